@@ -10,7 +10,7 @@ from .answers import RECORDED
 from .checking.calling import Outcome, call, habits
 from .checking.trial import Trial
 from .checking.values import encode
-from .checking.verdict import Verdict, is_usable, judge, passes
+from .checking.verdict import Verdict, failures, is_usable, judge
 from .show import MARKS, report, say
 from .stored import stored
 
@@ -77,7 +77,7 @@ def ready(*functions: Callable[..., Any]) -> bool:
         trial, outcomes = _try(name, function)
         if not all(map(is_usable, trial.cases, outcomes)):
             waiting.append(name)
-        elif not all(passes(case, outcome, trial) for case, outcome in zip(trial.cases, outcomes, strict=True)):
+        elif failures(trial, outcomes):
             wrong.append(name)
     if waiting:
         say("wait", "Waiting", f"this cell needs your {_listed(waiting)}. Come back and run it again then.")

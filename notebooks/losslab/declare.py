@@ -31,6 +31,7 @@ class Criterion:
 
     Results are compared with the reference's. Where many results are right, `rule(result, args, truth)`
     decides: it returns None, or a mistake's name and a hint. Students receive the rule's text.
+    A rule with a parameter `previous` also gets the result of the call before.
     `visible` replaces `draw` in the notebook's check, for data that students must not have.
     """
 

@@ -63,7 +63,8 @@ def one_se_choice(scores: Array) -> int:
 
     scores: an array of shape (m, k): a row for each candidate, simplest first, and a column
             for each fold. Lower is better.
-    Returns the chosen row's index, counting from 0. The standard error is that of the best row.
+    Returns the chosen row's index, counting from 0. The standard error is that of the best row,
+    and it may be 0. A mean that lies exactly at the limit counts as within it.
     """
     means = np.mean(scores, axis=1)
     best = np.argmin(means)

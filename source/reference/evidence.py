@@ -14,6 +14,7 @@ def split_indices(n: int, seed: int) -> tuple[Array, Array]:
     seed: a whole number from which to start the random generator
     Returns (train, test), two integer arrays that hold 80% and 20% of the row numbers.
     Every row is in exactly one of them, and chance decides which. Their order does not matter.
+    The same seed gives the same split, and another seed gives another.
     """
     rows = np.random.default_rng(seed).permutation(n)
     n_train = 4 * n // 5

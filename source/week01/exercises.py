@@ -45,6 +45,25 @@ def is_scattered(result: Any, args: Any, truth: Any) -> Objection:
     return None
 
 
+def seeds(rng: Rng) -> Inputs:
+    """Each call is told how its split should compare with that of the call before."""
+    first, second = map(int, rng.choice(np.arange(1, 10_000), 2, replace=False))
+    for seed, split in [(first, "any"), (first, "same"), (second, "different"), (0, "different"), (0, "same")]:
+        yield WithTruth((100, seed), split)
+
+
+def follows_the_seed(result: Any, args: Any, truth: Any, previous: Any) -> Objection:
+    same = previous is not None and set(result[1]) == set(previous[1])
+    if truth == "same" and not same:
+        return "not_repeatable", (
+            f"two calls with the seed {args[1]} give different splits, so nobody could repeat your work. "
+            "Does every random number come from a generator that starts from `seed`?"
+        )
+    if truth == "different" and same:
+        return "seed_ignored", "two different seeds give the same split. Start the generator from the argument `seed`."
+    return None
+
+
 def cut(rows: Array, first: int, start: int) -> tuple[Array, Array]:
     return rows[:first], rows[start:]
 
@@ -62,6 +81,7 @@ SPLIT_INDICES = Exercise(
     criteria=[
         Criterion("every row in exactly one part", 1, partial(sizes, counts=(10, 35, 100, 215)), is_partition),
         Criterion("test rows chosen by chance", 1, partial(sizes, counts=(120, 165, 200)), is_scattered),
+        Criterion("the seed decides the split", 1, seeds, follows_the_seed),
     ],
     mistakes=[
         Mistake("parts_swapped",

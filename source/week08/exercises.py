@@ -269,6 +269,18 @@ def candidates(*ladders: list[float]) -> Function:
     return draw
 
 
+def steady_winner(rng: Rng) -> Inputs:
+    """The best row has no spread, so it lies exactly at the limit. Whole numbers keep rounding out of it."""
+    scores = rng.integers(10, 20, (4, 4)).astype(float)
+    scores[rng.integers(1, 4)] = rng.integers(1, 9)
+    yield (scores,)
+
+
+def strictly_within(scores: Array) -> Array:
+    means = scores.mean(axis=1)
+    return means < means.min() + standard_error(scores[means.argmin()])
+
+
 def within(margin: Function, pick: Function = np.min) -> Function:
     """The rule with `margin(scores, best row)` for the standard error, and `pick` among those close enough."""
 
@@ -291,6 +303,7 @@ ONE_SE_CHOICE = Exercise(
             [8, 3.5, 2.1, 1.8, 1.3, 1.06, 0.97, 0.7, 0.3, 0, 0.4, 3], [1.9, 1.65, 1.1, 0.9, 0.5, 0, 0.8],
             [0.98, 2, 0.6, 0.1, 0], [5, 1.4, 0.93, 3, 1.5, 0.2, 0, 0.1], [20, 6, 2.6, 1.04, 0.2, 0],
             [1.2, 0.6, 0.45, 0, 0.9, 0.95, 7], [2.9, 2.4, 1.5, 0.8, 0, 5], [3, 0.4, 0, 1.5])),
+        Criterion("a winner with no spread", 0.25, steady_winner),
     ],
     mistakes=[
         Mistake("lowest_mean", "you always return the candidate with the lowest mean. Is a simpler one within a "
@@ -310,6 +323,9 @@ ONE_SE_CHOICE = Exercise(
             within(lambda v, best: each_se(v).min()),
             within(lambda v, best: standard_error(v.mean(axis=1))), within(lambda v, best: standard_error(v.ravel())),
             within(lambda v, best: sd(best) / np.sqrt(len(v)))),
+        Mistake("limit_left_out", "a mean that lies exactly at the limit is turned away, so a best row with no spread "
+            "rules itself out. Check the comparison.", lambda v: np.flatnonzero(strictly_within(v))[0],
+            lambda v: np.argmax(strictly_within(v))),
         Mistake("counts_from_one", "your index is one too high. The simplest candidate is row 0.",
             lambda v: one_se_choice(v) + 1),
         Mistake("test_reversed", "you return a candidate that is too far from the best. Check the comparison.",

@@ -1,97 +1,97 @@
 """Mutate every reference, and see that its hidden check catches each mutant that behaves differently.
 
-A mutant that passes is run on the inputs of other seeds, and on those inputs scaled and shifted at random.
-It is harmless only if it still agrees with the reference there.
+A mutant that passes is probed with the inputs of other seeds, as they are, scaled and shifted, and rounded so that
+they tie. It is harmless only if it still agrees with the reference there. Where many results are right, it has to
+meet the docstring, as an oracle below states it.
 """
 
-import ast
-import copy
+import inspect
 import os
-import sys
 
 import numpy as np
 import pytest
 from lessons import WEEKS, week
+from mutation import mutants
+from scipy import stats
 
 from autograder.build.cells import function_text
 from autograder.course.trials import hidden_trial
+from losslab import load
 from losslab.checking.calling import call
 from losslab.checking.compare import agrees
 from losslab.checking.diagnose import is_finite
-from losslab.checking.verdict import passes
+from losslab.checking.verdict import failures
 
 SEEDS = int(os.environ.get("LOSSLAB_SEEDS", "1"))
-OPERATORS = {
-    ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult, ast.Pow: ast.Mult, ast.MatMult: ast.Mult,
-    ast.BitAnd: ast.BitOr, ast.USub: ast.UAdd, ast.Invert: ast.UAdd, ast.Lt: ast.GtE, ast.LtE: ast.Gt,
-    ast.Gt: ast.LtE, ast.GtE: ast.Lt, ast.Eq: ast.NotEq, ast.Mod: ast.FloorDiv, ast.NotEq: ast.Eq,
-}  # fmt: skip
-CALLS = {
-    "sum": "mean", "mean": "sum", "median": "mean", "max": "min", "min": "max", "argmin": "argmax", "argmax": "argmin",
-    "std": "var", "var": "std", "sqrt": "abs", "abs": "positive", "log": "log10", "exp": "exp2", "prod": "sum",
-    "maximum": "minimum",
-}  # fmt: skip
 
 
-def changes(node):
-    """Each is the attributes to set on the node."""
-    if type(getattr(node, "op", None)) in OPERATORS:
-        yield {"op": OPERATORS[type(node.op)]()}
-    if isinstance(node, ast.Compare) and type(node.ops[0]) in OPERATORS:
-        yield {"ops": [OPERATORS[type(node.ops[0])](), *node.ops[1:]]}
-    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub | ast.Div):
-        yield {"left": node.right, "right": node.left}
-    if isinstance(node, ast.Constant) and type(node.value) in (int, float):
-        yield {"value": node.value + 1}
-    if isinstance(node, ast.Attribute) and node.attr in CALLS:
-        yield {"attr": CALLS[node.attr]}
-    if isinstance(node, ast.Call) and len(node.args) >= 2:
-        yield {"args": [node.args[1], node.args[0], *node.args[2:]]}
-        yield {"args": [node.args[0], node.args[0], *node.args[2:]]}
+def is_a_seeded_split(split, probes):
+    def is_sound(n, seed):
+        train, test = split(n, seed)
+        return len(test) == n // 5 and sorted([*train, *test]) == list(range(n)) and {*test} == {*split(n, seed)[1]}
+
+    times_held_out = np.bincount(np.concatenate([split(10, seed)[1] for seed in range(500)]), minlength=10)
+    return all(is_sound(*args) for args in probes) and stats.chisquare(times_held_out).pvalue > 1e-3
 
 
-def mutants(function):
-    tree = ast.parse("\n".join(function_text(function)))
-    del tree.body[0].body[0]
-    for position, node in enumerate(ast.walk(tree)):
-        for change in changes(node):
-            mutant = copy.deepcopy(tree)
-            vars(list(ast.walk(mutant))[position]).update(copy.deepcopy(change))
-            yield ast.unparse(mutant)
-
-
-def disturbed(args, rng):
-    scale, shift = rng.choice([0.3, 1, 3]), rng.choice([0, 1])
-    return tuple(
-        arg * scale + shift * arg.std() * rng.normal(size=arg.shape)
-        if isinstance(arg, np.ndarray) and arg.dtype == float
-        else arg
-        for arg in args
+def keeps_groups_whole(split, probes):
+    return all(
+        [sorted(part) for part in split(groups, held)]
+        == [[i for i, group in enumerate(groups) if (group in held) == side] for side in (False, True)]
+        for groups, held in probes
     )
 
 
-@pytest.mark.parametrize(("name", "exercise"), [(name, e) for name in WEEKS for e in week(name).exercises])
-def test_no_mutant_that_behaves_differently_survives(name, exercise):
-    declared, rng = week(name).exercises[exercise], np.random.default_rng(0)
-    if any(criterion.rule for criterion in declared.criteria):
-        pytest.skip("many results are right, so a mutant that differs need not be wrong")
-    trials = [hidden_trial(declared, "mutants", str(seed)) for seed in range(SEEDS)]
-    probes = [case.args for seed in range(5) for case in hidden_trial(declared, "probes", str(seed)).cases]
-    probes += [disturbed(args, rng) for args in probes]
-    namespace, survivors, caught = (
-        declared.reference.__globals__ | getattr(declared.reference, "__wrapped__", declared.reference).__globals__,
-        [],
-        0,
-    )
-    for source in mutants(declared.reference):
-        exec(source, scope := dict(namespace))
-        mutant = scope[exercise]
-        passed = [t for t in trials if all(passes(case, call(mutant, case.args), t) for case in t.cases)]
-        caught += not passed
-        for args in probes if passed else ():
-            want, got = call(declared.reference, args), call(mutant, args)
-            if not want.error and is_finite(want) and not agrees(got.value, want.value, passed[0].tolerance):
-                survivors.append(source)
-                break
-    print(f"{caught} caught", file=sys.stderr)
-    assert caught and not survivors, "\n\n".join(survivors)
+def meets_the_stated_limits(model, probes):
+    """On the students' own test stones, which neither check uses."""
+    stones = np.column_stack(list(load("diamonds").values()))
+    (x, y), (x_new, y_new) = ((rows[:, :6], rows[:, 6]) for rows in (stones[:1000], stones[2000:]))
+    mu, sigma = model(x, y, x_new)
+    inside = stats.norm.cdf(np.abs(y_new - mu) / sigma) <= 0.9
+    coverage = [inside[np.digitize(x_new[:, 0], [0.5, 1]) == size].mean() for size in range(3)]
+    return -stats.norm.logpdf(y_new, mu, sigma).mean() <= 8.35 and min(coverage) >= 0.58 and max(coverage) <= 0.985
+
+
+ORACLES = {
+    "split_indices": is_a_seeded_split,
+    "split_by_group": keeps_groups_whole,
+    "fit_predict": meets_the_stated_limits,
+}
+
+
+def changed(args, change):
+    return tuple(change(arg) if isinstance(arg, np.ndarray) and arg.dtype == float else arg for arg in args)
+
+
+def probes_for(exercise):
+    rng = np.random.default_rng(0)
+
+    def disturb(x):
+        return x * rng.choice([0.3, 1, 3]) + rng.choice([0, 1]) * x.std() * rng.normal(size=x.shape)
+
+    drawn = [case.args for seed in range(5) for case in hidden_trial(exercise, "probes", str(seed)).cases]
+    return [*drawn, *(changed(args, change) for args in drawn for change in (disturb, np.round))]
+
+
+def behaves_well(mutant, exercise, probes, tolerance):
+    if any(criterion.rule for criterion in exercise.criteria):
+        return ORACLES[exercise.name](mutant, probes)
+    wanted = ((args, call(exercise.reference, args)) for args in probes)
+    return all(agrees(call(mutant, args).value, want.value, tolerance) for args, want in wanted if is_finite(want))
+
+
+@pytest.mark.parametrize(("name", "function"), [(name, e) for name in WEEKS for e in week(name).exercises])
+def test_no_mutant_that_behaves_differently_survives(name, function):
+    exercise = week(name).exercises[function]
+    trials = [hidden_trial(exercise, "mutants", str(seed)) for seed in range(SEEDS)]
+    probes, harmless, survivors = probes_for(exercise), [], []
+    assert behaves_well(exercise.reference, exercise, probes, trials[0].tolerance)
+    sources = mutants("\n".join(function_text(exercise.reference)))
+    for source in sources:
+        exec(source, scope := dict(inspect.unwrap(exercise.reference).__globals__))
+        mutant = scope[function]
+        if not all(failures(trial, [call(mutant, case.args) for case in trial.cases]) for trial in trials):
+            (harmless if behaves_well(mutant, exercise, probes, trials[0].tolerance) else survivors).append(source)
+    print(f"\n{function}: {len(sources)} mutants, {len(harmless)} harmless")
+    assert len(harmless) < len(sources)
+    assert not survivors, "\n\n".join(survivors)

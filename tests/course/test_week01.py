@@ -11,7 +11,10 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from autograder.build.verify import try_on
+from autograder.course.trials import hidden_trial, visible_trial
 from losslab import load
+from losslab.checking.trial import Trial
 from losslab.figures import week01 as fig
 from reference.evidence import evaluate_split, held_out_risk, mae, split_by_group, split_indices, standardise
 
@@ -141,3 +144,14 @@ def test_the_numeric_key_follows_from_its_table():
     rows = [line.split("|")[2:-1] for line in question.prompt.splitlines() if "minutes |" in line]
     actual, predicted = np.array(rows, dtype=float)
     assert question.key == mae(actual[3:], predicted[3:])
+
+
+@pytest.mark.parametrize(
+    ("generator", "mistake"),
+    [(lambda seed: None, "not_repeatable"), (lambda seed: 42, "seed_ignored"), (lambda s: s or None, "not_repeatable")],
+)
+def test_a_split_that_the_seed_does_not_decide_loses_that_criterion_alone(generator, mistake):
+    exercise = week("week01").exercises["split_indices"]
+    for trial in (Trial.from_json(visible_trial(exercise).to_json()), hidden_trial(exercise, "test", "ana")):
+        verdict = try_on(trial, lambda n, seed: split_indices(n, generator(seed)))
+        assert (verdict.mistake, list(verdict.criteria.values())) == (mistake, [True, True, False])

@@ -49,7 +49,8 @@ def _findings(trial: Trial, outcomes: list[Outcome], failed: list[int], habits: 
             f"your result holds NaN or infinity {_on(case)}. Look for a log or root of a value that is not "
             "positive, a division by zero, or a product or exponential that runs out of range.",
         )
-    if case.rule and (objection := case.objection(first.value)):
+    previous = outcomes[failed[0] - 1].value if failed[0] else None
+    if case.rule and (objection := case.objection(first.value, previous)):
         yield Finding(*objection)
     want = parts(case.want, case.want)
     label = next(label for label in want if not trial.tolerance.close(got[label], want[label]))

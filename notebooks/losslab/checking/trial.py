@@ -1,6 +1,7 @@
 """A trial: one exercise's inputs and expected results, with no code of the reference or the mistakes."""
 
 import functools
+import inspect
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -8,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from .calling import Outcome
-from .compare import Tolerance, parts
+from .compare import Tolerance, WrongForm, parts
 from .values import decode, decode_function, decode_inputs, encode, encode_function, encode_inputs
 
-Rule = Callable[[Any, tuple[Any, ...], Any], tuple[str, str] | None]
+Rule = Callable[..., tuple[str, str] | None]
 
 
 @dataclass
@@ -27,12 +28,19 @@ class Case:
         """The number of observations: the length of the longest array among the inputs."""
         return max((len(arg) for arg in self.args if isinstance(arg, np.ndarray) and arg.ndim), default=1)
 
-    def objection(self, value: Any) -> tuple[str, str] | None:
-        """What the case's rule has against a result of the right form."""
+    def objection(self, value: Any, previous: Any = None) -> tuple[str, str] | None:
+        """What the case's rule has against a result of the right form. `previous` is that of the case before."""
         assert self.rule
-        arrays = tuple(parts(value, self.want).values())
+        asked = {"previous": self._arrays(previous)} if "previous" in inspect.signature(self.rule).parameters else {}
         with np.errstate(all="ignore"):
-            return self.rule(arrays if len(arrays) > 1 else arrays[0], self.args, self.truth)
+            return self.rule(self._arrays(value), self.args, self.truth, **asked)
+
+    def _arrays(self, value: Any) -> Any:
+        try:
+            arrays = tuple(parts(value, self.want).values())
+        except WrongForm:
+            return None
+        return arrays if len(arrays) > 1 else arrays[0]
 
 
 @dataclass

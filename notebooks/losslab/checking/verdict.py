@@ -29,19 +29,23 @@ def is_usable(case: Case, outcome: Outcome) -> bool:
         return False
 
 
-def passes(case: Case, outcome: Outcome, trial: Trial) -> bool:
-    if not is_usable(case, outcome):
-        return False
-    if case.rule is None:
-        return agrees(outcome.value, case.want, trial.tolerance)
-    return is_finite(outcome) and case.objection(outcome.value) is None
+def failures(trial: Trial, outcomes: list[Outcome]) -> list[int]:
+    """The positions of the cases that do not pass."""
+
+    def passes(case: Case, outcome: Outcome, previous: Outcome) -> bool:
+        if not is_usable(case, outcome):
+            return False
+        if case.rule is None:
+            return agrees(outcome.value, case.want, trial.tolerance)
+        return is_finite(outcome) and case.objection(outcome.value, previous.value) is None
+
+    return [i for i, passed in enumerate(map(passes, trial.cases, outcomes, [Outcome(), *outcomes])) if not passed]
 
 
 def judge(trial: Trial, outcomes: list[Outcome], habits: Habits) -> Verdict:
     if all(outcome.error == "NotImplementedError" for outcome in outcomes):
         return Verdict("unanswered", message=NOT_WRITTEN)
-    pairs = enumerate(zip(trial.cases, outcomes, strict=True))
-    failed = [i for i, (case, outcome) in pairs if not passes(case, outcome, trial)]
+    failed = failures(trial, outcomes)
     lost = {trial.cases[i].criterion for i in failed}
     criteria = {name: name not in lost for name in trial.weights}
     if not failed:
