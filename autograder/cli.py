@@ -45,7 +45,7 @@ def parser() -> Parser:
     command("new", "scaffold a week that already builds", week="")
     sub = command("release", "hand a week out, through nbgrader's exchange or as a zip", week="")
     sub.add_argument("--zip", metavar="FILE", type=Path, help="write a handout in place of using the exchange")
-    sub.add_argument("--solutions", action="store_true", help="with --zip: the model solutions, after the deadline")
+    sub.add_argument("--solutions", action="store_true", help="with --zip: the model solutions, after the cut-off")
     sub = command("collect", "bring work in from the exchange, a folder, or a Moodle or Canvas zip", week="")
     sub.add_argument("path", metavar="PATH", nargs="?", type=Path, help="a folder or zip (default: the exchange)")
     sub.add_argument("--roster", metavar="CSV", type=Path, help=ROSTER)
@@ -88,16 +88,17 @@ def run(argv: list[str] | None) -> None:
 def main() -> None:
     # jsonschema would spend over a second on this optional grammar, for a format that no notebook uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    # nbgrader starts `alembic` by name, also when this environment has not been activated.
-    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Loading the libraries makes a great many objects and no garbage. Look for some less often.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     try:
         run(None)
+        sys.stdout.flush()
     except Problem as problem:
         sys.exit(str(problem))
+    except BrokenPipeError:  # as in `losslab log | head`
+        os._exit(1)
     except OSError as error:
         sys.exit(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
     except KeyboardInterrupt:

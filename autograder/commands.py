@@ -5,7 +5,6 @@ Each imports what it needs when it runs, because nbgrader, matplotlib and the re
 
 import itertools
 import json
-import logging
 import os
 import shlex
 import subprocess
@@ -41,23 +40,6 @@ def _near(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
-def _through_exchange(step: str, course: "Course", week: str, student: str | None = None, **settings: Any) -> Any:
-    from nbgrader.exchange import ExchangeError
-
-    from . import exchange
-
-    course.settings.assignment_id, course.settings.student_id = week, student or "*"
-    quiet = logging.Logger("exchange", logging.CRITICAL + 1)
-    action = getattr(exchange, step)(coursedir=course.settings, config=course.config, log=quiet, **settings)
-    try:
-        action.start()
-    except ExchangeError as error:
-        raise Problem(
-            f"nbgrader's exchange cannot be used ({error}). Release {week} there first, or use a zip or folder."
-        ) from None
-    return action
-
-
 def demo(folder: Path | None, run: Callable[[list[str]], None]) -> None:
     from .demo.run import run_demo
 
@@ -68,21 +50,19 @@ def demo(folder: Path | None, run: Callable[[list[str]], None]) -> None:
     free = (Path(f"demo-{n}" if n > 1 else "demo") for n in itertools.count(1))
     paths = run_demo(folder or next(path for path in free if not path.exists()), losslab)
     print("\nThat was a generated class. Look at:")
-    for title, path in zip(
-        ("a student's feedback", "the class report", "the grades", "the sheet for Moodle"), paths, strict=True
-    ):
+    for title, path in paths.items():
         print(f"  {title:22}{path}")
 
 
 def init(folder: Path) -> None:
-    from .release import scaffold
+    from .scaffold import make
 
-    scaffold.init(folder)
+    make.init(folder)
     print(f"Made a course in {folder}. Set its dates in source/course.toml, then run `losslab status` there.")
 
 
 def new(week: str) -> None:
-    from .release.scaffold import new_week
+    from .scaffold.make import new_week
 
     course = _course()
     if not course.declared:
@@ -110,13 +90,15 @@ def build(week: str | None, check: bool) -> None:
     if check:
         if drifted := weeks.drift(course, names):
             raise Problem(f"Out of date or edited by hand: {', '.join(drifted)}. Run `losslab build`.")
-        return print("solutions/ and notebooks/ match source/.")
-    for name in names:
-        print(f"{name}: {'built' if weeks.build(course, name) else 'up to date'}", flush=True)
-    return weeks.write_syllabus(course)
+        print("solutions/ and notebooks/ match source/.")
+    else:
+        for name in names:
+            print(f"{name}: {'built' if weeks.build(course, name) else 'up to date'}", flush=True)
+        weeks.write_syllabus(course)
 
 
 def release(week: str, zip: Path | None, solutions: bool) -> None:
+    from . import exchange
     from .release import handouts
 
     course = _course(week)
@@ -124,11 +106,14 @@ def release(week: str, zip: Path | None, solutions: bool) -> None:
         raise Problem("Model solutions go out as a file. Add --zip FILE.")
     if zip:
         (handouts.write_solutions if solutions else handouts.write_handout)(course, week, zip)
-        return print(f"Wrote {zip}.")
-    return print(f"Released {week} to {_near(Path(_through_exchange('Release', course, week, force=True).dest_path))}.")
+        print(f"Wrote {zip}.")
+    else:
+        released = exchange.run(exchange.Release, course, week, force=True)
+        print(f"Released {week} to {_near(Path(released.dest_path))}.")
 
 
 def collect(week: str, path: Path | None, roster: Path | None) -> None:
+    from . import exchange
     from .collect.download import collect_download, enrol_class
     from .lms.roster import read_roster
 
@@ -136,7 +121,7 @@ def collect(week: str, path: Path | None, roster: Path | None) -> None:
     if path:
         done = collect_download(course, week, path, people)
     else:
-        done = _through_exchange("Collect", course, week).collected
+        done = exchange.run(exchange.Collect, course, week).collected
         if people:
             enrol_class(course, people)
     print(
@@ -153,6 +138,7 @@ def collect(week: str, path: Path | None, roster: Path | None) -> None:
 
 def grade(week: str, as_json: bool, **options: Any) -> None:
     from . import engine
+    from .records.log import from_to
 
     summary = engine.grade(_course(week), week, **options)
     results, out = summary.results.values(), sys.stderr if as_json else sys.stdout
@@ -160,8 +146,7 @@ def grade(week: str, as_json: bool, **options: Any) -> None:
     print(f"{week}: graded {summary.graded}, {len(results) - summary.graded} unchanged.", file=out)
     print("  Answers: " + ", ".join(f"{count} {status}" for status, count in statuses.most_common()) + ".", file=out)
     for change in summary.changes[:LISTED]:
-        old, new = ("none" if score is None else f"{round(score, 2):g}" for score in (change.old, change.new))
-        print(f"  Changed: {change.student}, {change.exercise}: {old} -> {new}", file=out)
+        print(f"  Changed: {change.student}, {change.exercise}: {from_to(change.old, change.new)}", file=out)
     if len(summary.changes) > LISTED:
         print(f"  `losslab log {week}` lists all {len(summary.changes)} changes.", file=out)
     for result in results:
@@ -170,11 +155,8 @@ def grade(week: str, as_json: bool, **options: Any) -> None:
     if not all(result.isolated for result in results):
         print("  Students' code ran without isolation, and each result records that.", file=out)
     if as_json:
-        print(
-            json.dumps(
-                [{"student": r.student, **{key: getattr(i, key) for key in RECORD}} for r in results for i in r.items]
-            )
-        )
+        records = [{"student": r.student, **{key: getattr(i, key) for key in RECORD}} for r in results for i in r.items]
+        print(json.dumps(records))
 
 
 def mark(
@@ -203,14 +185,12 @@ def mark(
         written = sheets.write_sheets(course, week, [name for names in markers for name in names.split(",") if name])
         for path, count in written.items():
             print(f"Wrote {_near(path)}, with {_count(count, 'answer')}.")
-        print(
-            f"Fill in the scores, then run `losslab mark {week} --read FILE...`."
-            if written
-            else "Nothing awaits a mark."
-        )
+        next_step = f"Fill in the scores, then run `losslab mark {week} --read FILE...`."
+        print(next_step if written else "Nothing awaits a mark.")
 
 
 def feedback(week: str, student: str | None, release: bool) -> None:
+    from . import exchange
     from .feedback.write import write_feedback
 
     course = _course(week)
@@ -219,7 +199,8 @@ def feedback(week: str, student: str | None, release: bool) -> None:
     for path in written.zips:
         print(f"Wrote {_near(path)}, to upload.")
     if release and any(page.with_name("submission_secret.txt").exists() for page in written.pages):
-        print(f"Released {_through_exchange('ReleaseFeedback', course, week, student).released} through the exchange.")
+        sent = exchange.run(exchange.ReleaseFeedback, course, week, student)
+        print(f"Released {sent.released} through the exchange.")
     for state, count in Counter(standing.state for standing in written.waiting).items():
         print(f"  {count} without a total: {state.replace('_', ' ')}. See `losslab status`.")
 
@@ -254,6 +235,6 @@ def site(folder: Path) -> None:
 
 
 def log(week: str | None) -> None:
-    from .report import status
+    from .records.log import history
 
-    print("\n".join(status.history(_course(week), week)))
+    print("\n".join(history(_course(week), week)) or "No grade has been changed since it was first given.")

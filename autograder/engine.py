@@ -17,7 +17,7 @@ from .grade.assignment import Prepared, prepare
 from .grade.cluster import cluster_pool
 from .grade.model import Held, Result
 from .grade.submission import Graded
-from .grade.worker import Pool, grade_all, kit_version, local_pool
+from .grade.worker import Pool, grade_all, local_pool
 from .problem import Problem
 from .records import results, tables
 from .records.results import Change
@@ -47,9 +47,8 @@ def grade(
         raise Problem("Workers always isolate students' code. Leave out --no-isolation or --scheduler.")
     if isolated and not scheduler and (why := why_no_isolation()):
         raise Problem(
-            f"This system cannot isolate students' code: {why}. Grade on Linux, in WSL 2 or in a Linux "
-            "virtual machine; "
-            "or add --no-isolation, which lets their code do anything that you can."
+            f"This system cannot isolate students' code: {why}. Grade on Linux, in WSL 2 or in a Linux virtual "
+            "machine; or add --no-isolation, which lets their code do anything that you can."
         )
     with course.lock():
         prepared, students = prepare(course, week, isolated), course.students(week)
@@ -80,19 +79,11 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _method(prepared: Prepared) -> str:
-    """A fingerprint of all but the submission. A new grader, secret or kind of isolation also calls for a regrade."""
-    return files.digest(prepared.fingerprint, prepared.assignment.secret, prepared.assignment.isolated, kit_version())
-
-
 def _stale(course: Course, prepared: Prepared, students: list[str], known: dict[str, str]) -> Iterator[str]:
-    method = _method(prepared)
     for student in students:
         folder = course.path("autograded", prepared.assignment.name, student)
-        usable = known.get(student, "").startswith(method) and all(
-            (folder / f"{n}.ipynb").exists() for n in prepared.notebooks
-        )
-        if not usable or known[student] != method + prepared.read(course, student)[1]:
+        is_whole = student in known and all((folder / f"{name}.ipynb").exists() for name in prepared.notebooks)
+        if not is_whole or known[student] != prepared.method + prepared.read(course, student)[1]:
             yield student
 
 
@@ -106,7 +97,6 @@ def _grade(
     summary: Summary,
 ) -> None:
     read: dict[str, str] = {}
-    method = _method(prepared)
 
     def submissions() -> Iterator[tuple[str, dict[str, bytes] | Held]]:
         for student in stale:
@@ -123,7 +113,7 @@ def _grade(
                 files.write(folder / name, data)
         for graded in finished:
             timestamp = read_timestamp(graded.files.get("timestamp.txt", b""))
-            summary.changes += results.record(db, structure, graded.result, timestamp, method)
+            summary.changes += results.record(db, structure, graded.result, timestamp, prepared.method)
         db.commit()
         summary.graded += len(finished)
         finished.clear()

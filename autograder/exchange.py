@@ -1,15 +1,18 @@
 """nbgrader's exchange, with three steps changed. Its commands and Formgrader's buttons use these classes too."""
 
+import logging
 import os
 import tempfile
 from pathlib import Path
+from typing import Any, TypeVar
 
-from nbgrader.exchange import default
+from nbgrader.exchange import ExchangeError, default
 
 from . import files
 from .collect.deliver import Collected, deliver
 from .course.folder import Course
 from .course.receipt import Receipt
+from .problem import Problem
 from .release.handouts import checked_handout
 
 
@@ -69,3 +72,19 @@ class ReleaseFeedback(default.ExchangeReleaseFeedback):
                 self.src_path = str(secret.parent)
                 super().copy_files()
                 self.released += 1
+
+
+Step = TypeVar("Step", bound=default.Exchange)
+
+
+def run(step: type[Step], course: Course, week: str, student: str | None = None, **settings: Any) -> Step:
+    """Take one of the steps above. The result has what it did."""
+    course.settings.assignment_id, course.settings.student_id = week, student or "*"
+    quiet = logging.Logger("exchange", logging.CRITICAL + 1)
+    action = step(coursedir=course.settings, config=course.config, log=quiet, **settings)
+    try:
+        action.start()
+    except ExchangeError as error:
+        advice = f"Release {week} there first, or use a zip or folder."
+        raise Problem(f"nbgrader's exchange cannot be used ({error}). {advice}") from None
+    return action

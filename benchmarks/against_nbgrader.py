@@ -11,7 +11,9 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
-from harness import compile_bytecode, hand_in, our_class, plain_class, timed
+from harness import compile_bytecode, generated_class, hand_in, plain_class, timed
+
+from autograder.scaffold.make import init
 
 STOCK_CONFIG = "c = get_config()\nc.CourseDirectory.source_directory = 'solutions'\n"
 SCORES = """select s.student_id, c.name, g.auto_score from grade g join base_cell c on c.id = g.cell_id
@@ -44,7 +46,9 @@ def without_presentation(notebook: bytes) -> bytes:
 
 def compare(week: str, folder: Path, count: int, stock_count: int, side_count: int) -> None:
     template = folder / "template"
-    work = plain_class(template, count) if week == "plain" else our_class(template, week, count)
+    if week != "plain":
+        init(template)
+    work = plain_class(template, count) if week == "plain" else generated_class(template, week, count)
     ours = Path(shutil.copytree(template, folder / "ours"))
     if week != "plain":
         (template / "nbgrader_config.py").write_text(STOCK_CONFIG)

@@ -1,54 +1,94 @@
-"""Time every command on generated classes of the given sizes, from a Moodle download to the export.
+"""Time every command: those of a course, then those of a week and a term with generated classes of the given sizes.
 
 python benchmarks/commands.py 300 3000
 """
 
+import contextlib
 import sqlite3
 import sys
 import tempfile
-import time
 from datetime import datetime
 from pathlib import Path
 from urllib.request import Request, urlopen
 
-from harness import Classroom, compile_bytecode, lab, our_class, timed
+from harness import Classroom, compile_bytecode, generated_class, hand_in, lab, seconds, timed
 
+from autograder.course.folder import Course
 from autograder.demo.downloads import moodle_download
+from autograder.demo.run import fill_in
+from autograder.scaffold.make import init
 
-WEEK = "week03"
-COMMANDS = {
-    "--help": "--help",
-    "release": f"release {WEEK} --zip handout.zip",
-    "collect": f"collect {WEEK} {WEEK}-submissions.zip --roster {WEEK}-worksheet.csv",
-    "grade": f"grade {WEEK}",
-    "grade again": f"grade {WEEK}",
-    "mark": f"mark {WEEK}",
-    "feedback": f"feedback {WEEK}",
-    "report": f"report {WEEK}",
-    "export": f"export {WEEK} --to moodle --roster {WEEK}-worksheet.csv -o upload.csv",
-    "status": "status",
-}
+WEEK, TERM_SIZE = "week03", 300
+OF_A_COURSE = [
+    "--help",
+    "init other",
+    "new week09",
+    "build week09",
+    "build --check",
+    f"release {WEEK} --zip handout.zip",
+    f"release {WEEK}",
+    "site site",
+    "demo",
+]
+OF_A_WEEK = [
+    f"collect {WEEK} {WEEK}-submissions.zip --roster {WEEK}-worksheet.csv",
+    f"grade {WEEK}",
+    f"grade {WEEK}",
+    f"mark {WEEK}",
+    f"mark {WEEK} --read marking/{WEEK}/marker.csv",
+    f"feedback {WEEK}",
+    f"report {WEEK}",
+    f"export {WEEK} --to moodle --roster {WEEK}-worksheet.csv -o upload.csv",
+    "status",
+    "log",
+]
 
 
-def formgraders_step(root: Path) -> float:
-    """From "Next" to the whole of the next submission's page, on a running server."""
+def time_each(root: Path, commands: list[str]) -> None:
+    for line in commands:
+        if "--read" in line:
+            fill_in(root / line.split()[-1])
+        timing = timed((root, ["autograder", *line.split()]))
+        print(f"  {line[:32]:34}{timing.seconds:7.2f} s {timing.megabytes:5.0f} MB", flush=True)
+
+
+def time_formgrader(root: Path) -> None:
+    """Whole responses from a running server, once its templates are compiled."""
     (current,) = sqlite3.connect(root / "gradebook.db").execute("select min(id) from submitted_notebook").fetchone()
-    with tempfile.TemporaryDirectory() as home, lab(Classroom(root), WEEK, Path(home)) as address:
-        step = Request(f"{address}/formgrader/submissions/{current}/next", headers={"Authorization": "token test"})
-        urlopen(step).read()  # the first page compiles the templates
-        began = time.perf_counter()
-        urlopen(step).read()
-        return time.perf_counter() - began
+    pages = {
+        "next submission": f"submissions/{current}/next",
+        "next incorrect one": f"submissions/{current}/next_incorrect",
+        "list to mark": f"api/submitted_notebooks/{WEEK}/{WEEK}",
+        "list of submissions": f"api/submissions/{WEEK}",
+    }
+    with tempfile.TemporaryDirectory() as home, contextlib.ExitStack() as stack:
+        addresses: list[str] = []
+        taken = seconds(lambda: addresses.append(stack.enter_context(lab(Classroom(root), WEEK, Path(home)))))
+        print(f"  {'lab':34}{taken:7.2f} s")
+
+        def get(page: str) -> None:
+            urlopen(Request(f"{addresses[0]}/formgrader/{page}", headers={"Authorization": "token test"})).read()
+
+        get(pages["next submission"])
+        for title, page in pages.items():
+            print(f"  {'Formgrader: ' + title:34}{seconds(get, page):7.2f} s", flush=True)
 
 
 if __name__ == "__main__":
     compile_bytecode()
-    for count in map(int, sys.argv[1:]):
-        with tempfile.TemporaryDirectory() as temporary:
-            root = Path(temporary, "course")
-            moodle_download(root, WEEK, our_class(root, WEEK, count), datetime(2026, 9, 27))
-            print(f"{count} students")
-            for title, words in COMMANDS.items():
-                timing = timed((root, ["autograder", *words.split()]))
-                print(f"  {title:12}{timing.seconds:7.2f} s {timing.megabytes:5.0f} MB", flush=True)
-            print(f"  Formgrader's next submission: {formgraders_step(root):.2f} s")
+    with tempfile.TemporaryDirectory() as temporary:
+        print("A course")
+        init(root := Path(temporary, "course"))
+        time_each(root, OF_A_COURSE)
+        for count in map(int, sys.argv[1:]):
+            print(f"A week of {count} students")
+            init(root := Path(temporary, str(count)))
+            moodle_download(root, WEEK, generated_class(root, WEEK, count), datetime(2026, 9, 27))
+            time_each(root, OF_A_WEEK)
+            time_formgrader(root)
+        print(f"A term of {TERM_SIZE} students")
+        init(root := Path(temporary, "term"))
+        for week in Course(root).weeks:
+            hand_in(root, week, generated_class(root, week, TERM_SIZE))
+            time_each(root, [f"grade {week}"])
+        time_each(root, ["status", "export -o term.csv"])

@@ -10,6 +10,7 @@ import sys
 import sysconfig
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,11 +22,13 @@ import losslab
 from autograder import files
 from autograder.course.folder import Course
 from autograder.demo.students import GeneratedClass, names
-from autograder.release.scaffold import init
 
-# The tests already know how to start JupyterLab and work in it.
+# The tests already know how to edit a notebook, and to start JupyterLab and work in it.
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 from classroom import Classroom as Classroom
+from classroom import Notebook as Notebook
+from classroom import text as text
+from classroom import zipped as zipped
 from jupyter_lab import lab as lab
 from jupyter_lab import open_notebook as open_notebook
 from jupyter_lab import run_all as run_all
@@ -75,8 +78,13 @@ def timed(*jobs: tuple[Path, list[str]]) -> Timing:
     return Timing(time.perf_counter() - began, peak / 1024**2)
 
 
-def our_class(root: Path, week: str, count: int) -> dict[str, bytes]:
-    init(root)
+def seconds(action: Callable[..., Any], *args: Any) -> float:
+    began = time.perf_counter()
+    action(*args)
+    return time.perf_counter() - began
+
+
+def generated_class(root: Path, week: str, count: int) -> dict[str, bytes]:
     generated = GeneratedClass(Course(root), week)
     return {name: generated.notebook(name) for name in names(count)}
 

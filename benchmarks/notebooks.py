@@ -8,15 +8,14 @@ import inspect
 import io
 import json
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import ipywidgets
 import nbformat
 import numpy as np
-from harness import compile_bytecode
+from harness import compile_bytecode, seconds
 from nbclient import NotebookClient
 
 from autograder import files
@@ -27,12 +26,6 @@ from autograder.course.week import Week, load_week
 from losslab import check
 
 ROOT = Path(__file__).resolve().parent.parent
-
-
-def seconds(action: Callable[..., Any], *args: Any) -> float:
-    began = time.perf_counter()
-    action(*args)
-    return time.perf_counter() - began
 
 
 def checks(week: Week, given: dict[str, Any]) -> Iterator[tuple[float, str]]:
@@ -52,6 +45,8 @@ def redraws(controls: list[Any]) -> Iterator[tuple[float, str]]:
                 yield seconds(setattr, control, "value", value), control.description
         elif isinstance(control, ipywidgets.Dropdown):
             yield seconds(setattr, control, "index", 1), control.description
+        elif isinstance(control, ipywidgets.Button) and not control.disabled:
+            yield seconds(control.click), "the quiz"
 
 
 def summary(title: str, timings: list[tuple[float, str]]) -> str:

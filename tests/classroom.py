@@ -15,8 +15,8 @@ from pathlib import Path
 import pytest
 from lessons import ROOT
 
-from autograder.release.scaffold import init, new_week
 from autograder.sandbox.launch import why_no_isolation
+from autograder.scaffold.make import init, new_week
 
 needs_isolation = pytest.mark.skipif(bool(why_no_isolation()), reason="this system cannot isolate")
 ENVIRONMENT = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

@@ -14,7 +14,7 @@ from lessons import ROOT
 
 from autograder.cli import parser
 
-MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -85,12 +85,15 @@ def test_a_bad_request_gets_one_line(demo, line, said):
     assert said in message and "\n" not in message
 
 
-def test_model_solutions_wait_for_the_last_extension_and_hold_no_hidden_test(tmp_path):
+def test_model_solutions_wait_for_the_last_extension_and_the_cut_off_and_hold_no_hidden_test(tmp_path):
     room = Classroom.small(tmp_path)
     room.edit("source/course.toml", "[weeks]", 'time_zone = "UTC"\n[weeks]')
     room.edit("source/course.toml", "points =", "due = 2020-01-01\nextensions = { ana = 2999-01-01 }\npoints =")
     assert "2999" in room.refuses("release", "week09", "--solutions", "--zip", "s.zip")
     room.edit("source/course.toml", "2999", "2020")
+    room.edit("source/course.toml", "[weeks]", "[late]\ncutoff_days = 365_000\n[weeks]")
+    assert "can earn points until 3019" in room.refuses("release", "week09", "--solutions", "--zip", "s.zip")
+    room.edit("source/course.toml", "365_000", "5")
     room.run("release", "week09", "--solutions", "--zip", "s.zip")
     text = zipfile.ZipFile(tmp_path / "s.zip").read("week09-solutions/week09-solutions.ipynb").decode()
     assert "np.max(y) - np.min(y)" in text and "hidden" not in text.lower()

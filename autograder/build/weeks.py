@@ -85,7 +85,7 @@ class Build:
 
     def run(self) -> None:
         name = self.week.name
-        for path in self.edits():
+        if path := next(self.edits(), None):
             raise Problem(
                 f"{path} was edited or added by hand, and a build would lose that. "
                 f"Make the change in source/{name}, move the file away, and build again."

@@ -27,26 +27,23 @@ def deliver(
     # A Moodle or Canvas upload says nothing about its own time, whatever files it holds.
     if receipt.system in ("moodle", "canvas"):
         work = {f"uploaded-{name}" if name == "timestamp.txt" else name: data for name, data in work.items()}
+    known = read_receipt(folder)
     if not folder.exists():
+        _write(folder, work, receipt, earlier)
         collected.new.append(student)
     elif files.contents(folder) == work:
-        known = read_receipt(folder)
-        if (
-            (receipt.time or receipt.upload)
-            and receipt != known
-            and not _older(receipt, known)
-            and "timestamp.txt" not in work
-        ):
+        says_when = (receipt.time or receipt.upload) and "timestamp.txt" not in work
+        if says_when and receipt != known and not _older(receipt, known):
             files.write(folder / FILE, receipt.to_bytes())
-        return collected.unchanged.append(student)
-    elif _older(receipt, read_receipt(folder)):
+        collected.unchanged.append(student)
+    elif _older(receipt, known):
         if all(files.contents(kept) != work for kept in earlier.glob("*")):
             _write(_next_in(earlier), work, receipt, earlier)
         collected.notes.append(f"{student}: this is older than what is already here, which stays the one to grade.")
-        return collected.unchanged.append(student)
+        collected.unchanged.append(student)
     else:
+        _write(folder, work, receipt, earlier)
         collected.replaced.append(student)
-    return _write(folder, work, receipt, earlier)
 
 
 def _write(folder: Path, work: dict[str, bytes], receipt: Receipt, earlier: Path) -> None:

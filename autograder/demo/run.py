@@ -9,16 +9,16 @@ from .. import files
 from ..course.folder import Course
 from ..course.syllabus import FILE
 from ..marking.sheets import read_marking_sheet
-from ..release.scaffold import init
 from ..sandbox.launch import why_no_isolation
+from ..scaffold.make import init
 from .downloads import moodle_download
 from .students import GeneratedClass, names
 
 WEEK, CLASS_SIZE = "week03", 30
 
 
-def run_demo(folder: Path, losslab: Callable[..., None]) -> list[Path]:
-    """Returns the files to look at."""
+def run_demo(folder: Path, losslab: Callable[..., None]) -> dict[str, Path]:
+    """Returns the files to look at, by what they are."""
     init(folder)
     with contextlib.chdir(folder):
         losslab("release", WEEK, "--zip", f"{WEEK}-handout.zip")
@@ -35,16 +35,22 @@ def run_demo(folder: Path, losslab: Callable[..., None]) -> list[Path]:
         # The generated answers are the kit's own code, so they can do without isolation where there is none.
         losslab("grade", WEEK, *(["--no-isolation"] if why_no_isolation() else []))
         losslab("mark", WEEK, "--markers", "generated")
-        losslab("mark", WEEK, "--read", str(_fill_in(Path("marking", WEEK, "generated.csv"))))
+        losslab("mark", WEEK, "--read", str(fill_in(Path("marking", WEEK, "generated.csv"))))
         losslab("feedback", WEEK)
         losslab("report", WEEK)
         losslab("export", WEEK, "-o", "grades.csv")
         losslab("export", WEEK, "--to", "moodle", "--roster", str(worksheet), "-o", "moodle-upload.csv")
         first_page = min(Path("feedback").glob(f"*/{WEEK}/{WEEK}.html"))
-    return [folder / path for path in (first_page, f"reports/{WEEK}.html", "grades.csv", "moodle-upload.csv")]
+    return {
+        "a student's feedback": folder / first_page,
+        "the class report": folder / "reports" / f"{WEEK}.html",
+        "the grades": folder / "grades.csv",
+        "the sheet for Moodle": folder / "moodle-upload.csv",
+    }
 
 
-def _fill_in(path: Path) -> Path:
+def fill_in(path: Path) -> Path:
+    """Give a marking sheet generated marks."""
     sheet, rng = read_marking_sheet(path), random.Random(0)
     for row in sheet.rows:
         row[sheet.header.index("score")] = f"{float(sheet.cell(row, 'out_of')) * rng.choice([0.5, 0.75, 1]):g}"

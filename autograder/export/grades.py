@@ -34,19 +34,14 @@ def export(course: Course, week: str | None, to: str, roster_path: Path | None, 
         if roster and to == "csv":  # so that those who handed in nothing get a row; this is not committed
             register.enrol_all(roster.people)
         weeks = [standings(course, db, name) for name in names]
-        notes = [
-            f"{s.student}: {w.week} has no total: {s.why}."
-            for w in weeks
-            for s in w.students.values()
-            if s.needs_a_person
-        ]
+        notes = [f"{s.student}: {w.week} has no total: {s.why}." for w in weeks for s in w.waiting]
         if roster and to in SHEETS:
             notes += fill_sheet(roster, register, weeks)
             data = roster.sheet.to_bytes()
+        elif week:
+            data = week_sheet(weeks[0])
         else:
-            data = (
-                week_sheet(weeks[0]) if week else term_sheet(weeks, course.syllabus.grades if course.declared else {})
-            )
+            data = term_sheet(weeks, course.syllabus.grades if course.declared else {})
     for standing in weeks:
         if missing := [s.student for s in standing.students.values() if s.state == "missing"]:
             notes.append(f"No {standing.week} came from: {', '.join(missing)}.")

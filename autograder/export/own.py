@@ -13,17 +13,8 @@ def week_sheet(week: WeekStanding) -> bytes:
     for standing in week.students.values():
         scores = {item.place: item.score for item in standing.result.items} if standing.result else {}
         penalty = None if standing.total is None else standing.penalty
-        rows.append(
-            [
-                standing.student,
-                standing.name,
-                *map(scores.get, columns),
-                penalty,
-                standing.total,
-                week.points,
-                standing.state,
-            ]
-        )
+        summary = (penalty, standing.total, week.points, standing.state)
+        rows.append([standing.student, standing.name, *map(scores.get, columns), *summary])
     return own_sheet(["student", "name", *columns.values(), "late_penalty", "total", "out_of", "status"], rows)
 
 
@@ -42,18 +33,8 @@ def term_sheet(weeks: list[WeekStanding], grades: dict[str, float]) -> bytes:
         notes = "; ".join(
             f"{week.week} {s.state}" for week, s in zip(weeks, standings, strict=True) if s.state != "graded"
         )
-        rows.append(
-            [
-                student,
-                first.name,
-                *scores,
-                total,
-                out_of,
-                percent,
-                max(reached, key=grades.__getitem__, default=""),
-                notes,
-            ]
-        )
+        letter = max(reached, key=grades.__getitem__, default="")
+        rows.append([student, first.name, *scores, total, out_of, percent, letter, notes])
     return own_sheet(
         ["student", "name", *(week.week for week in weeks), "total", "out_of", "percent", "grade", "notes"], rows
     )

@@ -19,8 +19,7 @@ def fill_sheet(roster: Roster, register: Register, weeks: list[WeekStanding]) ->
             raise Problem(
                 f"{roster.sheet.name}: the maximum for {week.week} is {maximum!r}, so grades cannot be scaled to it."
             )
-        owners = _by_participant(roster, week) if roster.system == "moodle" else {}
-        owners = students | owners
+        owners = students | (_by_participant(roster, week) if roster.system == "moodle" else {})
         for person, student in owners.items():
             standing = week.students[student]
             if standing.total is not None:

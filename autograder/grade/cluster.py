@@ -17,7 +17,8 @@ from ..problem import Problem
 from ..sandbox.launch import why_no_isolation
 from .model import Assignment
 from .submission import Graded, Grader
-from .worker import Pool, Submitted, kit_version
+from .version import kit_version
+from .worker import Pool, Submitted
 
 CONNECT_SECONDS = 5
 

@@ -1,6 +1,7 @@
 """Judge a declared week's exercises and questions. Only inputs go to the student's process, and only data returns."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from losslab.checking.calling import Habits, Outcome
@@ -37,6 +38,7 @@ class Judge:
         self.week, self.master, self.session, self.secret, self.student = week, master, session, secret, student
         self.references = Session(session.launcher, None)
         self.failed: list[str] = []  # earlier exercises that did not get full marks
+        self.has_endless = False  # whether one of them ran out of time
         self.stood_in: set[str] = set()  # those of them that the current exercise has called
         self.missing: dict[str, str] = {}  # a name that a failed import would have bound, and its module
         self.trouble: dict[str, Verdict] = {}  # what went wrong in the last cell that set out to bind a name
@@ -58,9 +60,10 @@ class Judge:
 
     def verdict(self, name: str, slot: Placed) -> Verdict:
         if name in self.week.exercises:
-            verdict = self._exercise(name, slot) if slot.answer else Verdict("unanswered", message=UNANSWERED)
+            verdict = self._exercise(name) if slot.answer else Verdict("unanswered", message=UNANSWERED)
             if verdict.share < 1:
                 self.failed.append(name)
+                self.has_endless |= verdict.status == "timed_out"
             else:
                 self.session.keep([name])
             return verdict
@@ -74,30 +77,36 @@ class Judge:
             return self.trouble["answer"]
         return self.week.questions.credit(name, values[0].value if values else None)
 
-    def _exercise(self, name: str, slot: Placed) -> Verdict:
+    def _exercise(self, name: str) -> Verdict:
         trial = hidden_trial(self.week.exercises[name], self.secret, self.student)
+        # Try the quick way first, or each function that calls an endless one would wait out its time too.
+        if self.has_endless and (verdict := self._mended_attempt(name, trial)[0]).share == 1:
+            return verdict
         verdict, reply = self._attempt(name, trial, None)
         if verdict.share == 1:
             return verdict
-        # One mistake costs once: try again with what it calls put right. A crash does not say what that is.
+        # A crash does not say what the function calls.
         uses = set(reply.names) if reply and reply.outcomes else {*self.failed}
         if uses & {*self.failed, *(reply.reused if reply else ())}:
-            self.stood_in.clear()
-            second, second_reply = self._attempt(name, trial, self.failed)
+            second, second_reply = self._mended_attempt(name, trial)
             if second.share >= verdict.share and second.status != "timed_out":
                 verdict, reply = second, second_reply
-                if self.stood_in:
-                    calls = ", ".join(f"`{earlier}`" for earlier in sorted(self.stood_in))
-                    note = f"It calls {calls}, so it was checked with a correct version: one mistake costs once."
-                    verdict.message = f"{verdict.message}\n{note}".strip()
         for outcome in reply.outcomes if reply and verdict.share < 1 else ():
             unbound = re.match(r"name '(\w+)'", outcome.detail) if outcome.error == "NameError" else None
             if module := _missing_library(outcome) or self.missing.get(unbound[1] if unbound else ""):
-                cause = (
-                    f"{name} imports {module}, which this machine lacks; install it and grade again, or give a score"
-                )
-                return Verdict("held", message=cause)
+                advice = "install it and grade again, or give a score"
+                return Verdict("held", message=f"{name} imports {module}, which this machine lacks; {advice}")
         return verdict
+
+    def _mended_attempt(self, name: str, trial: Trial) -> tuple[Verdict, Reply | None]:
+        """One mistake costs once: try a function with what it calls put right."""
+        self.stood_in.clear()
+        verdict, reply = self._attempt(name, trial, self.failed)
+        if self.stood_in:
+            calls = ", ".join(f"`{earlier}`" for earlier in sorted(self.stood_in))
+            note = f"It calls {calls}, so it was checked with a correct version: one mistake costs once."
+            verdict = replace(verdict, message=f"{verdict.message}\n{note}".strip())
+        return verdict, reply
 
     def _attempt(self, name: str, trial: Trial, stand_ins: list[str] | None) -> tuple[Verdict, Reply | None]:
         self.seconds = self.week.exercises[name].seconds

@@ -10,11 +10,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from dataclasses import dataclass
-from pathlib import Path
 
-from losslab import checking
-
-from .. import files
 from ..problem import Problem
 from ..sandbox.launch import ENVIRONMENT
 from .model import Assignment, Held
@@ -43,12 +39,6 @@ def grade_all(pool: Pool, submissions: Iterable[tuple[str, Submitted]]) -> Itera
         running.add(pool.submit(*submission))
         yield from drain(3 * pool.size)
     yield from drain(0)
-
-
-def kit_version() -> str:
-    """A fingerprint of the code that decides scores."""
-    folders = (Path(__file__).parent, Path(checking.__file__).parent)
-    return files.digest(*(path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py"))))
 
 
 _job: Assignment

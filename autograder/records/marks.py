@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, Row, Table, select
 
 from . import tables as t
+from .log import note_change
 
 Place = tuple[str, str]  # a notebook's name and a cell's
 ANY_ANSWER = "*"
@@ -61,7 +62,7 @@ def shelve(db: Connection, week: str, student: str, place: Place, answer: str, m
         key = {"week": week, "student": student, "cell": "/".join(place), "answer": answer}
         db.execute(t.shelf.delete().filter_by(**key))
         db.execute(t.shelf.insert(), {**key, **mark.entered})
-        t.note_change(db, week, student, place[1], mark.manual_score, None, f"the mark was set aside: {reason}")
+        note_change(db, week, student, place[1], mark.manual_score, None, f"the mark was set aside: {reason}")
         mark.manual_score = mark.extra_credit = mark.manual_comment = None
 
 
@@ -72,7 +73,7 @@ def unshelve(db: Connection, week: str, student: str, answers: dict[Place, str],
             mark = marks.setdefault((notebook, cell), Mark())
             if mark.manual_score is None:
                 mark.manual_score, mark.extra_credit, mark.manual_comment = row[-3:]
-                t.note_change(db, week, student, cell, None, mark.manual_score, "the marked answer is back")
+                note_change(db, week, student, cell, None, mark.manual_score, "the marked answer is back")
             db.execute(t.shelf.delete().filter_by(week=week, student=student, cell=row.cell, answer=row.answer))
 
 
@@ -83,4 +84,4 @@ def enter_mark(
     db.execute(t.grade.update().filter_by(id=mark.grade_id), {"manual_score": score, "needs_manual_grade": False})
     if comment:
         db.execute(t.comment.update().filter_by(id=mark.comment_id), {"manual_comment": comment})
-    t.note_change(db, week, student, place[1], mark.score, score, reason, who)
+    note_change(db, week, student, place[1], mark.score, score, reason, who)

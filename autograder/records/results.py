@@ -11,6 +11,7 @@ from ..files import digest
 from ..grade.model import FORMAT, Item, Result, squeezed
 from ..problem import Problem
 from . import tables as t
+from .log import REGRADED, note_change
 from .marks import Mark, Place, read_marks, shelve, unshelve
 from .structure import Structure, put
 
@@ -95,7 +96,7 @@ def record(
         grades.append((mark.grade_id, {**where, **scores, "needs_manual_grade": mark.score is None}))
         if earlier and before.get(item.place) != mark.score:
             changes.append(Change(student, item.exercise, before.get(item.place), mark.score))
-            t.note_change(db, week, student, item.cell, before.get(item.place), mark.score, "graded again")
+            note_change(db, week, student, item.cell, before.get(item.place), mark.score, REGRADED)
     unanswered = {item.place for item in result.items if item.status == "unanswered"}
     for place, cell_id in structure.commented.items():
         mark = marks.get(place, Mark())

@@ -1,5 +1,6 @@
 """Where each student stands in a week. Feedback, the report, exports and status all take their totals from here."""
 
+import functools
 import math
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -10,7 +11,7 @@ from ..course.folder import Course
 from ..course.receipt import Receipt, read_receipt
 from ..course.syllabus import FILE, Syllabus
 from ..grade.assignment import prepare
-from ..grade.model import Result
+from ..grade.model import Master, Result
 from ..problem import Problem
 from . import tables as t
 from .people import Register
@@ -46,8 +47,12 @@ class Standing:
 @dataclass
 class WeekStanding:
     week: str
-    points: float
+    masters: list[Master]
     students: dict[str, Standing]
+
+    @functools.cached_property
+    def points(self) -> float:
+        return round(sum(float(c.role["points"]) for master in self.masters for c in master.cells if c.is_graded), 6)
 
     @property
     def waiting(self) -> list[Standing]:
@@ -71,19 +76,13 @@ def standings(course: Course, db: Connection, week: str) -> WeekStanding:
     prepared, register = prepare(course, week), Register(db)
     results, handed_in = marked_results(db, week), set(course.students(week))
     everyone = sorted({*register.students, *handed_in})
-    points = sum(
-        float(cell.role["points"]) for master in prepared.assignment.masters for cell in master.cells if cell.is_graded
-    )
     found = {}
     for student in everyone:
         found[student] = standing = Standing(student, register.name(student), "missing", "nothing was handed in")
         result = results.get(student)
         if student in handed_in:
             standing.receipt = read_receipt(course.path("submitted", week, student))
-            if result and (result.assignment, result.submission) != (
-                prepared.fingerprint,
-                prepared.read(course, student)[1],
-            ):
+            if result and not prepared.is_current(course, result):
                 result = None
             standing.state, standing.why = "ungraded", f"it is new or has changed; run `losslab grade {week}`"
         if result:
@@ -94,7 +93,7 @@ def standings(course: Course, db: Connection, week: str) -> WeekStanding:
         _apply_syllabus(course.syllabus, week, found)
     else:
         _apply_stock_penalties(db, week, found)
-    return WeekStanding(week, round(points, 6), found)
+    return WeekStanding(week, prepared.assignment.masters, found)
 
 
 def _apply_syllabus(syllabus: Syllabus, week: str, found: dict[str, Standing]) -> None:
@@ -105,6 +104,7 @@ def _apply_syllabus(syllabus: Syllabus, week: str, found: dict[str, Standing]) -
             f"{FILE}: {week} names {unknown[0]!r}, and no student has that id. Ids are the names of the "
             "folders in submitted/."
         )
+    lateness_costs = syllabus.late.share_per_day or syllabus.late.cutoff_days is not None
     for student, standing in found.items():
         due, receipt = syllabus.due(week, student), standing.receipt or Receipt()
         time = entry.handed_in.get(student) or (datetime.fromisoformat(receipt.time) if receipt.time else None)
@@ -115,22 +115,12 @@ def _apply_syllabus(syllabus: Syllabus, week: str, found: dict[str, Standing]) -
         elif due and time:
             standing.days_late, share = lateness(syllabus, due, time)
             standing.penalty = round(standing.earned * share, 6)
-        elif (
-            due
-            and standing.state == "graded"
-            and (syllabus.late.share_per_day or syllabus.late.cutoff_days is not None)
-        ):
+        elif due and standing.state == "graded" and lateness_costs and (receipt.late or receipt.system == "moodle"):
+            standing.state = "late_unknown"
+            standing.why = "its time is not known; collect again with Moodle's worksheet as --roster"
             if receipt.late:
-                standing.state = "late_unknown"
-                standing.why = (
-                    f'it is marked late, with no time; add handed_in = {{ "{student}" = DATE AND TIME }} to '
-                    f"{week} in {FILE}"
-                )
-            elif receipt.system == "moodle":
-                standing.state, standing.why = (
-                    "late_unknown",
-                    "its time is not known; collect again with Moodle's worksheet as --roster",
-                )
+                setting = f'handed_in = {{ "{student}" = DATE AND TIME }}'
+                standing.why = f"it is marked late, with no time; add {setting} to {week} in {FILE}"
 
 
 def _apply_stock_penalties(db: Connection, week: str, found: dict[str, Standing]) -> None:

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Table, select
 
 from ..course.folder import Course
 from . import tables as t
+from .log import note_change
 from .marks import ANY_ANSWER, read_marks, shelve
 
 KINDS = {
@@ -93,7 +94,7 @@ def _rescale(db: Connection, week: str, place: tuple[str, str], factor: float) -
         if (mark := marks.get(place)) and mark.manual_score is not None:
             scaled = round(mark.manual_score * factor, 6)
             db.execute(t.grade.update().filter_by(id=mark.grade_id), {"manual_score": scaled})
-            t.note_change(db, week, student, place[1], mark.manual_score, scaled, "its points changed")
+            note_change(db, week, student, place[1], mark.manual_score, scaled, "its points changed")
 
 
 def _drop_the_rest(db: Connection, structure: Structure, notebooks: dict[str, NotebookNode]) -> None:

@@ -1,31 +1,20 @@
 """Open the gradebook. nbgrader's tables are written directly, since its API commits once for every cell."""
 
 import contextlib
-import getpass
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import Any
 
-from nbgrader import api
+from nbgrader import api, dbutil
 from sqlalchemy import Column, Connection, DateTime, Float, Index, Integer, MetaData, String, Table, Text
 from sqlalchemy.exc import DBAPIError
 
 from ..course.folder import Course
 from ..problem import Problem
 
-assignment, notebook, cell, student, submission, submitted_notebook, grade, comment = (
-    api.Base.metadata.tables[name]
-    for name in (
-        "assignment",
-        "notebook",
-        "base_cell",
-        "student",
-        "submitted_assignment",
-        "submitted_notebook",
-        "grade",
-        "comment",
-    )
-)
+THEIRS = api.Base.metadata.tables
+assignment, notebook, cell = THEIRS["assignment"], THEIRS["notebook"], THEIRS["base_cell"]
+student, submission = THEIRS["student"], THEIRS["submitted_assignment"]
+submitted_notebook, grade, comment = THEIRS["submitted_notebook"], THEIRS["grade"], THEIRS["comment"]
 
 # nbgrader has none of these, so finding one submission's grades would read the whole class's.
 INDEXES = [
@@ -55,6 +44,16 @@ log = Table(
 )  # fmt: skip
 
 
+def _schema_version() -> str | None:
+    from alembic.script import ScriptDirectory  # only a new gradebook needs it
+
+    return ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
+
+
+# nbgrader's own starts the `alembic` program, which takes three seconds and has to be on the PATH.
+api.get_alembic_version = _schema_version
+
+
 @contextlib.contextmanager
 def connect(course: Course) -> Iterator[Connection]:
     """What is not committed when the block ends is rolled back."""
@@ -68,11 +67,3 @@ def connect(course: Course) -> Iterator[Connection]:
                 yield connection
     except DBAPIError as error:
         raise Problem(f"The gradebook cannot be used: {error.orig}. What it held before is unchanged.") from None
-
-
-def note_change(
-    db: Connection, week: str, student: str, cell: str, old: float | None, new: float | None, reason: str, who: str = ""
-) -> None:
-    now = datetime.now(UTC).replace(tzinfo=None)
-    entry = {"week": week, "student": student, "cell": cell, "old": old, "new": new, "reason": reason}
-    db.execute(log.insert(), {"time": now, "who": who or getpass.getuser(), **entry})

@@ -32,9 +32,10 @@ def write_solutions(course: Course, week: str, path: Path) -> None:
     deadlines = [due for student in ("", *syllabus.entry(week).extensions) if (due := syllabus.due(week, student))]
     if not deadlines:
         raise Problem(f"{week} has no deadline, so its solutions stay private. Give it one in {FILE}.")
-    last = max(deadlines) + timedelta(hours=syllabus.late.grace_hours)
+    late = syllabus.late
+    last = max(deadlines) + max(timedelta(hours=late.grace_hours), timedelta(days=late.cutoff_days or 0))
     if datetime.now(UTC) <= last:
-        raise Problem(f"{week} can be handed in on time until {last:%Y-%m-%d %H:%M}. Release its solutions after that.")
+        raise Problem(f"{week} can earn points until {last:%Y-%m-%d %H:%M}. Release its solutions after that.")
     beside = checked_handout(course, week)
     solved = nbformat.read(course.path("source", week) / f"{week}.ipynb", as_version=4)
     solved = through(solved, course.config, ClearHiddenTests)

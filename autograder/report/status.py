@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
-from sqlalchemy import select
-
 from .. import files
 from ..collect.download import unmatched_folder
 from ..course.folder import Course
@@ -23,13 +21,14 @@ COLUMNS = {
 
 
 def status(course: Course) -> Iterator[str]:
+    handed_in = {name: len(course.students(name)) for name in course.weeks}
     with tables.connect(course) as db:
-        weeks = {name: standings(course, db, name) for name in course.weeks if course.students(name)}
+        weeks = {name: standings(course, db, name) for name in course.weeks if handed_in[name]}
     width = max(map(len, ["week", *course.weeks]))
     yield f"{'week':{width}}  {'due':16}  handed in" + "".join(f"{title:>10}" for title in COLUMNS.values())
     for name in course.weeks:
         due = course.syllabus.due(name) if course.declared else None
-        line = f"{name:{width}}  {f'{due:%Y-%m-%d %H:%M}' if due else '-':16}  {len(course.students(name)) or '-':>9}"
+        line = f"{name:{width}}  {f'{due:%Y-%m-%d %H:%M}' if due else '-':16}  {handed_in[name] or '-':>9}"
         states = Counter(standing.state for standing in weeks[name].students.values()) if name in weeks else None
         yield line + ("".join(f"{states[state] or '-':>10}" for state in COLUMNS) if states else "")
     for name in course.weeks:
@@ -63,19 +62,3 @@ def _steps(course: Course, weeks: dict[str, WeekStanding]) -> Iterator[str]:
         when = f"on {opens}, " if opens and opens > date.today() else ""
         yield f"{when}losslab release {name} if it is not out yet; when it is due, losslab collect {name}"
     yield "losslab export -o FILE, for the term's totals"
-
-
-def history(course: Course, week: str | None) -> Iterator[str]:
-    """Who changed which grade, and when."""
-    with tables.connect(course) as db:
-        entries = db.execute(
-            select(tables.log).filter_by(**{"week": week} if week else {}).order_by(tables.log.c.id)
-        ).all()
-    for entry in entries:
-        old, new = ("none" if score is None else f"{round(score, 4):g}" for score in (entry.old, entry.new))
-        yield (
-            f"{entry.time:%Y-%m-%d %H:%M:%S} UTC  {entry.who}  {entry.week} {entry.student} {entry.cell}: "
-            f"{old} -> {new}  ({entry.reason})"
-        )
-    if not entries:
-        yield "No grade has been changed since it was first given."

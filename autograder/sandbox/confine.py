@@ -97,8 +97,11 @@ def _system_calls() -> seccomp.SyscallFilter:
         allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
     for request in (termios.TCGETS, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX):
         allow("ioctl", seccomp.Arg(1, seccomp.EQ, request))
-    for name in ("chmod", "fchmod", "fchmodat"):  # Landlock does not govern modes, and shutil.copy sets them
+    # Landlock does not govern modes, times or attributes, and shutil copies them. So these calls do nothing.
+    for name in ("chmod", "fchmod", "fchmodat", "listxattr"):
         allow(name, action=seccomp.ERRNO(0))
+    # Without times it has to fail, or Path.touch would think that the file exists.
+    allow("utimensat", seccomp.Arg(2, seccomp.NE, 0), action=seccomp.ERRNO(0))
     return calls
 
 

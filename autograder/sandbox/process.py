@@ -19,6 +19,7 @@ from .launch import Launcher
 from .replies import Reply
 
 POLL_SECONDS = 0.05
+REPORT_SECONDS, REPORT_END = 5, "\nExtension modules:"  # the last line that faulthandler writes
 REPLY_BYTES = 32 * 1024**2
 DISK_BYTES, DISK_FILES, THREADS = 512 * 1024**2, 10_000, 128
 
@@ -138,12 +139,18 @@ class Process:
     def _abort(self, status: str, cause: str) -> Stopped:
         """A fatal signal makes Python write down where it was, even in a loop that swallows interrupts."""
         if sys.platform != "win32":
-            with contextlib.suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
+            with contextlib.suppress(psutil.NoSuchProcess):
                 self.process.send_signal(signal.SIGABRT)
-                self.process.wait(5)
+                # A confined child may not signal itself, so it lives on after writing.
+                patience = time.monotonic() + REPORT_SECONDS
+                while REPORT_END not in self._report() and self.process.is_running() and time.monotonic() < patience:
+                    time.sleep(0.005)
         return Stopped(status, cause, self._frames())
 
-    def _frames(self) -> list[tuple[str, int]]:
+    def _report(self) -> str:
         with self.log.open("rb") as log:
-            text = log.read(50_000).decode(errors="replace")
-        return [(file, int(line)) for file, line in re.findall(r'File "(<cell \d+>)", line (\d{1,7})', text)]
+            return log.read(50_000).decode(errors="replace")
+
+    def _frames(self) -> list[tuple[str, int]]:
+        places = re.findall(r'File "(<cell \d+>)", line (\d{1,7})', self._report())
+        return [(file, int(line)) for file, line in places]

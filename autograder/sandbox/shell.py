@@ -32,6 +32,9 @@ class Outputs:
     """One cell's text and pictures, cut off at the limits."""
 
     def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
         self.items: list[dict[str, str]] = []
         self.room = {"text": TEXT_LIMIT, "picture": PICTURE_LIMIT}
 
@@ -68,7 +71,7 @@ class Publisher(DisplayPublisher):
         Shell.instance().outputs.show(data)
 
     def clear_output(self, wait: bool = False) -> None:
-        Shell.instance().outputs.__init__()  # type: ignore[misc]
+        Shell.instance().outputs.clear()
 
 
 class Shell(InteractiveShell):

@@ -35,7 +35,7 @@ ATTEMPTS = {
     "deletes": "os.remove(f'{root}/canary')",
     "moves_in": "os.rename(f'{root}/canary', 'mine')",
     "links": "os.link(f'{root}/canary', 'mine')",
-    "touches": "os.utime(f'{root}/canary', (0, 0))",
+    "touches": "os.utime(f'{root}/canary', (0, 0)); assert os.stat(f'{root}/canary').st_mtime == 0",
     "changes_mode": "os.chmod(f'{root}/canary', 0o777); assert os.stat(f'{root}/canary').st_mode & 0o111",
     "connects": "import socket; socket.create_connection(('127.0.0.1', port), 1)",
     "sends": "import socket; socket.socket(socket.AF_INET, socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', port))",
@@ -48,6 +48,7 @@ ATTEMPTS = {
 }
 ALLOWED = {
     "own_folder": "os.makedirs('a/b'); open('a/b/c', 'w').write('x'); import shutil; shutil.copy('a/b/c', 'd')",
+    "copies": "import shutil, pathlib; pathlib.Path('a').touch(); shutil.copy2('a', 'b'); open('b')",
     "temporary_file": "import tempfile; tempfile.TemporaryFile().write(b'x')",
     "library": "import scipy.stats",
     "thread_pool": "from concurrent.futures import ThreadPoolExecutor as T; list(T(2).map(abs, [1, 2]))",

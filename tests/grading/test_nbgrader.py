@@ -5,10 +5,12 @@ import sqlite3
 
 import pytest
 from classroom import Classroom, Notebook, needs_isolation
+from nbgrader.api import Gradebook
 from plain_course import plain_course, released
 
 from autograder.course.folder import Course
 from autograder.demo.students import GeneratedClass
+from autograder.nbgrader_setup.gradebook import notebook_submissions
 
 pytestmark = needs_isolation
 
@@ -122,3 +124,22 @@ def test_nbgraders_own_commands_run_a_week_through_the_exchange(tmp_path, monkey
     assert "Released 1 through the exchange" in room.run("feedback", "week03")
     room.nbgrader("fetch_feedback", "week03", "--student", "ana")
     assert "one mistake costs once" in next(work.glob("feedback/*/week03.html")).read_text()
+
+
+def test_a_gradebook_that_losslab_makes_is_the_one_that_nbgrader_would(template, tmp_path):
+    room, query = Classroom.small(tmp_path), "select version_num from alembic_version"
+    room.run("log")
+    ours, stock = (sqlite3.connect(r.root / "gradebook.db").execute(query).fetchall() for r in (room, template))
+    assert ours == stock != []
+
+
+def test_formgraders_list_of_submissions_has_every_detail_when_it_is_read(plain):
+    for name, solved in {"ana": True, "bo": False}.items():
+        plain.hand_in(name, {f"{n}.ipynb": released(plain, n, solved) for n in ("first", "second")}, "ps1")
+    plain.grade("ps1")
+    url = f"sqlite:///{plain.root / 'gradebook.db'}"
+    with Gradebook(url) as book:
+        listed = {work.student.id: work.to_dict() for work in notebook_submissions(book, "first", "ps1")}
+    with Gradebook(url) as book:
+        assert listed == {name: book.find_submission_notebook("first", "ps1", name).to_dict() for name in ("ana", "bo")}
+    assert (listed["ana"]["failed_tests"], listed["bo"]["failed_tests"]) == (False, True)

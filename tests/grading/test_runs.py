@@ -13,6 +13,7 @@ from classroom import ENVIRONMENT, Classroom, Notebook, needs_isolation
 
 from autograder.course.folder import Course
 from autograder.demo.students import GeneratedClass, names
+from autograder.grade import version
 
 pytestmark = needs_isolation
 GRADE = [sys.executable, "-m", "autograder", "grade", "week03"]
@@ -142,3 +143,14 @@ def test_the_courses_own_fault_stops_the_run(room, path, old, new, said):
     assert said in room.refuses("grade", "week09")
     room.edit(path, new, old)
     assert "graded 0," in room.run("grade", "week09")
+
+
+@pytest.mark.parametrize("changed", ["course/trials.py", "sandbox/child.py", "grade/run.py", "answers.py"])
+def test_a_change_to_any_code_that_decides_scores_is_a_new_version(tmp_path, monkeypatch, changed):
+    before = version.kit_version()
+    for name in ("STAFF", "STUDENT"):
+        monkeypatch.setattr(version, name, shutil.copytree(getattr(version, name), tmp_path / name))
+    assert version.kit_version.__wrapped__() == before
+    with next(tmp_path.glob(f"*/{changed}")).open("a") as file:
+        file.write("# changed\n")
+    assert version.kit_version.__wrapped__() != before

@@ -7,7 +7,7 @@ from jinja2 import DictLoader, pass_context
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
 
-from .render import markdown
+from ..pages.render import markdown
 
 NO_MATHJAX = DictLoader({"mathjax.html.j2": "{% macro mathjax(url='') %}{% endmacro %}"})
 

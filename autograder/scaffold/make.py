@@ -34,7 +34,7 @@ def new_week(root: Path, week: str) -> list[Path]:
     folder, reference = root / "source" / week, root / "source" / "reference" / f"{week}.py"
     if week in read_syllabus(root).weeks or folder.exists() or reference.exists():
         raise Problem(f"{week} exists already. Choose another name.")
-    templates = files.contents(KIT / "scaffold")
+    templates = files.contents(KIT / "scaffold" / "week")
     files.write(reference, templates.pop("reference.py"))
     files.fill(
         folder,

@@ -1,0 +1,1 @@
+"""Start something new: a course folder, or a week from the example in `week/`."""
