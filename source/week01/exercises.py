@@ -35,7 +35,7 @@ def is_partition(result: Any, args: Any, truth: Any) -> Objection:
 def is_scattered(result: Any, args: Any, truth: Any) -> Objection:
     test = np.sort(result[1])
     gaps = np.diff(test)
-    if np.any(test % 1) or test[0] < 0 or test[-1] >= args[0] or not gaps.all():
+    if np.any(test % 1) or not gaps.all():
         return "repeated_rows", "the test part should hold distinct row numbers. Are you drawing with replacement?"
     if len(set(gaps)) <= 2:
         return "not_shuffled", (

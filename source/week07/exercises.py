@@ -306,9 +306,10 @@ def patients(rng: Generator, cases: Sequence[tuple[int, float]], tied: bool = Fa
             healthy = healthy[np.arange(n) // 3]
         near = np.unique(healthy)
         extra = rng.uniform(near[0], near[-1] * 1.5, rng.integers(2, 9))
-        ill = np.concatenate([near if tied else near - 1e-4, near + 1e-4, extra, near[-1:] + 1])
+        ill = np.concatenate([near if tied else near - 1e-4, near + 1e-4, extra, near[-1] + np.arange(1, n)])
         y, score = np.repeat([0.0, 1.0], [n, len(ill)]), np.concatenate([healthy, ill])
-        order = rng.permutation(len(y))
+        # A high healthy score comes first, so that a search which forgets to sort is never right by luck.
+        order = np.append(n - 2, rng.permutation(np.delete(np.arange(len(y)), n - 2)))
         yield y[order], scale * (score[order] - near.mean()), specificity
 
 
@@ -330,7 +331,8 @@ SENSITIVITY_AT_SPECIFICITY = Exercise(
         Criterion("distinct scores", 2, partial(patients, cases=[(5, 0.7), (9, 0.35), (13, 0.8), (22, 0.95)])),
         # Powers of two, so that rounding cannot decide whether a specificity is reached.
         Criterion("a specificity that is met exactly", 1, partial(patients, cases=[(4, 0.75), (8, 0.5), (8, 1.0)])),
-        Criterion("equal scores", 1, partial(patients, cases=[(9, 0.4), (12, 0.6), (17, 0.73)], tied=True)),
+        Criterion("equal scores", 1,
+            partial(patients, cases=[(9, 0.4), (12, 0.6), (17, 0.73), (30, 0.91)], tied=True)),
     ],
     mistakes=mistakes_in(caught,
         ("flags_ties", "an ill case whose score equals the threshold is flagged. Only scores above it should be.",

@@ -271,9 +271,10 @@ def candidates(*ladders: list[float]) -> Function:
 
 def steady_winner(rng: Rng) -> Inputs:
     """The best row has no spread, so it lies exactly at the limit. Whole numbers keep rounding out of it."""
-    scores = rng.integers(10, 20, (4, 4)).astype(float)
-    scores[rng.integers(1, 4)] = rng.integers(1, 9)
-    yield (scores,)
+    for best in rng.permutation(5):
+        scores = rng.integers(20, 30, (5, 4)).astype(float)
+        scores[best] = rng.integers(10, 19)
+        yield (scores,)
 
 
 def strictly_within(scores: Array) -> Array:

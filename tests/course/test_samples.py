@@ -12,7 +12,7 @@ from autograder.build.samples import sample_answers
 from autograder.course.trials import hidden_trial, visible_trial
 from autograder.course.week import reference_function
 from losslab.checking.calling import call, habits
-from losslab.checking.verdict import judge
+from losslab.checking.verdict import failures, judge
 
 EXERCISES = [(name, exercise) for name in WEEKS for exercise in week(name).exercises]
 every_exercise = pytest.mark.parametrize(("name", "exercise"), EXERCISES)
@@ -61,6 +61,20 @@ def test_wrong_answers_fail_and_are_named(name, exercise):
         assert [source for source, result in results.items() if result.share == 1] == []
         unnamed = [source for source, result in results.items() if not result.mistake]
         assert len(unnamed) <= 0.15 * len(answers), unnamed
+
+
+@every_exercise
+def test_a_wrong_answer_gets_the_same_share_whoever_hands_it_in(name, exercise):
+    students = [hidden_trial(week(name).exercises[exercise], "luck", str(seed)) for seed in range(4)]
+    for source in sample_answers(week(name), "wrong")[exercise]:
+        if "1e-06" in source:  # an error as large as the tolerance falls on either side of it
+            continue
+        exec(source, namespace := dict(earlier_functions(name)))
+        lost = [
+            {t.cases[i].criterion for i in failures(t, [call(namespace[exercise], case.args) for case in t.cases])}
+            for t in students
+        ]
+        assert lost == lost[:1] * len(lost), body(source)
 
 
 @every_exercise
