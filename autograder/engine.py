@@ -82,8 +82,9 @@ def _cores() -> int:
 def _stale(course: Course, prepared: Prepared, students: list[str], known: dict[str, str]) -> Iterator[str]:
     for student in students:
         folder = course.path("autograded", prepared.assignment.name, student)
-        is_whole = student in known and all((folder / f"{name}.ipynb").exists() for name in prepared.notebooks)
-        if not is_whole or known[student] != prepared.method + prepared.read(course, student)[1]:
+        same_method = known.get(student, "").startswith(prepared.method)  # if not, the work need not be read
+        usable = same_method and all((folder / f"{name}.ipynb").exists() for name in prepared.notebooks)
+        if not usable or known[student] != prepared.method + prepared.read(course, student)[1]:
             yield student
 
 

@@ -3,10 +3,10 @@
 python benchmarks/commands.py 300 3000
 """
 
-import contextlib
 import sqlite3
 import sys
 import tempfile
+import time
 from datetime import datetime
 from pathlib import Path
 from urllib.request import Request, urlopen
@@ -61,13 +61,12 @@ def time_formgrader(root: Path) -> None:
         "list to mark": f"api/submitted_notebooks/{WEEK}/{WEEK}",
         "list of submissions": f"api/submissions/{WEEK}",
     }
-    with tempfile.TemporaryDirectory() as home, contextlib.ExitStack() as stack:
-        addresses: list[str] = []
-        taken = seconds(lambda: addresses.append(stack.enter_context(lab(Classroom(root), WEEK, Path(home)))))
-        print(f"  {'lab':34}{taken:7.2f} s")
+    began = time.perf_counter()
+    with tempfile.TemporaryDirectory() as home, lab(Classroom(root), WEEK, Path(home)) as address:
+        print(f"  {'lab':34}{time.perf_counter() - began:7.2f} s")
 
         def get(page: str) -> None:
-            urlopen(Request(f"{addresses[0]}/formgrader/{page}", headers={"Authorization": "token test"})).read()
+            urlopen(Request(f"{address}/formgrader/{page}", headers={"Authorization": "token test"})).read()
 
         get(pages["next submission"])
         for title, page in pages.items():

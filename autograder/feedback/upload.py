@@ -3,8 +3,7 @@
 import json
 import re
 from pathlib import PurePosixPath
-
-from nbformat import v4
+from typing import Any
 
 from ..course.receipt import Receipt
 
@@ -17,8 +16,11 @@ def for_moodle(receipt: Receipt, html: str) -> tuple[str, bytes]:
 def for_canvas(receipt: Receipt, html: str) -> tuple[str, bytes]:
     """Canvas hands the file back under the student's own file name, so it has to open as a notebook."""
     body = html[html.index("<main>") : html.index("</body>")]
-    cell = v4.new_code_cell(id="feedback", outputs=[v4.new_output("display_data", {"text/html": body})])
-    notebook = json.dumps(v4.new_notebook(cells=[cell]))
+    # nbformat's constructors would validate each piece, for every student.
+    output = {"output_type": "display_data", "metadata": {}, "data": {"text/html": body}}
+    cell: dict[str, Any] = {"cell_type": "code", "metadata": {}, "source": "", "execution_count": None}
+    cell["outputs"] = [output]
+    notebook = json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
     return PurePosixPath(receipt.path).name, notebook.encode()
 
 

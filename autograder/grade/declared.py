@@ -80,15 +80,16 @@ class Judge:
     def _exercise(self, name: str) -> Verdict:
         trial = hidden_trial(self.week.exercises[name], self.secret, self.student)
         # Try the quick way first, or each function that calls an endless one would wait out its time too.
-        if self.has_endless and (verdict := self._mended_attempt(name, trial)[0]).share == 1:
-            return verdict
+        mended = self._mended_attempt(name, trial) if self.has_endless else None
+        if mended and mended[0].share == 1:
+            return mended[0]
         verdict, reply = self._attempt(name, trial, None)
         if verdict.share == 1:
             return verdict
         # A crash does not say what the function calls.
         uses = set(reply.names) if reply and reply.outcomes else {*self.failed}
         if uses & {*self.failed, *(reply.reused if reply else ())}:
-            second, second_reply = self._mended_attempt(name, trial)
+            second, second_reply = mended or self._mended_attempt(name, trial)
             if second.share >= verdict.share and second.status != "timed_out":
                 verdict, reply = second, second_reply
         for outcome in reply.outcomes if reply and verdict.share < 1 else ():

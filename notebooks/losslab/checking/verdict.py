@@ -39,7 +39,8 @@ def failures(trial: Trial, outcomes: list[Outcome]) -> list[int]:
             return agrees(outcome.value, case.want, trial.tolerance)
         return is_finite(outcome) and case.objection(outcome.value, previous.value) is None
 
-    return [i for i, passed in enumerate(map(passes, trial.cases, outcomes, [Outcome(), *outcomes])) if not passed]
+    calls = zip(trial.cases, outcomes, [Outcome(), *outcomes][:-1], strict=True)
+    return [i for i, each in enumerate(calls) if not passes(*each)]
 
 
 def judge(trial: Trial, outcomes: list[Outcome], habits: Habits) -> Verdict:
