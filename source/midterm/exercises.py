@@ -35,31 +35,36 @@ EXPONENTIAL_NLL = Exercise(
     mistakes=[
         Mistake(
             "log_taken_last",
-            "a density or a product rounds to 0 before its logarithm is taken. Take the logarithm on paper first.",
+            "a density or a product rounds to 0 before its logarithm is taken. "
+            "Take the logarithm on paper first.",
             lambda y, mu: -np.log(np.prod(np.exp(-y / mu) / mu)),
             lambda y, mu: -np.sum(np.log(np.exp(-y / mu) / mu)),
         ),
         Mistake(
             "rate_for_mean",
-            "mu acts as a rate, so a larger one favours shorter waits. Here it is the mean: see where it divides.",
+            "mu acts as a rate, so a larger one favours shorter waits. "
+            "Here it is the mean: see where it divides.",
             lambda y, mu: np.sum(mu * y - np.log(mu)),
             lambda y, mu: np.sum(mu * y + np.log(mu)),
         ),
         Mistake(
             "one_mean_assumed",
-            "it works only when mu is one number. With a mean for each wait, both terms belong inside the sum.",
+            "it works only when mu is one number. "
+            "With a mean for each wait, both terms belong inside the sum.",
             lambda y, mu: len(y) * np.log(mu) + np.sum(y) / mu,
             lambda y, mu: len(y) * np.log(mu) + np.sum(y / mu),
         ),
         Mistake(
             "log_counted_once",
-            "a shared mean's logarithm is counted once. Every wait has its own density, and so its own copy.",
+            "a shared mean's logarithm is counted once. "
+            "Every wait has its own density, and so its own copy.",
             lambda y, mu: np.sum(np.log(mu)) + np.sum(y / mu),
             lambda y, mu: np.log(mu) + np.sum(y / mu),
         ),
         Mistake(
             "normal_habit",
-            "a residual or a square has crept in from the Normal. Start from the density that is given.",
+            "a residual or a square has crept in from the Normal. "
+            "Start from the density that is given.",
             lambda y, mu: np.sum(np.log(mu) + (y - mu) / mu),
             lambda y, mu: np.sum(np.log(mu) + (y - mu) ** 2 / mu),
             lambda y, mu: np.sum(np.log(mu) + (y / mu) ** 2),
@@ -76,7 +81,10 @@ EXPONENTIAL_NLL = Exercise(
 
 
 def grouped(rng: Generator, unseen: bool) -> Inputs:
-    """Groups of unequal sizes, whose codes have gaps. Unseen codes fall below, among and above them."""
+    """Groups of unequal sizes, whose codes have gaps.
+
+    Unseen codes fall below, among and above them.
+    """
     for count, scale in [(2, 1.0), (4, 0.01), (7, 1e4)]:
         codes = 2.0 * np.cumsum(rng.integers(1, 4, count))
         train = rng.permutation(np.repeat(codes, 3 + np.arange(count)))
@@ -84,7 +92,9 @@ def grouped(rng: Generator, unseen: bool) -> Inputs:
         yield train, scale * (train + rng.exponential(3, len(train))), new
 
 
-def _lookup(groups: Array, y: Array, new: Array, centre: Function = np.mean, default: Function | None = None) -> Array:
+def _lookup(
+    groups: Array, y: Array, new: Array, centre: Function = np.mean, default: Function | None = None
+) -> Array:
     table = {group: centre(y[groups == group]) for group in np.unique(groups)}
     otherwise = default(y, list(table.values())) if default else centre(y)
     return np.array([table.get(group, otherwise) for group in new])
@@ -99,24 +109,30 @@ PREDICT_BY_GROUP = Exercise(
     mistakes=[
         Mistake(
             "not_the_mean",
-            "a group's prediction does not minimise its squared error. Set the MSE's derivative to zero and solve.",
+            "a group's prediction does not minimise its squared error. "
+            "Set the MSE's derivative to zero and solve.",
             *(partial(_lookup, centre=f) for f in (np.median, np.sum, np.min, np.var)),
         ),
         Mistake(
             "one_row_of_group",
             "only one training row of each group counts. Does each row overwrite the one before?",
-            *(partial(_lookup, centre=lambda y, i=i: y[i], default=lambda y, means: y.mean()) for i in (0, -1)),
+            *(
+                partial(_lookup, centre=lambda y, i=i: y[i], default=lambda y, means: y.mean())
+                for i in (0, -1)
+            ),
         ),
         Mistake(
             "no_fallback",
-            "a group with no training rows gets 0, NaN or an error. The docstring says what it should get.",
+            "a group with no training rows gets 0, NaN or an error. "
+            "The docstring says what it should get.",
             partial(_lookup, default=lambda y, means: 0.0),
             partial(_lookup, default=lambda y, means: np.nan),
             lambda groups, y, new: [{g: y[groups == g].mean() for g in groups}[g] for g in new],
         ),
         Mistake(
             "wrong_fallback",
-            "an unseen group's prediction is not the best for all the training rows. Each row should count equally.",
+            "an unseen group's prediction is not the best for all the training rows. "
+            "Each row should count equally.",
             partial(_lookup, default=lambda y, means: np.mean(means)),
             partial(_lookup, default=lambda y, means: np.median(y)),
         ),
@@ -127,7 +143,8 @@ PREDICT_BY_GROUP = Exercise(
         ),
         Mistake(
             "wrong_rows",
-            "you return a value for each group or each training row. One is needed for each new row, in order.",
+            "you return a value for each group or each training row. "
+            "One is needed for each new row, in order.",
             lambda groups, y, new: _lookup(groups, y, np.unique(new)),
             lambda groups, y, new: _lookup(groups, y, groups),
         ),
@@ -136,38 +153,51 @@ PREDICT_BY_GROUP = Exercise(
 
 
 def forecasts(rng: Generator, shift: float, noise: float) -> Inputs:
-    """Skewed targets. The training mean lies `shift` test standard deviations from the test mean."""
+    """Skewed targets. The training mean is `shift` test standard deviations from the test mean."""
     for n, m, scale in [(5, 4, 1.0), (30, 9, 0.01), (60, 25, 1e3)]:
         train, test = scale * rng.exponential(2, n), scale * rng.exponential(2, m)
         misses = rng.choice([-1, 1], m) * rng.uniform(0.5, 1.5, m)
-        yield train - train.mean() + test.mean() + shift * test.std(), test, test + noise * test.std() * misses
+        yield (
+            train - train.mean() + test.mean() + shift * test.std(),
+            test,
+            test + noise * test.std() * misses,
+        )
 
 
-def _skill(train: Array, test: Array, y_hat: Array, error: Function = lambda r: np.mean(r**2)) -> float:
+def _skill(
+    train: Array, test: Array, y_hat: Array, error: Function = lambda r: np.mean(r**2)
+) -> float:
     return float(1 - error(test - y_hat) / error(test - train.mean()))
 
 
 SKILL_SCORE = Exercise(
     skill_score,
     criteria=[
-        Criterion("training and test rows with the same mean", 1, partial(forecasts, shift=0, noise=0.4)),
+        Criterion(
+            "training and test rows with the same mean", 1, partial(forecasts, shift=0, noise=0.4)
+        ),
         Criterion("test rows that have drifted", 2, partial(forecasts, shift=0.8, noise=0.5)),
-        Criterion("a model that is worse than the baseline", 1, partial(forecasts, shift=-0.5, noise=3)),
+        Criterion(
+            "a model that is worse than the baseline", 1, partial(forecasts, shift=-0.5, noise=3)
+        ),
     ],
     mistakes=[
         Mistake(
             "baseline_sees_test",
-            "your baseline predicts the test targets' mean, which it could not know. Fit it on the training rows.",
+            "your baseline predicts the test targets' mean, which it could not know. "
+            "Fit it on the training rows.",
             lambda train, test, y_hat: skill_score(test, test, y_hat),
         ),
         Mistake(
             "baseline_scored_on_training",
-            "the baseline is scored on the training rows. Both errors must come from the same test rows.",
+            "the baseline is scored on the training rows. "
+            "Both errors must come from the same test rows.",
             lambda train, test, y_hat: 1 - np.mean((test - y_hat) ** 2) / train.var(),
         ),
         Mistake(
             "wrong_baseline",
-            "the baseline's constant does not minimise the training MSE. Which summary of the targets does?",
+            "the baseline's constant does not minimise the training MSE. "
+            "Which summary of the targets does?",
             lambda train, test, y_hat: skill_score(np.median(train), test, y_hat),
             lambda train, test, y_hat: skill_score(y_hat, test, y_hat),
         ),
@@ -179,7 +209,8 @@ SKILL_SCORE = Exercise(
         ),
         Mistake(
             "share_that_remains",
-            "a perfect model scores 0. You return the share of the error that remains, not the share removed.",
+            "a perfect model scores 0. You return the share of the error that remains, "
+            "not the share removed.",
             lambda *args: 1 - skill_score(*args),
         ),
         Mistake(
@@ -195,7 +226,8 @@ SKILL_SCORE = Exercise(
         ),
         Mistake(
             "clipped",
-            "your score is never negative. A model that does worse than the baseline should show it.",
+            "your score is never negative. "
+            "A model that does worse than the baseline should show it.",
             lambda *args: max(0.0, skill_score(*args)),
         ),
     ],
@@ -205,13 +237,20 @@ SKILL_SCORE = Exercise(
 def power_laws(rng: Generator, unit_factor: bool) -> Inputs:
     for n, scale, a, p in [(3, 1.0, 2.0, 1.5), (10, 0.2, -0.5, -0.7), (40, 10.0, 3.0, 0.4)]:
         x = scale * rng.uniform(1.2, 4, n)
-        yield x, x**p * rng.uniform(5, 9, n), 1.0 if unit_factor else a * rng.uniform(0.8, 1.2), p * rng.uniform(0.9, 1)
+        yield (
+            x,
+            x**p * rng.uniform(5, 9, n),
+            1.0 if unit_factor else a * rng.uniform(0.8, 1.2),
+            p * rng.uniform(0.9, 1),
+        )
     if not unit_factor:
         yield rng.uniform(2, 4, 5), rng.uniform(5, 9, 5), 0.0, 2.0
         yield rng.uniform(2, 4, 6), rng.uniform(5, 9, 6), 2.0, 0.0
 
 
-def _chain(by_a: Function = lambda x, a, p: x**p, by_p: Function = lambda x, a, p: a * x**p * np.log(x)) -> Function:
+def _chain(
+    by_a: Function = lambda x, a, p: x**p, by_p: Function = lambda x, a, p: a * x**p * np.log(x)
+) -> Function:
     """The gradient that follows from these derivatives of the prediction."""
 
     def gradient(x: Array, y: Array, a: float, p: float) -> tuple[Any, ...]:
@@ -236,7 +275,8 @@ POWER_LAW_GRADIENT = Exercise(
         ),
         Mistake(
             "factor_lost",
-            "grad_p lacks a factor. Differentiate the whole prediction with respect to p, and keep every piece.",
+            "grad_p lacks a factor. Differentiate the whole prediction with respect to p, "
+            "and keep every piece.",
             _chain(by_p=lambda x, a, p: x**p * np.log(x)),
             _chain(by_p=lambda x, a, p: a * x**p),
             _chain(by_p=lambda x, a, p: a * np.log(x)),
@@ -251,7 +291,8 @@ POWER_LAW_GRADIENT = Exercise(
         ),
         Mistake(
             "prediction_for_loss",
-            "you differentiate the prediction and not the loss. The chain rule also brings in the residual.",
+            "you differentiate the prediction and not the loss. "
+            "The chain rule also brings in the residual.",
             lambda x, y, a, p: (np.mean(x**p), np.mean(a * x**p * np.log(x))),
         ),
     ],

@@ -1,4 +1,6 @@
-"""Cross-validation, standard errors, the choice of a model, and a model worth making a claim about."""
+"""Cross-validation, standard errors, the choice of a model,
+and a model worth making a claim about.
+"""
 
 import numpy as np
 
@@ -82,7 +84,9 @@ def fit_predict(x_train: Array, y_train: Array, x_new: Array) -> tuple[Array, Ar
     Learn from the arguments alone, seed any random numbers, and keep a call under 3 seconds.
     """
     # Price is close to a power of weight times a factor for each grade, so its log is linear.
-    train, new = (np.column_stack([np.ones(len(x)), np.log(x[:, 0]), x[:, 1:4]]) for x in (x_train, x_new))
+    train, new = (
+        np.column_stack([np.ones(len(x)), np.log(x[:, 0]), x[:, 1:4]]) for x in (x_train, x_new)
+    )
     w = np.linalg.lstsq(train, np.log(y_train), rcond=None)[0]
     fitted, mu = np.exp(train @ w), np.exp(new @ w)
     # Misses grow in proportion to the price, so one relative spread serves every stone.

@@ -33,7 +33,9 @@ def mae(y: Array, y_hat: Array) -> float:
 
 
 @observations("y", "y_hat")
-def held_out_risk(loss: Callable[[Array, Array], Array], y: Array, y_hat: Array, test: Array) -> float:
+def held_out_risk(
+    loss: Callable[[Array, Array], Array], y: Array, y_hat: Array, test: Array
+) -> float:
     """The average loss on the held-out rows.
 
     loss:  a function of (observed, predicted), in that order. Given two numbers it returns
@@ -61,7 +63,8 @@ def evaluate_split(
 ) -> float:
     """The MAE on the test rows of a model that learns from the training rows.
 
-    model: a function of (x_train, y_train, x_new) that returns one prediction for each row of x_new.
+    model: a function of (x_train, y_train, x_new)
+           that returns one prediction for each row of x_new.
            Give it both sets of features standardised by the training rows, and y_train unscaled
     x:     features for all rows, an array of shape (n, d)
     y:     observed values for all rows, an array of shape (n,)

@@ -34,7 +34,9 @@ def mse_gradient(x: Array, y: Array, w: Array, b: float) -> tuple[Array, float]:
 
 
 @observations("y", positive=("rate",))
-def gradient_descent(x: Array, y: Array, w: Array, b: float, rate: float, steps: int) -> tuple[Array, float]:
+def gradient_descent(
+    x: Array, y: Array, w: Array, b: float, rate: float, steps: int
+) -> tuple[Array, float]:
     """Gradient descent on a linear model's MSE. Each step moves w and b together, by one gradient.
 
     x:     features, an array of shape (n, d); use them as they are
@@ -65,7 +67,8 @@ def least_squares(x: Array, y: Array) -> tuple[Array, float]:
 
 @observations("x", "y")
 def best_split(x: Array, y: Array) -> tuple[float, float]:
-    """The split of one feature that lowers the sum of squared errors most, when each side predicts its mean.
+    """The split of one feature that lowers the sum of squared errors most,
+    when each side predicts its mean.
 
     x: one feature, an array of shape (n,), in any order; values may repeat, but at least two differ
     y: observed values, an array of shape (n,)

@@ -7,7 +7,8 @@ from losslab.declare import Array, observations
 
 @observations("y", or_scalar=("mu", "sigma"), positive=("sigma",))
 def gaussian_nll(y: Array, mu: Array | float, sigma: Array | float) -> float:
-    """Negative log-likelihood of independent Normal observations: a sum, with the constant included.
+    """Negative log-likelihood of independent Normal observations:
+    a sum, with the constant included.
 
     y:     observations, an array of shape (n,)
     mu:    the mean, one number or an array of shape (n,)
@@ -43,7 +44,8 @@ def rmse(y: Array, y_hat: Array) -> float:
 
 @observations("y", or_scalar=("mu", "log_var"))
 def heteroscedastic_loss(y: Array, mu: Array, log_var: Array) -> float:
-    """Mean Normal negative log-likelihood with a variance for each point, without the log(2 pi) constant.
+    """Mean Normal negative log-likelihood with a variance for each point,
+    without the log(2 pi) constant.
 
     y:       observed values, an array of shape (n,)
     mu:      predicted means, an array of shape (n,)

@@ -7,7 +7,8 @@ from losslab.declare import Array, observations
 
 @observations("y", or_scalar=("mu",), positive=("mu",))
 def exponential_nll(y: Array, mu: Array | float) -> float:
-    """Negative log-likelihood of independent exponential waiting times: a sum, with nothing dropped.
+    """Negative log-likelihood of independent exponential waiting times:
+    a sum, with nothing dropped.
 
     y:  waiting times, an array of shape (n,); none is negative
     mu: the mean wait, one positive number or an array of shape (n,)
@@ -19,9 +20,11 @@ def exponential_nll(y: Array, mu: Array | float) -> float:
 
 @observations("groups_train", "y_train")
 def predict_by_group(groups_train: Array, y_train: Array, groups_new: Array) -> Array:
-    """Predict, for each new row, the one number with the lowest MSE on the training rows of its group.
+    """Predict, for each new row, the one number with the lowest MSE
+    on the training rows of its group.
 
-    groups_train: each training row's group, an array of shape (n,) of codes such as 7.0, in any order
+    groups_train: each training row's group,
+                  an array of shape (n,) of codes such as 7.0, in any order
     y_train:      the training targets, an array of shape (n,)
     groups_new:   each new row's group, an array of shape (m,)
     A group with no training rows gets the one number with the lowest MSE on all the training rows.
@@ -35,7 +38,8 @@ def predict_by_group(groups_train: Array, y_train: Array, groups_new: Array) -> 
 
 @observations("y_test", "y_hat")
 def skill_score(y_train: Array, y_test: Array, y_hat: Array) -> float:
-    """The share of a baseline's test MSE that a model removes. It is negative if the model is worse.
+    """The share of a baseline's test MSE that a model removes.
+    It is negative if the model is worse.
 
     y_train: the training targets, an array of shape (n,)
     y_test:  the test targets, an array of shape (m,)

@@ -1,4 +1,6 @@
-"""Week 6: a network with one hidden layer that predicts a mean and a log-variance, and ensembles of them."""
+"""Week 6: a network with one hidden layer that predicts a mean and a log-variance,
+and ensembles of them.
+"""
 
 import numpy as np
 
@@ -30,12 +32,18 @@ def backward(x: Array, net: Network, hidden: Array, g_mu: Array, g_s: Array) -> 
     hidden:    the units' values after the ReLU, an array of shape (n, h)
     g_mu, g_s: the loss's derivative with respect to each row's mean and log-variance,
                arrays of shape (n,). Any 1/n of the loss is already in them.
-    Returns a new dict with the keys and shapes of net: the derivative with respect to each parameter.
+    Returns a new dict with the keys and shapes of net:
+    the derivative with respect to each parameter.
     A unit whose value is 0 on a row passes nothing back on that row.
     """
     g_outputs = np.column_stack([g_mu, g_s])
     g_a = (g_outputs @ net["w2"].T) * (hidden > 0)
-    return {"w1": x.T @ g_a, "b1": g_a.sum(axis=0), "w2": hidden.T @ g_outputs, "b2": g_outputs.sum(axis=0)}
+    return {
+        "w1": x.T @ g_a,
+        "b1": g_a.sum(axis=0),
+        "w2": hidden.T @ g_outputs,
+        "b2": g_outputs.sum(axis=0),
+    }
 
 
 @observations("y", "mu", "log_var")
@@ -58,7 +66,8 @@ def beta_nll_gradients(y: Array, mu: Array, log_var: Array, beta: float) -> tupl
 
 @observations("y", "mu", "sigma", positive=("sigma",))
 def calibration_curve(y: Array, mu: Array, sigma: Array, z: Array) -> Array:
-    """For each multiplier in z, the fraction of rows that lie within that many sigmas of their mean.
+    """For each multiplier in z, the fraction of rows
+    that lie within that many sigmas of their mean.
 
     y:     observed values, an array of shape (n,)
     mu:    predicted means, an array of shape (n,)
@@ -87,7 +96,8 @@ def restore_units(mu: Array, log_var: Array, centre: float, scale: float) -> tup
 def ensemble_moments(mus: Array, log_vars: Array) -> tuple[Array, Array, Array]:
     """The mean of an ensemble of m equally weighted networks, and the two parts of its variance.
 
-    mus:      predicted means, an array of shape (m, n): a row for each network, a column for each input
+    mus:      predicted means, an array of shape (m, n):
+              a row for each network, a column for each input
     log_vars: predicted log-variances, an array of shape (m, n)
     Returns (mu, aleatoric, epistemic), each of shape (n,).
     The last two are variances, in the units of y squared. Every average divides by m.

@@ -7,7 +7,8 @@ from losslab.declare import Array, observations
 
 @observations("y", or_scalar=("mu",), positive=("b",))
 def laplace_nll(y: Array, mu: Array | float, b: float) -> float:
-    """Negative log-likelihood of independent Laplace observations: a sum, with the constant included.
+    """Negative log-likelihood of independent Laplace observations:
+    a sum, with the constant included.
 
     y:  observations, an array of shape (n,)
     mu: the centre, one number or an array of shape (n,)
@@ -20,13 +21,15 @@ def laplace_nll(y: Array, mu: Array | float, b: float) -> float:
 
 @observations("y", or_scalar=("mu",), positive=("b", "nu"))
 def student_t_nll(y: Array, mu: Array | float, b: float, nu: float) -> float:
-    """Negative log-likelihood of independent Student-t observations: a sum, with the constant included.
+    """Negative log-likelihood of independent Student-t observations:
+    a sum, with the constant included.
 
     y:  observations, an array of shape (n,)
     mu: the centre, one number or an array of shape (n,)
     b:  the scale, one positive number
     nu: the degrees of freedom, one positive number that need not be whole
-    Returns one number. It must stay finite for hundreds of observations, and for nu in the thousands.
+    Returns one number.
+    It must stay finite for hundreds of observations, and for nu in the thousands.
     """
     import math
 
@@ -77,7 +80,8 @@ def sensitivity_at_specificity(y: Array, score: Array, specificity: float) -> fl
 
 @observations("y", positive=("mu",))
 def geometric_nll(y: Array, mu: float) -> float:
-    """Negative log-likelihood of independent geometric counts that start at 0: a sum, with nothing dropped.
+    """Negative log-likelihood of independent geometric counts that start at 0:
+    a sum, with nothing dropped.
 
     y:  counts (0.0, 1.0, 2.0, ...), an array of shape (n,)
     mu: the mean count, one positive number

@@ -12,7 +12,8 @@ def grad_mu(y: Array, mu: Array, log_var: Array) -> Array:
     y:       observed values, an array of shape (n,)
     mu:      predicted means, an array of shape (n,)
     log_var: predicted s = log(sigma**2), an array of shape (n,); any real numbers
-    Returns an array of shape (n,). Entry i is the derivative of the mean loss with respect to mu[i].
+    Returns an array of shape (n,).
+    Entry i is the derivative of the mean loss with respect to mu[i].
     """
     return -np.exp(-log_var) * (y - mu) / len(y)
 
@@ -24,7 +25,8 @@ def grad_log_var(y: Array, mu: Array, log_var: Array) -> Array:
     y:       observed values, an array of shape (n,)
     mu:      predicted means, an array of shape (n,)
     log_var: predicted s = log(sigma**2), an array of shape (n,); any real numbers
-    Returns an array of shape (n,). Entry i is the derivative of the mean loss with respect to log_var[i].
+    Returns an array of shape (n,).
+    Entry i is the derivative of the mean loss with respect to log_var[i].
     """
     return 0.5 * (1 - np.exp(-log_var) * (y - mu) ** 2) / len(y)
 
@@ -55,8 +57,11 @@ def coverage(y: Array, low: Array, high: Array) -> float:
 
 
 @observations("x", "u", "y")
-def fit_heteroscedastic(x: Array, u: Array, y: Array, rate: float, steps: int) -> tuple[float, float, float, float]:
-    """Fit mu = w * x + b and log_var = v * u + c by gradient descent on the mean heteroscedastic loss.
+def fit_heteroscedastic(
+    x: Array, u: Array, y: Array, rate: float, steps: int
+) -> tuple[float, float, float, float]:
+    """Fit mu = w * x + b and log_var = v * u + c by gradient descent
+    on the mean heteroscedastic loss.
 
     x:     the input of the mean, an array of shape (n,)
     u:     the input of the log-variance, an array of shape (n,)

@@ -20,7 +20,8 @@ def residuals(y: Array, y_hat: Array) -> Array:
 
 @observations("y", "y_hat")
 def variance_estimate(y: Array, y_hat: Array) -> float:
-    """Maximum-likelihood estimate of the variance of Normal noise that is centred on the predictions.
+    """Maximum-likelihood estimate of the variance of Normal noise
+    that is centred on the predictions.
 
     y:     observed values, an array of shape (n,)
     y_hat: predictions, an array of shape (n,); they may be too high or too low on average
@@ -31,7 +32,8 @@ def variance_estimate(y: Array, y_hat: Array) -> float:
 
 @observations(positive=("n", "sigma"))
 def nll_from_mse(mse_value: float, n: int, sigma: float) -> float:
-    """Normal negative log-likelihood of n observations, from their MSE: a total, with the constant included.
+    """Normal negative log-likelihood of n observations, from their MSE:
+    a total, with the constant included.
 
     mse_value: the mean squared error of the predictions, one number
     n:         the number of observations, a whole number that may be in the thousands
@@ -60,12 +62,15 @@ def rmse_per_target(y: Array, y_hat: Array) -> Array:
     y_hat: predictions, an array of shape (n, k)
     Returns an array of shape (k,), each entry in the units of its own column.
     """
-    return np.array([rmse(column, predicted) for column, predicted in zip(y.T, y_hat.T, strict=True)])
+    return np.array(
+        [rmse(column, predicted) for column, predicted in zip(y.T, y_hat.T, strict=True)]
+    )
 
 
 @observations(positive=("scale",))
 def scaled_mse(y: Array, y_hat: Array, scale: Array) -> float:
-    """Mean squared error over all n * k entries, with each residual measured in its own target's scale.
+    """Mean squared error over all n * k entries,
+    with each residual measured in its own target's scale.
 
     y:     observed values, an array of shape (n, k): a row for each case, a column for each target
     y_hat: predictions, an array of shape (n, k)

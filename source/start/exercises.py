@@ -25,7 +25,9 @@ def values_and_limit(ties: int) -> Draw:
 
 
 def tables(*shapes: tuple[int, int]) -> Draw:
-    return lambda rng: [(rng.uniform(1, 9, shape) * 10.0 ** rng.integers(-2, 3),) for shape in shapes]
+    return lambda rng: [
+        (rng.uniform(1, 9, shape) * 10.0 ** rng.integers(-2, 3),) for shape in shapes
+    ]
 
 
 TO_FAHRENHEIT = Exercise(
@@ -35,7 +37,11 @@ TO_FAHRENHEIT = Exercise(
         Criterion("below freezing", 1, temperatures(-15, -1)),
     ],
     mistakes=[
-        Mistake("no_offset", "0 °C comes out as 0 °F. Water freezes at 32 °F: is a term missing?", lambda c: 1.8 * c),
+        Mistake(
+            "no_offset",
+            "0 °C comes out as 0 °F. Water freezes at 32 °F: is a term missing?",
+            lambda c: 1.8 * c,
+        ),
         Mistake(
             "offset_first",
             "the 32 is scaled along with the temperature. Check your brackets.",
@@ -48,7 +54,8 @@ TO_FAHRENHEIT = Exercise(
         ),
         Mistake(
             "wrong_factor",
-            "0 °C comes out right and other temperatures do not. Check the factor that multiplies them.",
+            "0 °C comes out right and other temperatures do not. "
+            "Check the factor that multiplies them.",
             *(lambda c, factor=factor: factor * c + 32 for factor in (5 / 9, 1, 2)),
         ),
         Mistake(
@@ -57,7 +64,11 @@ TO_FAHRENHEIT = Exercise(
             lambda c: c**1.8 + 32,
             lambda c: 1.8**c + 32,
         ),
-        Mistake("offset_sign", "0 °C comes out as -32 °F. Check the sign of the constant.", lambda c: 1.8 * c - 32),
+        Mistake(
+            "offset_sign",
+            "0 °C comes out as -32 °F. Check the sign of the constant.",
+            lambda c: 1.8 * c - 32,
+        ),
     ],
 )
 
@@ -70,7 +81,8 @@ COUNT_ABOVE = Exercise(
     mistakes=[
         Mistake(
             "counts_ties",
-            "values equal to the limit are counted. Read the docstring's first line, and check your comparison.",
+            "values equal to the limit are counted. "
+            "Read the docstring's first line, and check your comparison.",
             lambda v, limit: np.sum(v >= limit),
         ),
         Mistake(
@@ -86,12 +98,14 @@ COUNT_ABOVE = Exercise(
         ),
         Mistake(
             "length_of_mask",
-            "you count every value. A mask is as long as its array, since it holds the False entries too.",
+            "you count every value. "
+            "A mask is as long as its array, since it holds the False entries too.",
             lambda v, limit: len(v),
         ),
         Mistake(
             "always_one",
-            "your result is always 1. Do you take the length of a tuple, such as the one from `np.where`?",
+            "your result is always 1. "
+            "Do you take the length of a tuple, such as the one from `np.where`?",
             lambda v, limit: 1,
         ),
         Mistake(
@@ -117,12 +131,14 @@ ROW_SHARES = Exercise(
     mistakes=[
         Mistake(
             "totals_as_row",
-            "the row totals are laid along each row, so entries meet another row's total. Which shape is a column?",
+            "the row totals are laid along each row, so entries meet another row's total. "
+            "Which shape is a column?",
             lambda t: t / t.sum(axis=1),
         ),
         Mistake(
             "column_totals",
-            "you divide by the totals of the columns. The axis that you name is the one that disappears.",
+            "you divide by the totals of the columns. "
+            "The axis that you name is the one that disappears.",
             lambda t: t / t.sum(axis=0),
             lambda t: t / t.sum(axis=0)[:, None],
         ),
@@ -134,10 +150,15 @@ ROW_SHARES = Exercise(
         ),
         Mistake(
             "left_transposed",
-            "the shares are right, but rows and columns have changed places. Is there a `.T` still to undo?",
+            "the shares are right, but rows and columns have changed places. "
+            "Is there a `.T` still to undo?",
             lambda t: row_shares(t).T,
         ),
-        Mistake("grand_total", "you divide by the whole table's total. Name an axis.", lambda t: t / t.sum()),
+        Mistake(
+            "grand_total",
+            "you divide by the whole table's total. Name an axis.",
+            lambda t: t / t.sum(),
+        ),
         Mistake(
             "not_a_total",
             "your rows do not add up to 1. Is the divisor each row's total?",

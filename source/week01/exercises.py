@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 
 from losslab.declare import Array, Criterion, Exercise, Function, Inputs, Mistake, WithTruth
-from reference.evidence import evaluate_split, held_out_risk, mae, split_by_group, split_indices, standardise
+from reference.evidence import (
+    evaluate_split,
+    held_out_risk,
+    mae,
+    split_by_group,
+    split_indices,
+    standardise,
+)
 
 Objection = tuple[str, str] | None
 Rng = np.random.Generator
@@ -22,13 +29,22 @@ def is_partition(result: Any, args: Any, truth: Any) -> Objection:
     train, test = result
     rows = np.concatenate(result)
     if np.any(rows % 1):
-        return "not_row_numbers", "your parts hold fractions. They should hold row numbers, which are whole."
+        return (
+            "not_row_numbers",
+            "your parts hold fractions. They should hold row numbers, which are whole.",
+        )
     if rows.min() < 0 or rows.max() >= args[0]:
-        return "rows_out_of_range", "a row number lies outside 0 to n - 1. Check where your numbering starts and ends."
+        return (
+            "rows_out_of_range",
+            "a row number lies outside 0 to n - 1. Check where your numbering starts and ends.",
+        )
     if len(set(train)) < len(train) or len(set(test)) < len(test):
         return "repeated_rows", "a row appears twice in one part. Are you drawing with replacement?"
     if set(train) & set(test):
-        return "parts_overlap", "some rows are in both parts. Do both come from one shuffle, cut at one place?"
+        return (
+            "parts_overlap",
+            "some rows are in both parts. Do both come from one shuffle, cut at one place?",
+        )
     return None
 
 
@@ -36,11 +52,15 @@ def is_scattered(result: Any, args: Any, truth: Any) -> Objection:
     test = np.sort(result[1])
     gaps = np.diff(test)
     if np.any(test % 1) or not gaps.all():
-        return "repeated_rows", "the test part should hold distinct row numbers. Are you drawing with replacement?"
+        return (
+            "repeated_rows",
+            "the test part should hold distinct row numbers. Are you drawing with replacement?",
+        )
     if len(set(gaps)) <= 2:
         return "not_shuffled", (
-            "your test rows form a block or a regular pattern, so the order of the file decides them. "
-            "Shuffle before you cut, and check whether your shuffle works in place or returns a copy."
+            "your test rows form a block or a regular pattern, "
+            "so the order of the file decides them. Shuffle before you cut, "
+            "and check whether your shuffle works in place or returns a copy."
         )
     return None
 
@@ -48,7 +68,13 @@ def is_scattered(result: Any, args: Any, truth: Any) -> Objection:
 def seeds(rng: Rng) -> Inputs:
     """Each call is told how its split should compare with that of the call before."""
     first, second = map(int, rng.choice(np.arange(1, 10_000), 2, replace=False))
-    for seed, split in [(first, "any"), (first, "same"), (second, "different"), (0, "different"), (0, "same")]:
+    for seed, split in [
+        (first, "any"),
+        (first, "same"),
+        (second, "different"),
+        (0, "different"),
+        (0, "same"),
+    ]:
         yield WithTruth((100, seed), split)
 
 
@@ -56,11 +82,15 @@ def follows_the_seed(result: Any, args: Any, truth: Any, previous: Any) -> Objec
     same = previous is not None and set(result[1]) == set(previous[1])
     if truth == "same" and not same:
         return "not_repeatable", (
-            f"two calls with the seed {args[1]} give different splits, so nobody could repeat your work. "
-            "Does every random number come from a generator that starts from `seed`?"
+            f"two calls with the seed {args[1]} give different splits, so nobody could repeat your "
+            "work. Does every random number come from a generator that starts from `seed`?"
         )
     if truth == "different" and same:
-        return "seed_ignored", "two different seeds give the same split. Start the generator from the argument `seed`."
+        return (
+            "seed_ignored",
+            "two different seeds give the same split. "
+            "Start the generator from the argument `seed`.",
+        )
     return None
 
 
@@ -79,27 +109,45 @@ def shuffled(n: int, seed: int) -> Array:
 SPLIT_INDICES = Exercise(
     split_indices,
     criteria=[
-        Criterion("every row in exactly one part", 1, partial(sizes, counts=(10, 35, 100, 215)), is_partition),
-        Criterion("test rows chosen by chance", 1, partial(sizes, counts=(120, 165, 200)), is_scattered),
+        Criterion(
+            "every row in exactly one part",
+            1,
+            partial(sizes, counts=(10, 35, 100, 215)),
+            is_partition,
+        ),
+        Criterion(
+            "test rows chosen by chance", 1, partial(sizes, counts=(120, 165, 200)), is_scattered
+        ),
         Criterion("the seed decides the split", 1, seeds, follows_the_seed),
     ],
     mistakes=[
-        Mistake("parts_swapped",
-            "your first part holds 20% of the rows and your second 80%. The training rows come first.",
+        Mistake(
+            "parts_swapped",
+            "your first part holds 20% of the rows and your second 80%. "
+            "The training rows come first.",
             lambda n, seed: split_indices(n, seed)[::-1],
-            lambda n, seed: cut(shuffled(n, seed), n // 5, n // 5)),
-        Mistake("row_lost",
-            "one row is in neither part. A slice stops before its end, so where should the next one start?",
-            lambda n, seed: cut(shuffled(n, seed), 4 * n // 5, 4 * n // 5 + 1)),
-        Mistake("count_for_share",
+            lambda n, seed: cut(shuffled(n, seed), n // 5, n // 5),
+        ),
+        Mistake(
+            "row_lost",
+            "one row is in neither part. "
+            "A slice stops before its end, so where should the next one start?",
+            lambda n, seed: cut(shuffled(n, seed), 4 * n // 5, 4 * n // 5 + 1),
+        ),
+        Mistake(
+            "count_for_share",
             "you take 80 rows whatever n is. The place of the cut should grow with n.",
-            lambda n, seed: cut(shuffled(n, seed), 80, 80)),
-        Mistake("coin_for_each_row",
-            "each row gets its own draw, so the parts are only roughly 80% and 20%. Their sizes must be exact.",
+            lambda n, seed: cut(shuffled(n, seed), 80, 80),
+        ),
+        Mistake(
+            "coin_for_each_row",
+            "each row gets its own draw, so the parts are only roughly 80% and 20%. "
+            "Their sizes must be exact.",
             lambda n, seed: by_flag(np.random.default_rng(seed).random(int(n)) >= 0.8),
-            lambda n, seed: by_flag(np.random.default_rng(seed).random(int(n)) < 0.2)),
+            lambda n, seed: by_flag(np.random.default_rng(seed).random(int(n)) < 0.2),
+        ),
     ],
-)  # fmt: skip
+)
 
 
 def predictions(rng: Rng, one_sided: bool) -> Inputs:
@@ -117,57 +165,89 @@ MAE = Exercise(
         Criterion("predictions that are all too low", 1, partial(predictions, one_sided=True)),
     ],
     mistakes=[
-        Mistake("signed_errors",
-            "misses in opposite directions cancel in your result. Each should count by its size alone.",
+        Mistake(
+            "signed_errors",
+            "misses in opposite directions cancel in your result. "
+            "Each should count by its size alone.",
             lambda y, p: np.mean(y - p),
-            lambda y, p: np.mean(p - y)),
-        Mistake("absolute_after_mean",
-            "the sign is dropped only after the misses have cancelled. Which step has to come first?",
-            lambda y, p: abs(np.mean(y - p))),
-        Mistake("absolute_before_difference",
-            "you drop the signs of the values themselves. It is the sign of each residual that should go.",
+            lambda y, p: np.mean(p - y),
+        ),
+        Mistake(
+            "absolute_after_mean",
+            "the sign is dropped only after the misses have cancelled. "
+            "Which step has to come first?",
+            lambda y, p: abs(np.mean(y - p)),
+        ),
+        Mistake(
+            "absolute_before_difference",
+            "you drop the signs of the values themselves. "
+            "It is the sign of each residual that should go.",
             lambda y, p: np.mean(abs(y) - abs(p)),
             lambda y, p: np.mean(abs(abs(y) - abs(p))),
             lambda y, p: np.mean(abs(y) - p),
-            lambda y, p: np.mean(y - abs(p))),
-        Mistake("squared_errors",
-            "large misses count extra in your result, as when squared. Here twice the miss costs twice as much.",
+            lambda y, p: np.mean(y - abs(p)),
+        ),
+        Mistake(
+            "squared_errors",
+            "large misses count extra in your result, as when squared. "
+            "Here twice the miss costs twice as much.",
             lambda y, p: np.mean((y - p) ** 2),
             lambda y, p: np.sqrt(np.mean((y - p) ** 2)),
-            lambda y, p: np.linalg.norm(y - p) / len(y)),
-        Mistake("median_for_mean",
+            lambda y, p: np.linalg.norm(y - p) / len(y),
+        ),
+        Mistake(
+            "median_for_mean",
             "you report the middle miss. Every miss should count towards the average.",
-            lambda y, p: np.median(abs(y - p))),
-        Mistake("largest_miss",
+            lambda y, p: np.median(abs(y - p)),
+        ),
+        Mistake(
+            "largest_miss",
             "you report only the worst miss. Every miss should count towards the average.",
-            lambda y, p: np.max(abs(y - p))),
-        Mistake("sum_for_difference",
-            "perfect predictions would not score 0. Check the sign between the observed and the predicted value.",
-            lambda y, p: np.mean(abs(y + p))),
-        Mistake("relative_error",
-            "your result has no units, as if each miss were divided by a value. It should be in the units of y.",
+            lambda y, p: np.max(abs(y - p)),
+        ),
+        Mistake(
+            "sum_for_difference",
+            "perfect predictions would not score 0. "
+            "Check the sign between the observed and the predicted value.",
+            lambda y, p: np.mean(abs(y + p)),
+        ),
+        Mistake(
+            "relative_error",
+            "your result has no units, as if each miss were divided by a value. "
+            "It should be in the units of y.",
             lambda y, p: np.mean(abs((y - p) / y)),
             lambda y, p: np.mean(abs(y - p) / y),
-            lambda y, p: np.sum(abs(y - p)) / np.sum(y)),
-        Mistake("unpaired",
-            "observations are not compared with their own predictions. Pair entry i with entry i, and no other.",
+            lambda y, p: np.sum(abs(y - p)) / np.sum(y),
+        ),
+        Mistake(
+            "unpaired",
+            "observations are not compared with their own predictions. "
+            "Pair entry i with entry i, and no other.",
             lambda y, p: np.mean(abs(y - p.mean())),
             lambda y, p: np.mean(abs(y - y.mean())),
             lambda y, p: np.mean(abs(y[:, None] - p)),
             lambda y, p: np.sum(abs(y[:, None] - p)) / len(y),
-            lambda y, p: np.mean(abs(np.sort(y) - np.sort(p)))),
-        Mistake("one_direction",
+            lambda y, p: np.mean(abs(np.sort(y) - np.sort(p))),
+        ),
+        Mistake(
+            "one_direction",
             "only the misses in one direction count. Too high and too low should cost the same.",
             lambda y, p: np.mean(np.maximum(y - p, 0)),
-            lambda y, p: np.mean(np.maximum(p - y, 0))),
-        Mistake("one_row",
+            lambda y, p: np.mean(np.maximum(p - y, 0)),
+        ),
+        Mistake(
+            "one_row",
             "only one observation counts. Does a loop return early, or overwrite its total?",
-            lambda y, p: abs(y - p)[0] / len(y), lambda y, p: abs(y - p)[-1] / len(y)),
-        Mistake("second_argument_is_output",
+            lambda y, p: abs(y - p)[0] / len(y),
+            lambda y, p: abs(y - p)[-1] / len(y),
+        ),
+        Mistake(
+            "second_argument_is_output",
             "your result ignores `y_hat`. Is there a comma where a minus belongs?",
-            lambda y, p: np.mean(abs(y))),
+            lambda y, p: np.mean(abs(y)),
+        ),
     ],
-)  # fmt: skip
+)
 
 
 def shortfall(y: Array, y_hat: Array) -> Array:
@@ -183,7 +263,11 @@ def regret(y: Array, y_hat: Array) -> Array:
 
 
 def scored_rows(rng: Rng, whole: bool) -> Inputs:
-    for loss, n, m, scale in [(shortfall, 7, 3, 1.0), (regret, 20, 4, 1e-2), (outside_band, 60, 25, 1e5)] * 2:
+    for loss, n, m, scale in [
+        (shortfall, 7, 3, 1.0),
+        (regret, 20, 4, 1e-2),
+        (outside_band, 60, 25, 1e5),
+    ] * 2:
         y = rng.uniform(1, 5, n) * scale
         yield loss, y, y * rng.uniform(0.4, 1.8, n), rng.permutation(n)[: n if whole else m]
 
@@ -195,47 +279,69 @@ HELD_OUT_RISK = Exercise(
         Criterion("any loss, with every row held out", 1, partial(scored_rows, whole=True)),
     ],
     mistakes=[
-        Mistake("all_rows",
+        Mistake(
+            "all_rows",
             "the training rows count in your result too. Use only the rows that `test` names.",
             lambda loss, y, p, test: np.mean(loss(y, p)),
             lambda loss, y, p, test: np.sum(loss(y, p)) / len(test),
-            lambda loss, y, p, test: np.sum(loss(y, p))),
-        Mistake("wrong_rows",
-            "you score other rows than the held-out ones. `test` holds the numbers of the rows to keep.",
+            lambda loss, y, p, test: np.sum(loss(y, p)),
+        ),
+        Mistake(
+            "wrong_rows",
+            "you score other rows than the held-out ones. "
+            "`test` holds the numbers of the rows to keep.",
             lambda loss, y, p, test: np.mean(np.delete(loss(y, p), test)),
             lambda loss, y, p, test: np.mean(loss(y, p)[: len(test)]),
             lambda loss, y, p, test: np.mean(loss(y, p)[-len(test) :]),
-            lambda loss, y, p, test: np.mean(loss(y, p)[~test])),
-        Mistake("total_for_mean",
-            "your result grows with the number of held-out rows, as a total does. The risk is an average.",
-            lambda loss, y, p, test: np.sum(loss(y, p)[test])),
-        Mistake("wrong_count",
+            lambda loss, y, p, test: np.mean(loss(y, p)[~test]),
+        ),
+        Mistake(
+            "total_for_mean",
+            "your result grows with the number of held-out rows, as a total does. "
+            "The risk is an average.",
+            lambda loss, y, p, test: np.sum(loss(y, p)[test]),
+        ),
+        Mistake(
+            "wrong_count",
             "you add up the right losses and divide by the wrong count. How many did you add up?",
             lambda loss, y, p, test: np.sum(loss(y, p)[test]) / len(y),
             lambda loss, y, p, test: np.sum(loss(y, p)[test]) / (len(test) - 1),
-            lambda loss, y, p, test: np.mean(loss(y, p)[test]) / len(test)),
-        Mistake("fixed_loss",
+            lambda loss, y, p, test: np.mean(loss(y, p)[test]) / len(test),
+        ),
+        Mistake(
+            "fixed_loss",
             "you use a loss of your own, whichever one you are given. Call the function `loss`.",
             lambda loss, y, p, test: mae(y[test], p[test]),
-            lambda loss, y, p, test: np.mean((y - p)[test] ** 2)),
-        Mistake("loss_of_means",
-            "you average the values and then take one loss, so misses cancel. Each row needs its own loss first.",
-            lambda loss, y, p, test: loss(y[test].mean(), p[test].mean())),
-        Mistake("loss_altered",
-            "you change the losses before you average them. Take them as they come, even when they are negative.",
+            lambda loss, y, p, test: np.mean((y - p)[test] ** 2),
+        ),
+        Mistake(
+            "loss_of_means",
+            "you average the values and then take one loss, so misses cancel. "
+            "Each row needs its own loss first.",
+            lambda loss, y, p, test: loss(y[test].mean(), p[test].mean()),
+        ),
+        Mistake(
+            "loss_altered",
+            "you change the losses before you average them. "
+            "Take them as they come, even when they are negative.",
             lambda loss, y, p, test: np.mean(abs(loss(y, p)[test])),
-            lambda loss, y, p, test: np.mean(loss(y, p)[test] ** 2)),
-        Mistake("one_row",
+            lambda loss, y, p, test: np.mean(loss(y, p)[test] ** 2),
+        ),
+        Mistake(
+            "one_row",
             "only one held-out row counts. Does a loop return early, or overwrite its total?",
             lambda loss, y, p, test: loss(y, p)[test[0]],
             lambda loss, y, p, test: loss(y, p)[test[0]] / len(test),
-            lambda loss, y, p, test: loss(y, p)[test[-1]] / len(test)),
-        Mistake("median_for_mean",
+            lambda loss, y, p, test: loss(y, p)[test[-1]] / len(test),
+        ),
+        Mistake(
+            "median_for_mean",
             "you report the middle loss. The risk is the average of all the held-out losses.",
-            lambda loss, y, p, test: np.median(loss(y, p)[test])),
+            lambda loss, y, p, test: np.median(loss(y, p)[test]),
+        ),
     ],
     atol=1e-12,
-)  # fmt: skip
+)
 
 
 def table(rng: Rng, n: int, d: int) -> Array:
@@ -243,12 +349,16 @@ def table(rng: Rng, n: int, d: int) -> Array:
 
 
 def rows_to_scale(rng: Rng, new: bool) -> Inputs:
-    for n, m, d in [(5, 3, 2), (8, 8, 3), (20, 1, 4), (30, 6, 1)] if new else [(4, 4, 2), (9, 9, 3)]:
+    for n, m, d in (
+        [(5, 3, 2), (8, 8, 3), (20, 1, 4), (30, 6, 1)] if new else [(4, 4, 2), (9, 9, 3)]
+    ):
         x_train = table(rng, n, d)
         yield x_train, table(rng, m, d) if new else x_train.copy()
 
 
-SPREAD = "the centre is right and the spread is not. Divide by each training column's standard deviation"
+SPREAD = (
+    "the centre is right and the spread is not. Divide by each training column's standard deviation"
+)
 
 STANDARDISE = Exercise(
     standardise,
@@ -257,47 +367,78 @@ STANDARDISE = Exercise(
         Criterion("the training rows themselves", 1, partial(rows_to_scale, new=False)),
     ],
     mistakes=[
-        Mistake("fitted_on_new_rows",
-            "the mean or the spread is measured on `x`, so new rows set their own scale. Both come from training rows.",
+        Mistake(
+            "fitted_on_new_rows",
+            "the mean or the spread is measured on `x`, so new rows set their own scale. "
+            "Both come from training rows.",
             lambda t, x: (x - x.mean(0)) / x.std(0),
             lambda t, x: (x - t.mean(0)) / x.std(0),
             lambda t, x: (x - x.mean(0)) / t.std(0),
-            lambda t, x: (x - x.mean()) / x.std()),
-        Mistake("fitted_on_all_rows",
-            "the new rows help to set the mean and the spread, which is a leak. Measure the training rows alone.",
-            lambda t, x: (x - np.vstack([t, x]).mean(0)) / np.vstack([t, x]).std(0)),
-        Mistake("columns_pooled",
-            "one mean or one spread serves all columns. Each column needs its own: look at the `axis` argument.",
+            lambda t, x: (x - x.mean()) / x.std(),
+        ),
+        Mistake(
+            "fitted_on_all_rows",
+            "the new rows help to set the mean and the spread, which is a leak. "
+            "Measure the training rows alone.",
+            lambda t, x: (x - np.vstack([t, x]).mean(0)) / np.vstack([t, x]).std(0),
+        ),
+        Mistake(
+            "columns_pooled",
+            "one mean or one spread serves all columns. "
+            "Each column needs its own: look at the `axis` argument.",
             lambda t, x: (x - t.mean()) / t.std(),
             lambda t, x: (x - t.mean(0)) / t.std(),
-            lambda t, x: (x - t.mean()) / t.std(0)),
-        Mistake("variance_for_sd", f"{SPREAD}, which is not its variance.", lambda t, x: (x - t.mean(0)) / t.var(0)),
-        Mistake("n_minus_1", f"{SPREAD}, with n and not n - 1.", lambda t, x: (x - t.mean(0)) / t.std(0, ddof=1)),
-        Mistake("wrong_spread",
+            lambda t, x: (x - t.mean()) / t.std(0),
+        ),
+        Mistake(
+            "variance_for_sd",
+            f"{SPREAD}, which is not its variance.",
+            lambda t, x: (x - t.mean(0)) / t.var(0),
+        ),
+        Mistake(
+            "n_minus_1",
+            f"{SPREAD}, with n and not n - 1.",
+            lambda t, x: (x - t.mean(0)) / t.std(0, ddof=1),
+        ),
+        Mistake(
+            "wrong_spread",
             f"{SPREAD}.",
             lambda t, x: x - t.mean(0),
             lambda t, x: (x - t.mean(0)) * t.std(0),
             lambda t, x: (x - t.mean(0)) / np.ptp(t, axis=0),
             lambda t, x: (x - t.mean(0)) / np.sqrt(t.std(0)),
-            lambda t, x: (x - t.mean(0)) / (t.std(0) * np.sqrt(len(t)))),
-        Mistake("wrong_centre",
-            "the spread is right, but training columns would not average 0. Check what you subtract, and when.",
+            lambda t, x: (x - t.mean(0)) / (t.std(0) * np.sqrt(len(t))),
+        ),
+        Mistake(
+            "wrong_centre",
+            "the spread is right, but training columns would not average 0. "
+            "Check what you subtract, and when.",
             lambda t, x: x / t.std(0),
             lambda t, x: (x + t.mean(0)) / t.std(0),
             lambda t, x: (x - np.median(t, axis=0)) / t.std(0),
-            lambda t, x: x / t.std(0) - t.mean(0)),
-        Mistake("missing_brackets",
-            "only the mean is divided by the spread. Python divides before it subtracts, so check your brackets.",
-            lambda t, x: x - t.mean(0) / t.std(0)),
-        Mistake("min_max",
-            "you map the training range to 0 and 1. Standardising uses the mean and the standard deviation.",
-            lambda t, x: (x - t.min(0)) / np.ptp(t, axis=0)),
-        Mistake("scaled_training_rows",
-            "you return the training rows, scaled. They set the scale, and `x` is what should come back.",
-            lambda t, x: standardise(t, t)),
+            lambda t, x: x / t.std(0) - t.mean(0),
+        ),
+        Mistake(
+            "missing_brackets",
+            "only the mean is divided by the spread. "
+            "Python divides before it subtracts, so check your brackets.",
+            lambda t, x: x - t.mean(0) / t.std(0),
+        ),
+        Mistake(
+            "min_max",
+            "you map the training range to 0 and 1. "
+            "Standardising uses the mean and the standard deviation.",
+            lambda t, x: (x - t.min(0)) / np.ptp(t, axis=0),
+        ),
+        Mistake(
+            "scaled_training_rows",
+            "you return the training rows, scaled. "
+            "They set the scale, and `x` is what should come back.",
+            lambda t, x: standardise(t, t),
+        ),
     ],
     atol=1e-7,
-)  # fmt: skip
+)
 
 
 def similarity_vote(x_train: Array, y_train: Array, x_new: Array) -> Array:
@@ -318,7 +459,13 @@ def experiments(rng: Rng, models: tuple[Function, ...]) -> Inputs:
     for model in models:
         for n, n_train, n_test, scale in [(10, 6, 4, 1.0), (25, 14, 7, 1e-2), (40, 32, 8, 1e5)]:
             rows = rng.permutation(n)
-            yield model, table(rng, n, 2), rng.uniform(1, 9, n) * scale, rows[:n_train], rows[-n_test:]
+            yield (
+                model,
+                table(rng, n, 2),
+                rng.uniform(1, 9, n) * scale,
+                rows[:n_train],
+                rows[-n_test:],
+            )
 
 
 def scaled_by(scale: Callable[[Array, Array, Array], tuple[Array, Array]]) -> Function:
@@ -339,58 +486,94 @@ def residuals(model: Function, x: Array, y: Array, train: Array, test: Array) ->
 EVALUATE_SPLIT = Exercise(
     evaluate_split,
     criteria=[
-        Criterion("scaled by the training rows", 1, partial(experiments, models=(similarity_vote, first_feature_rule))),
-        Criterion("fitted on train and scored on test", 1, partial(experiments, models=(ignore_features,))),
+        Criterion(
+            "scaled by the training rows",
+            1,
+            partial(experiments, models=(similarity_vote, first_feature_rule)),
+        ),
+        Criterion(
+            "fitted on train and scored on test", 1, partial(experiments, models=(ignore_features,))
+        ),
     ],
     mistakes=[
-        Mistake("not_scaled",
-            "the model gets unscaled features, in one set or both. Scale both by the original, unscaled training rows.",
+        Mistake(
+            "not_scaled",
+            "the model gets unscaled features, in one set or both. "
+            "Scale both by the original, unscaled training rows.",
             scaled_by(lambda x, a, b: (a, b)),
             scaled_by(lambda x, a, b: (standardise(a, a), b)),
-            scaled_by(lambda x, a, b: (a, standardise(a, b)))),
-        Mistake("test_rows_set_scale",
-            "the test rows help to set the scale, which is a leak. The training rows alone set it, for both sets.",
+            scaled_by(lambda x, a, b: (a, standardise(a, b))),
+        ),
+        Mistake(
+            "test_rows_set_scale",
+            "the test rows help to set the scale, which is a leak. "
+            "The training rows alone set it, for both sets.",
             scaled_by(lambda x, a, b: (standardise(x, a), standardise(x, b))),
             scaled_by(lambda x, a, b: (standardise(a, a), standardise(b, b))),
-            scaled_by(lambda x, a, b: (standardise(b, a), standardise(b, b)))),
-        Mistake("row_numbers_set_scale",
+            scaled_by(lambda x, a, b: (standardise(b, a), standardise(b, b))),
+        ),
+        Mistake(
+            "row_numbers_set_scale",
             "the scale is measured on row numbers. `train` only says which rows of `x` to take.",
-            lambda model, x, y, a, b: mae(y[b], model((x[a] - a.mean()) / a.std(), y[a], (x[b] - a.mean()) / a.std()))),
-        Mistake("scored_on_training_rows",
-            "you score the rows that the model learned from. Predict the test rows, and compare with their values.",
+            lambda model, x, y, a, b: mae(
+                y[b], model((x[a] - a.mean()) / a.std(), y[a], (x[b] - a.mean()) / a.std())
+            ),
+        ),
+        Mistake(
+            "scored_on_training_rows",
+            "you score the rows that the model learned from. "
+            "Predict the test rows, and compare with their values.",
             lambda model, x, y, train, test: evaluate_split(model, x, y, train, train),
-            lambda model, x, y, train, test: evaluate_split(model, x, y, train, np.arange(len(y)))),
-        Mistake("fitted_on_test_rows",
-            "the model gets to see the test rows' answers. Give it the training rows alone to learn from.",
+            lambda model, x, y, train, test: evaluate_split(model, x, y, train, np.arange(len(y))),
+        ),
+        Mistake(
+            "fitted_on_test_rows",
+            "the model gets to see the test rows' answers. "
+            "Give it the training rows alone to learn from.",
             lambda model, x, y, train, test: evaluate_split(model, x, y, np.arange(len(y)), test),
             lambda model, x, y, train, test: evaluate_split(model, x, y, test, test),
             lambda model, x, y, train, test: evaluate_split(model, x, y, test, train),
-            lambda model, x, y, a, b: mae(y[b], model(standardise(x[a], x[b]), y[b], standardise(x[a], x[b]))),
-            lambda model, x, y, a, b: mae(y[b], model(standardise(x[a], x), y, standardise(x[a], x[b])))),
-        Mistake("wrong_measure",
-            "the predictions are right, but the score is not their MAE. Use your function from the tutorial.",
+            lambda model, x, y, a, b: mae(
+                y[b], model(standardise(x[a], x[b]), y[b], standardise(x[a], x[b]))
+            ),
+            lambda model, x, y, a, b: mae(
+                y[b], model(standardise(x[a], x), y, standardise(x[a], x[b]))
+            ),
+        ),
+        Mistake(
+            "wrong_measure",
+            "the predictions are right, but the score is not their MAE. "
+            "Use your function from the tutorial.",
             lambda *args: np.mean(residuals(*args)),
             lambda *args: np.mean(residuals(*args) ** 2),
             lambda *args: np.sqrt(np.mean(residuals(*args) ** 2)),
-            lambda *args: np.sum(abs(residuals(*args)))),
+            lambda *args: np.sum(abs(residuals(*args))),
+        ),
     ],
     weight=1.25,
-)  # fmt: skip
+)
 
 
 def grouped_rows(rng: Rng, held: tuple[int, ...]) -> Inputs:
     for n, k in zip((14, 30, 80), held, strict=True):
         codes = rng.choice(np.arange(1, n), k + 3, replace=False)
-        # Every group has at least two rows, and one training group has the code 0, which is easily lost.
+        # Every group has at least two rows, and one training group has the code 0,
+        # which is easily lost.
         codes[-1] = 0
-        groups = rng.permutation(np.concatenate([codes, codes, rng.choice(codes, n - 2 * len(codes))]))
+        groups = rng.permutation(
+            np.concatenate([codes, codes, rng.choice(codes, n - 2 * len(codes))])
+        )
         yield WithTruth((groups, codes[:k]), split_by_group(groups, codes[:k]))
 
 
 def has_the_rows(result: Any, args: Any, truth: Any) -> Objection:
     if all(np.array_equal(np.sort(got), want) for got, want in zip(result, truth, strict=True)):
         return None
-    return "wrong_rows", "your parts have the right sizes and the wrong entries. They hold row numbers, counted from 0."
+    return (
+        "wrong_rows",
+        "your parts have the right sizes and the wrong entries. "
+        "They hold row numbers, counted from 0.",
+    )
 
 
 def by_mask(mask: Callable[[Array, Array], Array]) -> Function:
@@ -401,39 +584,70 @@ SPLIT_BY_GROUP = Exercise(
     split_by_group,
     criteria=[
         Criterion("one held-out group", 1, partial(grouped_rows, held=(1, 1, 1)), has_the_rows),
-        Criterion("several held-out groups", 1, partial(grouped_rows, held=(2, 3, 5)), has_the_rows),
+        Criterion(
+            "several held-out groups", 1, partial(grouped_rows, held=(2, 3, 5)), has_the_rows
+        ),
     ],
     mistakes=[
-        Mistake("parts_swapped",
+        Mistake(
+            "parts_swapped",
             "the held-out groups are in your first part. The training rows come first.",
-            lambda groups, held: split_by_group(groups, held)[::-1]),
-        Mistake("mask_for_rows",
-            "you return a True or False for every row. Turn each mask into the numbers of its True rows.",
-            lambda groups, held: (~np.isin(groups, held), np.isin(groups, held))),
-        Mistake("codes_for_rows",
+            lambda groups, held: split_by_group(groups, held)[::-1],
+        ),
+        Mistake(
+            "mask_for_rows",
+            "you return a True or False for every row. "
+            "Turn each mask into the numbers of its True rows.",
+            lambda groups, held: (~np.isin(groups, held), np.isin(groups, held)),
+        ),
+        Mistake(
+            "codes_for_rows",
             "you return group codes. Return the positions in `groups` at which those codes stand.",
             lambda groups, held: tuple(groups[rows] for rows in split_by_group(groups, held)),
-            lambda groups, held: (np.setdiff1d(groups, held), held)),
-        Mistake("codes_read_as_rows",
-            "you treat `held_out` as row numbers. It holds group codes, to be looked for in `groups`.",
-            by_mask(lambda groups, held: np.isin(np.arange(len(groups)), held))),
-        Mistake("isin_reversed",
-            "you ask which held-out codes occur in `groups`. You need an answer for each row: check the order.",
-            by_mask(lambda groups, held: np.isin(held, groups))),
-        Mistake("train_once_for_each_group",
+            lambda groups, held: (np.setdiff1d(groups, held), held),
+        ),
+        Mistake(
+            "codes_read_as_rows",
+            "you treat `held_out` as row numbers. "
+            "It holds group codes, to be looked for in `groups`.",
+            by_mask(lambda groups, held: np.isin(np.arange(len(groups)), held)),
+        ),
+        Mistake(
+            "isin_reversed",
+            "you ask which held-out codes occur in `groups`. "
+            "You need an answer for each row: check the order.",
+            by_mask(lambda groups, held: np.isin(held, groups)),
+        ),
+        Mistake(
+            "train_once_for_each_group",
             "rows join the training part once for each held-out group that they are not in. "
             "Decide each row once, against all of those groups.",
-            lambda groups, held: (np.nonzero(groups != held[:, None])[1], np.nonzero(groups == held[:, None])[1]),
-            lambda groups, held: (np.nonzero(groups[:, None] != held)[0], np.nonzero(groups[:, None] == held)[0])),
-        Mistake("one_group_only",
-            "only one of the held-out groups reaches the test part. A row belongs there if it is in any of them.",
+            lambda groups, held: (
+                np.nonzero(groups != held[:, None])[1],
+                np.nonzero(groups == held[:, None])[1],
+            ),
+            lambda groups, held: (
+                np.nonzero(groups[:, None] != held)[0],
+                np.nonzero(groups[:, None] == held)[0],
+            ),
+        ),
+        Mistake(
+            "one_group_only",
+            "only one of the held-out groups reaches the test part. "
+            "A row belongs there if it is in any of them.",
             by_mask(lambda groups, held: groups == held[0]),
-            by_mask(lambda groups, held: groups == held[-1])),
-        Mistake("train_keeps_everything",
+            by_mask(lambda groups, held: groups == held[-1]),
+        ),
+        Mistake(
+            "train_keeps_everything",
             "the held-out rows are still in your training part. Each row belongs in one part only.",
-            lambda groups, held: (np.arange(len(groups)), split_by_group(groups, held)[1])),
-        Mistake("rows_in_a_tuple",
-            "each part is wrapped in one more layer. `np.where` returns a tuple of arrays: take the array out.",
-            lambda groups, held: tuple((rows,) for rows in split_by_group(groups, held))),
+            lambda groups, held: (np.arange(len(groups)), split_by_group(groups, held)[1]),
+        ),
+        Mistake(
+            "rows_in_a_tuple",
+            "each part is wrapped in one more layer. "
+            "`np.where` returns a tuple of arrays: take the array out.",
+            lambda groups, held: tuple((rows,) for rows in split_by_group(groups, held)),
+        ),
     ],
-)  # fmt: skip
+)
