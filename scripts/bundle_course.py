@@ -1,4 +1,4 @@
-"""Build hook: put the course inside the wheel, so that `losslab init` works without the checkout."""
+"""Build hook: put the course in the wheel, so that `losslab init` works without the checkout."""
 
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,14 @@ class BundleCourse(BuildHookInterface):
             return
         root = Path(self.root)
         handouts = [path.parent for path in root.glob("notebooks/*/*.ipynb")]
-        others = ("source", "solutions", "notebooks/syllabus.md", "nbgrader_config.py", ".gitignore")
+        others = (
+            "source",
+            "solutions",
+            "notebooks/syllabus.md",
+            "nbgrader_config.py",
+            ".gitignore",
+        )
         for path in [*handouts, *(root / name for name in others)]:
-            build_data["force_include"][str(path)] = f"autograder/bundled/{path.relative_to(root).as_posix()}"
+            build_data["force_include"][str(path)] = (
+                f"autograder/bundled/{path.relative_to(root).as_posix()}"
+            )

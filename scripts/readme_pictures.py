@@ -1,4 +1,4 @@
-"""Make the README's pictures from the real thing: a lecture figure, a diagnosis and the demo's report.
+"""Make the README's pictures from real output: a figure, a diagnosis and the demo's report.
 
 Run it from the repository's root, with Chromium on the PATH.
 """
@@ -30,9 +30,14 @@ def diagnosis() -> str:
     InteractiveShell.instance()
     with contextlib.chdir("notebooks/week03"), capture_output() as shown:
         exec(ATTEMPT, {"np": np, "check": check})
-    code = highlight(ATTEMPT, PythonLexer(), HtmlFormatter(noclasses=True, prestyles="padding:10px;margin:0 0 8px"))
+    code = highlight(
+        ATTEMPT,
+        PythonLexer(),
+        HtmlFormatter(noclasses=True, prestyles="padding:10px;margin:0 0 8px"),
+    )
     return (
-        f'<body style="font:15px system-ui;width:720px;margin:0;padding:8px">{code}{shown.outputs[0].data["text/html"]}'
+        '<body style="font:15px system-ui;width:720px;margin:0;padding:8px">'
+        f"{code}{shown.outputs[0].data['text/html']}"
     )
 
 
@@ -40,7 +45,9 @@ if __name__ == "__main__":
     figures = [block.png for block in lecture(Path("notebooks/week03/week03.ipynb")) if block.png]
     files.write(PICTURES / "lecture.png", figures[0])
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        subprocess.run([sys.executable, "-m", "autograder", "demo", folder], check=True, capture_output=True)
+        subprocess.run(
+            [sys.executable, "-m", "autograder", "demo", folder], check=True, capture_output=True
+        )
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 860, "height": 800})
         page.set_content(diagnosis())

@@ -31,8 +31,11 @@ def lab(room, week, home):
     with (home / "lab.log").open("w") as log:
         process = psutil.Popen(
             [sys.executable, "-m", "autograder", "lab", week],
-            cwd=room.root, env={**ENVIRONMENT, **places, "JUPYTER_TOKEN": "test"}, stdout=log, stderr=subprocess.STDOUT,
-        )  # fmt: skip
+            cwd=room.root,
+            env={**ENVIRONMENT, **places, "JUPYTER_TOKEN": "test"},
+            stdout=log,
+            stderr=subprocess.STDOUT,
+        )
     try:
         while "is running at" not in (home / "lab.log").read_text():
             assert process.poll() is None, (home / "lab.log").read_text()
@@ -45,12 +48,17 @@ def lab(room, week, home):
 
 
 def do(page, command, **arguments):
-    page.evaluate("async ([name, args]) => { await jupyterapp.commands.execute(name, args) }", [command, arguments])
+    page.evaluate(
+        "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }",
+        [command, arguments],
+    )
 
 
 def open_notebook(page, address):
     page.goto(f"{address}/?token=test")
-    page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'")
+    page.wait_for_function(
+        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
+    )
 
 
 def cell(page, text):

@@ -4,18 +4,46 @@ import ast
 import copy
 
 OPERATORS = {
-    ast.Add: [ast.Sub, ast.Mult], ast.Sub: [ast.Add], ast.Mult: [ast.Div, ast.Add], ast.Div: [ast.Mult, ast.FloorDiv],
-    ast.Pow: [ast.Mult], ast.MatMult: [ast.Mult], ast.Mod: [ast.FloorDiv], ast.FloorDiv: [ast.Mod, ast.Div],
-    ast.BitAnd: [ast.BitOr], ast.USub: [ast.UAdd], ast.Invert: [ast.UAdd], ast.And: [ast.Or], ast.Or: [ast.And],
-    ast.Lt: [ast.GtE, ast.LtE], ast.LtE: [ast.Gt, ast.Lt], ast.Gt: [ast.LtE, ast.GtE], ast.GtE: [ast.Lt, ast.Gt],
-    ast.Eq: [ast.NotEq, ast.LtE, ast.GtE], ast.NotEq: [ast.Eq],
-}  # fmt: skip
+    ast.Add: [ast.Sub, ast.Mult],
+    ast.Sub: [ast.Add],
+    ast.Mult: [ast.Div, ast.Add],
+    ast.Div: [ast.Mult, ast.FloorDiv],
+    ast.Pow: [ast.Mult],
+    ast.MatMult: [ast.Mult],
+    ast.Mod: [ast.FloorDiv],
+    ast.FloorDiv: [ast.Mod, ast.Div],
+    ast.BitAnd: [ast.BitOr],
+    ast.USub: [ast.UAdd],
+    ast.Invert: [ast.UAdd],
+    ast.And: [ast.Or],
+    ast.Or: [ast.And],
+    ast.Lt: [ast.GtE, ast.LtE],
+    ast.LtE: [ast.Gt, ast.Lt],
+    ast.Gt: [ast.LtE, ast.GtE],
+    ast.GtE: [ast.Lt, ast.Gt],
+    ast.Eq: [ast.NotEq, ast.LtE, ast.GtE],
+    ast.NotEq: [ast.Eq],
+}
 CALLS = {
-    "sum": ["mean", "max"], "mean": ["sum", "median"], "median": ["mean"], "max": ["min"], "min": ["max"],
-    "argmin": ["argmax"], "argmax": ["argmin"], "std": ["var"], "var": ["std"], "sqrt": ["abs"], "log": ["log10"],
-    "exp": ["exp2"], "prod": ["sum"], "maximum": ["minimum"], "minimum": ["maximum"], "zeros": ["ones"],
-    "ones": ["zeros"], "pi": ["e"],
-}  # fmt: skip
+    "sum": ["mean", "max"],
+    "mean": ["sum", "median"],
+    "median": ["mean"],
+    "max": ["min"],
+    "min": ["max"],
+    "argmin": ["argmax"],
+    "argmax": ["argmin"],
+    "std": ["var"],
+    "var": ["std"],
+    "sqrt": ["abs"],
+    "log": ["log10"],
+    "exp": ["exp2"],
+    "prod": ["sum"],
+    "maximum": ["minimum"],
+    "minimum": ["maximum"],
+    "zeros": ["ones"],
+    "ones": ["zeros"],
+    "pi": ["e"],
+}
 
 
 def _with(node, **fields):
@@ -43,7 +71,10 @@ def _replacements(node, parameters):
             yield from (ast.Name(other, ast.Load()) for other in parameters if other != name)
         case ast.Call(_, arguments, keywords):
             yield from arguments[:1]
-            yield from (_with(node, keywords=[k for k in keywords if k is not dropped]) for dropped in keywords)
+            yield from (
+                _with(node, keywords=[k for k in keywords if k is not dropped])
+                for dropped in keywords
+            )
             if len(arguments) >= 2:
                 yield _with(node, args=[arguments[1], arguments[0], *arguments[2:]])
                 yield _with(node, args=[arguments[0], arguments[0], *arguments[2:]])
@@ -62,8 +93,13 @@ def _variants(node, parameters):
 
 
 def mutants(source):
-    """Of a `def` with a docstring: operators, constants, reductions and names changed, and pieces swapped or cut."""
+    """Every small change to a `def` with a docstring.
+
+    Operators, constants, reductions and names are changed, and pieces are swapped or cut.
+    """
     function = ast.parse(source).body[0]
     del function.body[0]
-    found = {ast.unparse(variant) for variant in _variants(function, [a.arg for a in function.args.args])}
+    found = {
+        ast.unparse(variant) for variant in _variants(function, [a.arg for a in function.args.args])
+    }
     return sorted(found - {ast.unparse(function)})

@@ -27,7 +27,9 @@ def test_a_handout_runs_alone_from_an_awkward_path_without_widgets_or_utf8(tmp_p
     folder = tmp_path / "mes cours été"
     files.fill(folder, handout(ROOT / "notebooks/week03"))
     cells = [cell["source"] for cell in Notebook.solved().cells if cell["cell_type"] == "code"]
-    (folder / "run.py").write_text("\n".join([ONLY_THREE, *cells, "import losslab; print(losslab.__file__)"]))
+    (folder / "run.py").write_text(
+        "\n".join([ONLY_THREE, *cells, "import losslab; print(losslab.__file__)"])
+    )
     ascii_locale = {
         "LC_ALL": "C",
         "PYTHONUTF8": "0",
@@ -35,7 +37,10 @@ def test_a_handout_runs_alone_from_an_awkward_path_without_widgets_or_utf8(tmp_p
         "PYTHONIOENCODING": "utf-8:surrogateescape",
     }
     ran = subprocess.run(
-        [sys.executable, "run.py"], cwd=folder, env={**ENVIRONMENT, **ascii_locale}, capture_output=True
+        [sys.executable, "run.py"],
+        cwd=folder,
+        env={**ENVIRONMENT, **ascii_locale},
+        capture_output=True,
     )
     said = ran.stdout.decode()
     assert ran.returncode == 0, ran.stderr.decode()
@@ -62,7 +67,15 @@ def test_answers_are_read_as_people_type_them(typed, letters, several, read):
 
 @pytest.mark.parametrize(
     ("typed", "letters"),
-    [("e", "abc"), (2, "abc"), ("a, b", "abc"), ("1,234", ""), ("5 kg", ""), (np.nan, ""), (True, "")],
+    [
+        ("e", "abc"),
+        (2, "abc"),
+        ("a, b", "abc"),
+        ("1,234", ""),
+        ("5 kg", ""),
+        (np.nan, ""),
+        (True, ""),
+    ],
 )
 def test_an_unclear_answer_is_not_guessed(typed, letters):
     with pytest.raises(ValueError, match="answer = "):
@@ -93,7 +106,8 @@ def loss(y, y_hat):
 )
 def test_mistakes_that_nobody_listed_are_named(wrong, name):
     exercise = Exercise(
-        loss, [Criterion("any", 1, lambda rng: (tuple(rng.normal(size=(2, n))) for n in (3, 5, 9, 50)))]
+        loss,
+        [Criterion("any", 1, lambda rng: (tuple(rng.normal(size=(2, n))) for n in (3, 5, 9, 50)))],
     )
     assert try_on(visible_trial(exercise), wrong).mistake == name
 
@@ -105,7 +119,10 @@ def test_mistakes_that_nobody_listed_are_named(wrong, name):
             "mse = lambda y, p: 1.0\nrmse = lambda y, p: mse(y, p) ** 0.5\ncheck(rmse)",
             "it calls `mse`, which does not pass",
         ),
-        ("def mse(y, p):\n    y -= p\n    return np.mean(y**2)\ncheck(mse)", "changes an array that it is given"),
+        (
+            "def mse(y, p):\n    y -= p\n    return np.mean(y**2)\ncheck(mse)",
+            "changes an array that it is given",
+        ),
         ("def mse(y, p): return y - p\nassert not ready(mse)", "this cell needs your `mse`"),
         ("def mse(y, p): return 1.0\nassert ready(mse)", "may mislead"),
     ],
@@ -121,4 +138,6 @@ def test_the_midterm_gives_no_hint(monkeypatch, capsys):
     name, exercise = next(iter(week("midterm").exercises.items()))
     exec(f"check({name})", {"check": check, name: exercise.mistakes[0].functions[0]})
     assert "gives no hints" in capsys.readouterr().out
-    assert exercise.mistakes[0].hint[:30] not in (ROOT / "notebooks/midterm/checks.json").read_text()
+    assert (
+        exercise.mistakes[0].hint[:30] not in (ROOT / "notebooks/midterm/checks.json").read_text()
+    )

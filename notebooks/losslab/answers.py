@@ -23,7 +23,10 @@ def is_blank(answer: Any) -> bool:
 
 
 def read_answer(answer: Any, letters: str, several: bool) -> str | float:
-    """The chosen letters in order, or a number if the question has no `letters`. ValueError says why not."""
+    """The chosen letters in order, or a number if the question has no `letters`.
+
+    ValueError says why not.
+    """
     if isinstance(answer, np.ndarray):
         answer = answer.tolist()
     if not letters:
@@ -33,7 +36,10 @@ def read_answer(answer: Any, letters: str, several: bool) -> str | float:
     text = " ".join(piece if isinstance(piece, str) else "?" for piece in pieces).lower()
     chosen = set(re.sub(r"\b(and|option)\b|[\s,;.&+()\[\]'\"]", "", text))
     if not chosen or not chosen <= set(letters):
-        raise ValueError(f"this cannot be read. Choose from a to {letters[-1]}, in quotes, as in `answer = {example}`.")
+        raise ValueError(
+            "this cannot be read. "
+            f"Choose from a to {letters[-1]}, in quotes, as in `answer = {example}`."
+        )
     if len(chosen) > 1 and not several:
         raise ValueError(f"this question takes one letter, as in `answer = {example}`.")
     return "".join(sorted(chosen))
@@ -47,18 +53,25 @@ def _read_number(answer: Any) -> float:
         number = float(Fraction(text)) if re.fullmatch(r"-?\d+/\d+", text) else float(text)
         if math.isfinite(number):
             return number
-    raise ValueError("this cannot be read. Give one number, with a decimal point and no units, as in `answer = 2.5`.")
+    raise ValueError(
+        "this cannot be read. Give one number, with a decimal point and no units, "
+        "as in `answer = 2.5`."
+    )
 
 
 def check_answer(name: str, answer: Any) -> None:
     """Say how an answer will be read. Whether it is right is not in this folder."""
     RECORDED.discard(name)
     if is_blank(answer):
-        return report("wait", name, "no answer yet. Put it in place of `None` above, and run both cells.")
+        return report(
+            "wait", name, "no answer yet. Put it in place of `None` above, and run both cells."
+        )
     try:
         read = read_answer(answer, **stored()["questions"][name])
     except ValueError as error:
         return report("fail", name, str(error))
     RECORDED.add(name)
     shown = ", ".join(read) if isinstance(read, str) else f"{read:g}"
-    return report("pass", name, f"read as {shown}. This says that it can be read, not that it is right.")
+    return report(
+        "pass", name, f"read as {shown}. This says that it can be read, not that it is right."
+    )

@@ -12,7 +12,9 @@ def load(name: str) -> dict[str, np.ndarray]:
     """A data set as one array for each column. Units are in the columns' names."""
     with (FOLDER / f"{name}.csv").open(encoding="utf-8", newline="") as file:
         header, *rows = csv.reader(file)
-    return {title: _column(cells) for title, cells in zip(header, zip(*rows, strict=True), strict=True)}
+    return {
+        title: _column(cells) for title, cells in zip(header, zip(*rows, strict=True), strict=True)
+    }
 
 
 def _column(cells: tuple[str, ...]) -> np.ndarray:

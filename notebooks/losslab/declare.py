@@ -1,4 +1,7 @@
-"""What a course author writes in `exercises.py` and `reference/`. Students never need this module."""
+"""What a course author writes in `exercises.py` and `reference/`.
+
+Students never need this module.
+"""
 
 import functools
 import inspect
@@ -29,8 +32,9 @@ class WithTruth:
 class Criterion:
     """A named share of an exercise's points, won by passing every input that `draw` yields.
 
-    Results are compared with the reference's. Where many results are right, `rule(result, args, truth)`
-    decides: it returns None, or a mistake's name and a hint. Students receive the rule's text.
+    Results are compared with the reference's. Where many results are right,
+    `rule(result, args, truth)` decides: it returns None, or a mistake's name and a hint.
+    Students receive the rule's text.
     A rule with a parameter `previous` also gets the result of the call before.
     `visible` replaces `draw` in the notebook's check, for data that students must not have.
     """
@@ -74,7 +78,7 @@ class Exercise:
 def observations(
     *vectors: str, or_scalar: Sequence[str] = (), positive: Sequence[str] = ()
 ) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
-    """Guard a reference: the named arguments become float arrays with one entry for each observation.
+    """Guard a reference: the named arguments become float arrays, one entry per observation.
 
     The guard is left out of the model answer, which then reads like its formula.
     """
@@ -85,13 +89,19 @@ def observations(
         @functools.wraps(function)
         def guarded(*args: Any, **kwargs: Any) -> Result:
             given = signature.bind(*args, **kwargs).arguments
-            given.update({name: np.asarray(given[name], dtype=float) for name in (*vectors, *or_scalar)})
+            given.update(
+                {name: np.asarray(given[name], dtype=float) for name in (*vectors, *or_scalar)}
+            )
             shape = given[vectors[0]].shape if vectors else None
             if shape is not None and (len(shape) != 1 or shape == (0,)):
-                raise ValueError(f"{vectors[0]} must be one-dimensional and not empty, but has shape {shape}")
+                raise ValueError(
+                    f"{vectors[0]} must be one-dimensional and not empty, but has shape {shape}"
+                )
             for name in (*vectors, *or_scalar) if vectors else ():
                 if given[name].shape != shape and not (name in or_scalar and given[name].ndim == 0):
-                    raise ValueError(f"{name} has shape {given[name].shape}, but {vectors[0]} has shape {shape}")
+                    raise ValueError(
+                        f"{name} has shape {given[name].shape}, but {vectors[0]} has shape {shape}"
+                    )
             for name in positive:
                 if not np.all(np.asarray(given[name]) > 0):
                     raise ValueError(f"{name} must be positive")

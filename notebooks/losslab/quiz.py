@@ -38,8 +38,14 @@ class Quiz:
 
 
 def _question(question: dict[str, Any]) -> str:
-    options = (f"<b>{ascii_lowercase[i]})</b> {inline(o['text'])}" for i, o in enumerate(question["options"]))
-    return f'<div style="line-height:1.7;max-width:760px">{inline(question["prompt"])}<br>{"<br>".join(options)}</div>'
+    options = (
+        f"<b>{ascii_lowercase[i]})</b> {inline(o['text'])}"
+        for i, o in enumerate(question["options"])
+    )
+    return (
+        '<div style="line-height:1.7;max-width:760px">'
+        f"{inline(question['prompt'])}<br>{'<br>'.join(options)}</div>"
+    )
 
 
 def _explained(options: list[dict[str, Any]], which: Any) -> str:
@@ -54,12 +60,15 @@ def practice() -> None:
     """Show this week's practice quiz."""
     questions = stored()["practice"]
     page = "".join(
-        f"<p><b>Question {number}</b></p>{_question(q)}<details><summary>Choose, then open</summary>"
+        f"<p><b>Question {number}</b></p>{_question(q)}"
+        "<details><summary>Choose, then open</summary>"
         f"{_explained(q['options'], range(len(q['options'])))}</details>"
         for number, q in enumerate(questions, 1)
     )
     live = _widget(Quiz(questions))._repr_mimebundle_() if widgets() else {}
-    publish({**live, "text/html": page, "text/plain": f"A practice quiz of {len(questions)} questions."})
+    publish(
+        {**live, "text/html": page, "text/plain": f"A practice quiz of {len(questions)} questions."}
+    )
 
 
 def _widget(quiz: Quiz) -> Any:
@@ -72,7 +81,10 @@ def _widget(quiz: Quiz) -> Any:
     def draw() -> None:
         count = len(quiz.questions)
         attempt = "Done" if quiz.settled else f"Attempt {len(quiz.tried) + 1} of {ATTEMPTS}"
-        status.value = f"<b>Question {quiz.at + 1} of {count}</b> · {attempt} · Score {quiz.score} of {POINTS * count}"
+        status.value = (
+            f"<b>Question {quiz.at + 1} of {count}</b> · {attempt} · "
+            f"Score {quiz.score} of {POINTS * count}"
+        )
         question.value = _question(quiz.questions[quiz.at])
         shown = range(len(quiz.options)) if quiz.settled else quiz.tried
         explanation.value = f'<div role="status">{_explained(quiz.options, shown)}</div>'

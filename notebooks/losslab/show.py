@@ -29,11 +29,19 @@ def publish(bundle: dict[str, Any], metadata: dict[str, Any] | None = None) -> N
 
 def say(kind: str, title: str, text: str) -> None:
     heading = f"{MARKS[kind][0]} {title}:"
-    publish({"text/plain": f"{heading} {text}", "text/html": box(kind, f"<b>{inline(heading)}</b> {inline(text)}")})
+    publish(
+        {
+            "text/plain": f"{heading} {text}",
+            "text/html": box(kind, f"<b>{inline(heading)}</b> {inline(text)}"),
+        }
+    )
 
 
 def report(kind: str, title: str, text: str) -> None:
-    """Say how a graded item stands. nbgrader's Validate notices only errors, so there a failure is one."""
+    """Say how a graded item stands.
+
+    nbgrader's Validate notices only errors, so there a failure is one.
+    """
     if kind != "pass" and os.environ.get("NBGRADER_VALIDATING"):
         failure = AssertionError(f"{title}: {text}")
         failure._render_traceback_ = lambda: [str(failure)]  # type: ignore[attr-defined]

@@ -1,4 +1,4 @@
-"""The week's `checks.json`: inputs and outputs for the visible checks, and the questions without keys."""
+"""The week's `checks.json`: the visible checks' inputs and outputs, and questions without keys."""
 
 import functools
 import json

@@ -81,7 +81,9 @@ def test_numeric_keys():
 @pytest.mark.parametrize("slip", [0, 0.7])
 def test_the_derivation_agrees_with_a_numerical_fit(slip):
     x, y = np.array([1.0, 2, 3]), np.array([3.0, 5, 5])
-    w, log_sigma = optimize.minimize(lambda q: gaussian_nll(y + slip, q[0] * x, np.exp(q[1])), [1, 1]).x
+    w, log_sigma = optimize.minimize(
+        lambda q: gaussian_nll(y + slip, q[0] * x, np.exp(q[1])), [1, 1]
+    ).x
     assert w == pytest.approx(2 + slip * x.sum() / (x @ x), abs=1e-4)
     assert np.exp(log_sigma) == pytest.approx(rmse(y + slip, w * x) if slip else 1, abs=1e-4)
     assert "extensions of 3, 5 and 5 millimetres" in prose("midterm")

@@ -1,8 +1,8 @@
-"""Mutate every reference, and see that its hidden check catches each mutant that behaves differently.
+"""Mutate every reference: its hidden check has to catch each mutant that behaves differently.
 
-A mutant that passes is probed with the inputs of other seeds, as they are, scaled and shifted, and rounded so that
-they tie. It is harmless only if it still agrees with the reference there. Where many results are right, it has to
-meet the docstring, as an oracle below states it.
+A mutant that passes is probed with the inputs of other seeds: as they are, scaled and shifted, and
+rounded so that they tie. It is harmless only if it still agrees with the reference there. Where
+many results are right, it has to meet the docstring, as an oracle below states it.
 """
 
 import inspect
@@ -28,16 +28,25 @@ SEEDS = int(os.environ.get("LOSSLAB_SEEDS", "1"))
 def is_a_seeded_split(split, probes):
     def is_sound(n, seed):
         train, test = split(n, seed)
-        return len(test) == n // 5 and sorted([*train, *test]) == list(range(n)) and {*test} == {*split(n, seed)[1]}
+        return (
+            len(test) == n // 5
+            and sorted([*train, *test]) == list(range(n))
+            and {*test} == {*split(n, seed)[1]}
+        )
 
-    times_held_out = np.bincount(np.concatenate([split(10, seed)[1] for seed in range(500)]), minlength=10)
+    times_held_out = np.bincount(
+        np.concatenate([split(10, seed)[1] for seed in range(500)]), minlength=10
+    )
     return all(is_sound(*args) for args in probes) and stats.chisquare(times_held_out).pvalue > 1e-3
 
 
 def keeps_groups_whole(split, probes):
     return all(
         [sorted(part) for part in split(groups, held)]
-        == [[i for i, group in enumerate(groups) if (group in held) == side] for side in (False, True)]
+        == [
+            [i for i, group in enumerate(groups) if (group in held) == side]
+            for side in (False, True)
+        ]
         for groups, held in probes
     )
 
@@ -49,7 +58,11 @@ def meets_the_stated_limits(model, probes):
     mu, sigma = model(x, y, x_new)
     inside = stats.norm.cdf(np.abs(y_new - mu) / sigma) <= 0.9
     coverage = [inside[np.digitize(x_new[:, 0], [0.5, 1]) == size].mean() for size in range(3)]
-    return -stats.norm.logpdf(y_new, mu, sigma).mean() <= 8.35 and min(coverage) >= 0.58 and max(coverage) <= 0.985
+    return (
+        -stats.norm.logpdf(y_new, mu, sigma).mean() <= 8.35
+        and min(coverage) >= 0.58
+        and max(coverage) <= 0.985
+    )
 
 
 ORACLES = {
@@ -60,7 +73,9 @@ ORACLES = {
 
 
 def changed(args, change):
-    return tuple(change(arg) if isinstance(arg, np.ndarray) and arg.dtype == float else arg for arg in args)
+    return tuple(
+        change(arg) if isinstance(arg, np.ndarray) and arg.dtype == float else arg for arg in args
+    )
 
 
 def probes_for(exercise):
@@ -69,7 +84,9 @@ def probes_for(exercise):
     def disturb(x):
         return x * rng.choice([0.3, 1, 3]) + rng.choice([0, 1]) * x.std() * rng.normal(size=x.shape)
 
-    drawn = [case.args for seed in range(5) for case in hidden_trial(exercise, "probes", str(seed)).cases]
+    drawn = [
+        case.args for seed in range(5) for case in hidden_trial(exercise, "probes", str(seed)).cases
+    ]
     return [*drawn, *(changed(args, change) for args in drawn for change in (disturb, np.round))]
 
 
@@ -77,10 +94,16 @@ def behaves_well(mutant, exercise, probes, tolerance):
     if any(criterion.rule for criterion in exercise.criteria):
         return ORACLES[exercise.name](mutant, probes)
     wanted = ((args, call(exercise.reference, args)) for args in probes)
-    return all(agrees(call(mutant, args).value, want.value, tolerance) for args, want in wanted if is_finite(want))
+    return all(
+        agrees(call(mutant, args).value, want.value, tolerance)
+        for args, want in wanted
+        if is_finite(want)
+    )
 
 
-@pytest.mark.parametrize(("name", "function"), [(name, e) for name in WEEKS for e in week(name).exercises])
+@pytest.mark.parametrize(
+    ("name", "function"), [(name, e) for name in WEEKS for e in week(name).exercises]
+)
 def test_no_mutant_that_behaves_differently_survives(name, function):
     exercise = week(name).exercises[function]
     trials = [hidden_trial(exercise, "mutants", str(seed)) for seed in range(SEEDS)]
@@ -90,8 +113,14 @@ def test_no_mutant_that_behaves_differently_survives(name, function):
     for source in sources:
         exec(source, scope := dict(inspect.unwrap(exercise.reference).__globals__))
         mutant = scope[function]
-        if not all(failures(trial, [call(mutant, case.args) for case in trial.cases]) for trial in trials):
-            (harmless if behaves_well(mutant, exercise, probes, trials[0].tolerance) else survivors).append(source)
+        if not all(
+            failures(trial, [call(mutant, case.args) for case in trial.cases]) for trial in trials
+        ):
+            (
+                harmless
+                if behaves_well(mutant, exercise, probes, trials[0].tolerance)
+                else survivors
+            ).append(source)
     print(f"\n{function}: {len(sources)} mutants, {len(harmless)} harmless")
     assert len(harmless) < len(sources)
     assert not survivors, "\n\n".join(survivors)

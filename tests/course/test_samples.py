@@ -20,12 +20,18 @@ every_exercise = pytest.mark.parametrize(("name", "exercise"), EXERCISES)
 
 def trials(name, exercise):
     declared = week(name).exercises[exercise]
-    return [visible_trial(declared), *(hidden_trial(declared, "test", str(seed)) for seed in range(3))]
+    return [
+        visible_trial(declared),
+        *(hidden_trial(declared, "test", str(seed)) for seed in range(3)),
+    ]
 
 
 @functools.cache
 def earlier_functions(name):
-    namespace = {"np": np, **{key: inspect.unwrap(e.reference) for key, e in week(name).exercises.items()}}
+    namespace = {
+        "np": np,
+        **{key: inspect.unwrap(e.reference) for key, e in week(name).exercises.items()},
+    }
     for given in re.findall(r"%given (\S+)", prose(name)):
         namespace[given.partition(".")[2]] = reference_function(ROOT, given)
     return namespace
@@ -65,20 +71,27 @@ def test_wrong_answers_fail_and_are_named(name, exercise):
 
 @every_exercise
 def test_a_wrong_answer_gets_the_same_share_whoever_hands_it_in(name, exercise):
-    students = [hidden_trial(week(name).exercises[exercise], "luck", str(seed)) for seed in range(4)]
+    students = [
+        hidden_trial(week(name).exercises[exercise], "luck", str(seed)) for seed in range(4)
+    ]
     for source in sample_answers(week(name), "wrong")[exercise]:
         if "1e-06" in source:  # an error as large as the tolerance falls on either side of it
             continue
         exec(source, namespace := dict(earlier_functions(name)))
         lost = [
-            {t.cases[i].criterion for i in failures(t, [call(namespace[exercise], case.args) for case in t.cases])}
+            {
+                t.cases[i].criterion
+                for i in failures(t, [call(namespace[exercise], case.args) for case in t.cases])
+            }
             for t in students
         ]
         assert lost == lost[:1] * len(lost), body(source)
 
 
 @every_exercise
-@pytest.mark.parametrize("cheap", ["0.0", "1.0", "float('nan')", "args[0]", "np.zeros_like(args[0])"])
+@pytest.mark.parametrize(
+    "cheap", ["0.0", "1.0", "float('nan')", "args[0]", "np.zeros_like(args[0])"]
+)
 def test_an_answer_that_computes_nothing_earns_nothing(name, exercise, cheap):
     trial = hidden_trial(week(name).exercises[exercise], "test", "cheap")
     assert verdict(name, exercise, f"def {exercise}(*args): return {cheap}", trial).share == 0

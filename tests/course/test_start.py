@@ -22,7 +22,9 @@ def test_fahrenheit_matches_scipy():
 @examples
 @given(st.lists(st.integers(-3, 3), min_size=1), st.integers(-3, 3))
 def test_count_leaves_out_ties(values, limit):
-    assert count_above(values, limit) == len(values) - np.searchsorted(sorted(values), limit, side="right")
+    assert count_above(values, limit) == len(values) - np.searchsorted(
+        sorted(values), limit, side="right"
+    )
 
 
 @examples
@@ -39,7 +41,9 @@ def test_a_column_is_refused():
 def test_keys_are_what_numpy_does():
     asked = week("start").questions.asked
     assert asked["try_number"].key == np.array([1, 2, 3]) @ np.array([4, 0, 2])
-    for option, shape in zip(asked["try_several"].options, [(3,), (4,), (3, 4), (4, 1)], strict=True):
+    for option, shape in zip(
+        asked["try_several"].options, [(3,), (4,), (3, 4), (4, 1)], strict=True
+    ):
         assert str(shape) in option.text
         if option.correct:
             assert np.broadcast_shapes((4, 3), shape) == (4, 3)
@@ -50,12 +54,16 @@ def test_keys_are_what_numpy_does():
 
 def test_a_seed_repeats_the_dice_and_a_second_draw_does_not():
     lines = dict(line.split(":", 1) for line in printed("start").splitlines() if ":" in line)
-    assert lines["five dice"].strip() == lines["from the start"].strip() != lines["five more"].strip()
+    assert (
+        lines["five dice"].strip() == lines["from the start"].strip() != lines["five more"].strip()
+    )
 
 
 def test_it_shows_every_kind_of_answer_and_carries_no_points():
     start = week("start")
-    kinds = {(bool(question.letters), question.several) for question in start.questions.asked.values()}
+    kinds = {
+        (bool(question.letters), question.several) for question in start.questions.asked.values()
+    }
     assert kinds == {(True, False), (True, True), (False, False)}
     assert start.questions.written
     assert start.syllabus.entry("start").total == 0

@@ -1,4 +1,4 @@
-"""Week 1: the references against oracles, the lab's failures and cures, and the numbers in the text."""
+"""Week 1: the references against oracles, the lab's failures and cures, and the text's numbers."""
 
 import numpy as np
 import pytest
@@ -16,11 +16,20 @@ from autograder.course.trials import hidden_trial, visible_trial
 from losslab import load
 from losslab.checking.trial import Trial
 from losslab.figures import week01 as fig
-from reference.evidence import evaluate_split, held_out_risk, mae, split_by_group, split_indices, standardise
+from reference.evidence import (
+    evaluate_split,
+    held_out_risk,
+    mae,
+    split_by_group,
+    split_indices,
+    standardise,
+)
 
 AMES = load("ames")
 PRICE = AMES["price_usd"]
-HOUSE = np.column_stack([AMES[name] for name in ("living_area_sqft", "basement_sqft", "garage_sqft", "year_built")])
+HOUSE = np.column_stack(
+    [AMES[name] for name in ("living_area_sqft", "basement_sqft", "garage_sqft", "year_built")]
+)
 PLACE = np.column_stack([AMES["longitude_deg"], AMES["latitude_deg"]])
 GROUPS = np.unique(AMES["neighbourhood"], return_inverse=True)[1]
 
@@ -37,8 +46,17 @@ def random_split_scores(seed):
     leaky = np.column_stack([HOUSE, PRICE / HOUSE[:, 0]])
     unsold = leaky.copy()
     unsold[test, -1] = np.median(leaky[train, -1])
-    tables = {"area": HOUSE[:, :1], "house": HOUSE, "leaky": leaky, "unsold": unsold, "place": PLACE}
-    scores = {name: evaluate_split(fig.nearest_neighbours, x, PRICE, train, test) for name, x in tables.items()}
+    tables = {
+        "area": HOUSE[:, :1],
+        "house": HOUSE,
+        "leaky": leaky,
+        "unsold": unsold,
+        "place": PLACE,
+    }
+    scores = {
+        name: evaluate_split(fig.nearest_neighbours, x, PRICE, train, test)
+        for name, x in tables.items()
+    }
     return scores | {"baseline": evaluate_split(fig.typical_price, HOUSE, PRICE, train, test)}
 
 
@@ -107,17 +125,27 @@ def test_the_text_quotes_the_random_split():
 def test_location_fails_on_unseen_neighbourhoods_and_house_features_do_not():
     splits = [split_by_group(GROUPS, np.array([code])) for code in range(28)]
     baseline, place, house = (
-        sum(len(test) * evaluate_split(model, x, PRICE, train, test) for train, test in splits) / len(PRICE)
-        for model, x in [(fig.typical_price, PLACE), (fig.nearest_neighbours, PLACE), (fig.nearest_neighbours, HOUSE)]
+        sum(len(test) * evaluate_split(model, x, PRICE, train, test) for train, test in splits)
+        / len(PRICE)
+        for model, x in [
+            (fig.typical_price, PLACE),
+            (fig.nearest_neighbours, PLACE),
+            (fig.nearest_neighbours, HOUSE),
+        ]
     )
     assert house < 0.5 * place < 0.5 * baseline < 0.55 * place
-    assert f"{thousands(place)} dollars, hardly better than the baseline's {thousands(baseline)}" in prose("week01")
+    assert (
+        f"{thousands(place)} dollars, hardly better than the baseline's {thousands(baseline)}"
+        in prose("week01")
+    )
     assert f"about {thousands(house)} dollars, against {thousands(baseline)}" in prose("week01")
     assert f"unseen neighbourhoods: {house:,.0f} dollars" in printed("week01")
 
 
 def test_a_split_by_year_does_not_fail():
-    score = evaluate_split(fig.nearest_neighbours, HOUSE, PRICE, *split_by_group(AMES["year_sold"], np.array([2010])))
+    score = evaluate_split(
+        fig.nearest_neighbours, HOUSE, PRICE, *split_by_group(AMES["year_sold"], np.array([2010]))
+    )
     assert score == pytest.approx(random_split_scores(0)["house"], rel=0.1)
 
 
@@ -148,10 +176,17 @@ def test_the_numeric_key_follows_from_its_table():
 
 @pytest.mark.parametrize(
     ("generator", "mistake"),
-    [(lambda seed: None, "not_repeatable"), (lambda seed: 42, "seed_ignored"), (lambda s: s or None, "not_repeatable")],
+    [
+        (lambda seed: None, "not_repeatable"),
+        (lambda seed: 42, "seed_ignored"),
+        (lambda s: s or None, "not_repeatable"),
+    ],
 )
 def test_a_split_that_the_seed_does_not_decide_loses_that_criterion_alone(generator, mistake):
     exercise = week("week01").exercises["split_indices"]
-    for trial in (Trial.from_json(visible_trial(exercise).to_json()), hidden_trial(exercise, "test", "ana")):
+    for trial in (
+        Trial.from_json(visible_trial(exercise).to_json()),
+        hidden_trial(exercise, "test", "ana"),
+    ):
         verdict = try_on(trial, lambda n, seed: split_indices(n, generator(seed)))
         assert (verdict.mistake, list(verdict.criteria.values())) == (mistake, [True, True, False])

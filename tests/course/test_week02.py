@@ -24,7 +24,9 @@ SHOTS, ACCEPTED = fig.FIVE_SHOTS, 299_734.5
 MICHELSON = load("michelson")
 SPEEDS = MICHELSON["speed_km_s"]
 examples = settings(derandomize=True, max_examples=40, deadline=None)
-samples = st.lists(st.integers(-500, 500), min_size=2, max_size=30, unique=True).map(lambda v: np.array(v) / 10)
+samples = st.lists(st.integers(-500, 500), min_size=2, max_size=30, unique=True).map(
+    lambda v: np.array(v) / 10
+)
 
 
 def best_nll(y):
@@ -34,7 +36,9 @@ def best_nll(y):
 @pytest.mark.parametrize(("mu", "sigma"), [(2.0, 4.0), (-3.0, 0.8), (100.0, 250.0)])
 def test_densities_match_scipy(mu, sigma):
     joint = stats.multivariate_normal(np.full(5, mu), sigma**2)
-    assert normal_pdf(SHOTS, mu, sigma) == pytest.approx(stats.norm.pdf(SHOTS, mu, sigma), rel=1e-9, abs=0)
+    assert normal_pdf(SHOTS, mu, sigma) == pytest.approx(
+        stats.norm.pdf(SHOTS, mu, sigma), rel=1e-9, abs=0
+    )
     assert likelihood(SHOTS, mu, sigma) == pytest.approx(joint.pdf(SHOTS), rel=1e-9, abs=0)
     assert gaussian_nll(SHOTS, mu, sigma) == pytest.approx(-joint.logpdf(SHOTS))
 
@@ -44,7 +48,9 @@ def test_logs_match_scipy_per_point_and_in_a_far_tail():
     y, mu, sigma = rng.normal(size=5000), rng.normal(size=5000), rng.uniform(0.1, 3, 5000)
     y[0] = 1e4
     assert normal_logpdf(y, mu, sigma) == pytest.approx(stats.norm.logpdf(y, mu, sigma))
-    assert gaussian_nll(y, mu, sigma) == pytest.approx(-stats.norm.logpdf(y, mu, sigma).sum(), rel=1e-12)
+    assert gaussian_nll(y, mu, sigma) == pytest.approx(
+        -stats.norm.logpdf(y, mu, sigma).sum(), rel=1e-12
+    )
 
 
 @examples
@@ -52,13 +58,17 @@ def test_logs_match_scipy_per_point_and_in_a_far_tail():
 def test_estimates_match_scipy(y):
     assert (estimate_mu(y), estimate_sigma(y)) == pytest.approx(stats.norm.fit(y))
     t = stats.ttest_1samp(y, 3.0).statistic
-    assert standard_errors_off(y, 3.0) == pytest.approx(t * np.sqrt(len(y) / (len(y) - 1)), abs=1e-9)
+    assert standard_errors_off(y, 3.0) == pytest.approx(
+        t * np.sqrt(len(y) / (len(y) - 1)), abs=1e-9
+    )
 
 
 @examples
 @given(samples, st.floats(-1, 1), st.floats(0.5, 2))
 def test_no_other_bell_has_a_lower_nll(y, shift, stretch):
-    assert best_nll(y) <= gaussian_nll(y, estimate_mu(y) + shift, estimate_sigma(y) * stretch) + 1e-9
+    assert (
+        best_nll(y) <= gaussian_nll(y, estimate_mu(y) + shift, estimate_sigma(y) * stretch) + 1e-9
+    )
 
 
 @examples
@@ -87,15 +97,26 @@ def test_bad_input_is_refused(function, args):
 
 def test_the_nll_is_tried_on_everything_that_the_lesson_announces():
     rng = np.random.default_rng(1)
-    cases = [case for criterion in week("week02").exercises["gaussian_nll"].criteria for case in criterion.draw(rng)]
-    assert {(np.ndim(mu), np.ndim(sigma)) for _, mu, sigma in cases} == {(0, 0), (0, 1), (1, 0), (1, 1)}
+    cases = [
+        case
+        for criterion in week("week02").exercises["gaussian_nll"].criteria
+        for case in criterion.draw(rng)
+    ]
+    assert {(np.ndim(mu), np.ndim(sigma)) for _, mu, sigma in cases} == {
+        (0, 0),
+        (0, 1),
+        (1, 0),
+        (1, 1),
+    }
     assert max(len(y) for y, _, _ in cases) >= 2000
     assert max(np.abs((y - mu) / sigma).max() for y, mu, sigma in cases) >= 200
 
 
 @pytest.mark.parametrize(("mu", "sigma"), [(2, 4), (-6, 2), (10, 10)])
 def test_the_figures_short_cut_is_the_likelihood(mu, sigma):
-    assert fig._five_shot_likelihood(mu, sigma) == pytest.approx(likelihood(SHOTS, mu, sigma), rel=1e-4, abs=0)
+    assert fig._five_shot_likelihood(mu, sigma) == pytest.approx(
+        likelihood(SHOTS, mu, sigma), rel=1e-4, abs=0
+    )
 
 
 def test_the_product_fails_in_metres_and_the_nll_does_not():
@@ -124,7 +145,8 @@ def test_numbers_in_the_text():
         f"is {sigma:.1f} km/s and the standard error is {sigma / 10:.1f} km/s",
         f"falls from {likelihood(SPEEDS, estimate_mu(SPEEDS), sigma):.0e}",
         f"({best_nll(SPEEDS):.1f} and {best_nll(1000 * SPEEDS):.1f})",
-        f"{estimate_mu(SPEEDS) - ACCEPTED:.0f} km/s too high, or {standard_errors_off(SPEEDS, ACCEPTED):.0f} standard",
+        f"{estimate_mu(SPEEDS) - ACCEPTED:.0f} km/s too high, "
+        f"or {standard_errors_off(SPEEDS, ACCEPTED):.0f} standard",
     ]:
         assert phrase in prose("week02")
 

@@ -63,12 +63,16 @@ def test_errors_of_several_targets_agree_with_scikit_learn():
 @given(seeds, st.floats(0.01, 100))
 def test_the_mse_is_all_that_the_likelihood_needs(seed, sigma):
     y, y_hat = pair(seed)
-    assert nll_from_mse(mse(y, y_hat), len(y), sigma) == pytest.approx(-stats.norm.logpdf(y, y_hat, sigma).sum())
+    assert nll_from_mse(mse(y, y_hat), len(y), sigma) == pytest.approx(
+        -stats.norm.logpdf(y, y_hat, sigma).sum()
+    )
 
 
 def test_the_variance_estimate_maximises_the_likelihood():
     y, y_hat = pair(2)
-    best = optimize.minimize_scalar(lambda sigma: -stats.norm.logpdf(y, y_hat, sigma).sum(), bounds=(0.1, 20))
+    best = optimize.minimize_scalar(
+        lambda sigma: -stats.norm.logpdf(y, y_hat, sigma).sum(), bounds=(0.1, 20)
+    )
     assert variance_estimate(y, y_hat) == pytest.approx(best.x**2, rel=1e-4)
 
 
@@ -77,9 +81,13 @@ def test_the_variance_estimate_maximises_the_likelihood():
 def test_a_change_of_units(seed, factor):
     y, y_hat = pair(seed)
     assert rmse(factor * y, factor * y_hat) == pytest.approx(factor * rmse(y, y_hat))
-    assert largest_miss_share(factor * y, factor * y_hat) == pytest.approx(largest_miss_share(y, y_hat))
+    assert largest_miss_share(factor * y, factor * y_hat) == pytest.approx(
+        largest_miss_share(y, y_hat)
+    )
     (y, y_hat), scale, units = pair(seed, (9, 2)), np.array([2.0, 5.0]), np.array([1, factor])
-    assert scaled_mse(y * units, y_hat * units, scale * units) == pytest.approx(scaled_mse(y, y_hat, scale))
+    assert scaled_mse(y * units, y_hat * units, scale * units) == pytest.approx(
+        scaled_mse(y, y_hat, scale)
+    )
 
 
 @pytest.mark.parametrize("function", [residuals, mse, rmse, variance_estimate, largest_miss_share])
@@ -100,18 +108,26 @@ def test_bad_tables_and_scales_are_refused():
 
 def test_the_figures_precomputed_bowl_is_the_deliveries_mse():
     distance, minutes = fig.deliveries()
-    assert fig._bowl(fig.PACES) == pytest.approx([mse(minutes, pace * distance) for pace in fig.PACES])
-    assert f"The lowest NLL, {-stats.norm.logpdf(minutes, 4 * distance, 3).sum():.2f}," in prose("week03")
+    assert fig._bowl(fig.PACES) == pytest.approx(
+        [mse(minutes, pace * distance) for pace in fig.PACES]
+    )
+    assert f"The lowest NLL, {-stats.norm.logpdf(minutes, 4 * distance, 3).sum():.2f}," in prose(
+        "week03"
+    )
 
 
 def test_two_of_newcombs_readings_double_sigma_and_hardly_move_the_centre():
     times = load("newcomb")["time_above_24800_ns"]
-    (centre, sigma), (kept_centre, kept_sigma) = stats.norm.fit(times), stats.norm.fit(np.sort(times)[2:])
+    (centre, sigma), (kept_centre, kept_sigma) = (
+        stats.norm.fit(times),
+        stats.norm.fit(np.sort(times)[2:]),
+    )
     share = largest_miss_share(times, np.full(len(times), centre))
     assert sigma > 2 * kept_sigma
     assert abs(centre - kept_centre) < 2
-    assert f"from {centre:.2f} to {kept_centre:.2f} ns, and sigma from {sigma:.1f} to {kept_sigma:.1f}" in prose(
-        "week03"
+    assert (
+        f"from {centre:.2f} to {kept_centre:.2f} ns, and sigma from {sigma:.1f} to {kept_sigma:.1f}"
+        in prose("week03")
     )
     assert f"makes {share:.0%} of the squared error" in prose("week03")
     assert f"sigma {sigma:.1f} ns, largest miss {share:.0%}" in printed("week03")
@@ -119,7 +135,9 @@ def test_two_of_newcombs_readings_double_sigma_and_hardly_move_the_centre():
 
 def test_units_choose_the_penguin_model_and_scaling_finds_a_compromise(penguins):
     _, y, models = penguins
-    grams, kilograms, scaled = (winner(y, models, scale) for scale in ([1, 1], [1, 1000], y.std(axis=0)))
+    grams, kilograms, scaled = (
+        winner(y, models, scale) for scale in ([1, 1], [1, 1000], y.std(axis=0))
+    )
     assert kilograms[0] < scaled[0] < grams[0]
     assert grams[1] < scaled[1] < kilograms[1]
     for bill, mass in (grams, kilograms, scaled):
@@ -137,7 +155,9 @@ def test_the_candidates_reach_the_best_rank_one_model(penguins):
         centred = (y - y.mean(axis=0)) / scale
         first = np.linalg.svd(x @ np.linalg.lstsq(x, centred, rcond=None)[0], compute_uv=False)[0]
         lowest = (np.sum(centred**2) - first**2) / y.size
-        assert min(scaled_mse(y, y_hat, scale) for y_hat in models) == pytest.approx(lowest, rel=1e-3)
+        assert min(scaled_mse(y, y_hat, scale) for y_hat in models) == pytest.approx(
+            lowest, rel=1e-3
+        )
 
 
 def test_the_worked_examples():

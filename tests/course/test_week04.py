@@ -27,7 +27,14 @@ examples = settings(derandomize=True, max_examples=40, deadline=None)
 seeds = given(st.integers(0, 10**6))
 AMES = load("ames")
 AREA, PRICE = AMES["living_area_sqft"][::75, None] / 1000, AMES["price_usd"][::75] / 1000
-NAMES = ["living_area_sqft", "basement_sqft", "garage_sqft", "lot_area_sqft", "year_built", "bedrooms"]
+NAMES = [
+    "living_area_sqft",
+    "basement_sqft",
+    "garage_sqft",
+    "lot_area_sqft",
+    "year_built",
+    "bedrooms",
+]
 TRAIN = np.random.default_rng(4).permutation(2930)[:2344]
 X, Y = np.column_stack([AMES[name] for name in NAMES])[TRAIN], AMES["price_usd"][TRAIN]
 
@@ -51,7 +58,9 @@ def lab_loss(x, rate, steps):
 @seeds
 def test_least_squares_and_predict_match_scikit_learn(seed):
     x, y, _, _ = problem(seed)
-    assert predict(x, *least_squares(x, y)) == pytest.approx(LinearRegression().fit(x, y).predict(x))
+    assert predict(x, *least_squares(x, y)) == pytest.approx(
+        LinearRegression().fit(x, y).predict(x)
+    )
 
 
 @examples
@@ -92,7 +101,9 @@ def test_a_step_at_the_rate_limit_lands_at_the_same_height(seed):
 def test_descent_reaches_least_squares_and_leaves_its_start_alone():
     x, y, w, b = problem(1)
     start = w.copy()
-    assert np.append(*gradient_descent(x, y, w, b, 0.05, 2000)) == pytest.approx(np.append(*least_squares(x, y)))
+    assert np.append(*gradient_descent(x, y, w, b, 0.05, 2000)) == pytest.approx(
+        np.append(*least_squares(x, y))
+    )
     assert np.array_equal(w, start)
 
 
@@ -156,4 +167,6 @@ def test_worked_examples_and_the_numeric_key():
 
 def test_the_valley_figure_draws_the_path_of_real_descent():
     drawn = fig.draw_valley(30).axes[0].lines[0].get_xydata()[-1]
-    assert drawn == pytest.approx(np.append(*gradient_descent(AREA, PRICE, np.zeros(1), 0.0, 0.25, 30)))
+    assert drawn == pytest.approx(
+        np.append(*gradient_descent(AREA, PRICE, np.zeros(1), 0.0, 0.25, 30))
+    )

@@ -14,7 +14,13 @@ from scipy import optimize, stats
 from losslab import load
 from losslab.figures import week05 as fig
 from reference.losses import heteroscedastic_loss
-from reference.spread import coverage, fit_heteroscedastic, grad_log_var, grad_mu, prediction_interval
+from reference.spread import (
+    coverage,
+    fit_heteroscedastic,
+    grad_log_var,
+    grad_mu,
+    prediction_interval,
+)
 
 few = settings(derandomize=True, max_examples=40, deadline=None)
 seeds = st.integers(0, 10_000)
@@ -35,7 +41,9 @@ def mean_nll(y, mu, log_var):
 @few
 @given(seeds)
 def test_loss_is_the_mean_nll_less_its_constant(seed):
-    assert heteroscedastic_loss(*points(seed)) == pytest.approx(mean_nll(*points(seed)) - np.log(2 * np.pi) / 2)
+    assert heteroscedastic_loss(*points(seed)) == pytest.approx(
+        mean_nll(*points(seed)) - np.log(2 * np.pi) / 2
+    )
 
 
 @few
@@ -75,7 +83,9 @@ def test_mismatched_shapes_are_refused(call, bad):
 
 
 def standardised(model):
-    return [(a - a[TRAIN].mean()) / (a[TRAIN].std() or 1) for a in (INCOME, SPREAD_INPUTS[model], FOOD)]
+    return [
+        (a - a[TRAIN].mean()) / (a[TRAIN].std() or 1) for a in (INCOME, SPREAD_INPUTS[model], FOOD)
+    ]
 
 
 @functools.cache
@@ -85,7 +95,9 @@ def parameters(model):
 
 def outputs(model):
     (x, u, _), (w, b, v, c) = standardised(model), parameters(model)
-    return FOOD[TRAIN].mean() + FOOD[TRAIN].std() * (w * x + b), v * u + c + np.log(FOOD[TRAIN].var())
+    return FOOD[TRAIN].mean() + FOOD[TRAIN].std() * (w * x + b), v * u + c + np.log(
+        FOOD[TRAIN].var()
+    )
 
 
 @pytest.mark.parametrize("model", SPREAD_INPUTS)
@@ -96,7 +108,8 @@ def test_the_labs_descent_reaches_the_maximum_likelihood(model):
 
 
 @pytest.mark.parametrize(
-    ("model", "by_third", "nll", "rmse"), [("none", (100, 100, 85), 6.30, 126), ("log income", (97, 97, 95), 5.78, 148)]
+    ("model", "by_third", "nll", "rmse"),
+    [("none", (100, 100, 85), 6.30, 126), ("log income", (97, 97, 95), 5.78, 148)],
 )
 def test_the_failure_and_its_cure_are_as_the_model_answer_says(model, by_third, nll, rmse):
     mu, s = outputs(model)
@@ -122,15 +135,23 @@ def test_the_richest_household_behaves_as_the_lab_says():
 
 
 def on_many_splits():
-    """Each model's held-out residuals and log-variances, poorest first, with a row for each of 200 splits."""
+    """Each model's held-out residuals and log-variances, poorest first.
+
+    There is a row for each of 200 splits.
+    """
     orders = np.array([np.random.default_rng(seed).permutation(235) for seed in range(200)])
-    train, test = orders[:, :118], np.array([rows[np.argsort(INCOME[rows])] for rows in orders[:, 118:]])
+    train, test = (
+        orders[:, :118],
+        np.array([rows[np.argsort(INCOME[rows])] for rows in orders[:, 118:]]),
+    )
     mean = functools.partial(np.mean, axis=1, keepdims=True)
     x, y, results = INCOME[train] - mean(INCOME[train]), FOOD[train], {}
     for model, spread in SPREAD_INPUTS.items():
         centre, scale = mean(spread[train]), spread[train].std(axis=1, keepdims=True) + 1e-12
         u, v, c = (spread[train] - centre) / scale, 0, np.log(y.var(axis=1, keepdims=True))
-        for _ in range(100):  # weighted least squares and scoring in turn: the lab's optimum, in far fewer steps
+        for _ in range(
+            100
+        ):  # weighted least squares and scoring in turn: the lab's optimum, in far fewer steps
             k = np.exp(-v * u - c)
             x_bar, y_bar = mean(k * x) / mean(k), mean(k * y) / mean(k)
             w = mean(k * (x - x_bar) * y) / mean(k * (x - x_bar) ** 2)
@@ -145,13 +166,23 @@ def test_what_the_lab_says_about_other_splits():
     results, held_out = on_many_splits()
     nll, error, thirds = {}, {}, {}
     for model, (r, s) in results.items():
-        nll[model], error[model] = -stats.norm.logpdf(r, 0, np.exp(s / 2)).mean(axis=1), np.linalg.norm(r, axis=1)
+        nll[model], error[model] = (
+            -stats.norm.logpdf(r, 0, np.exp(s / 2)).mean(axis=1),
+            np.linalg.norm(r, axis=1),
+        )
         thirds[model] = (abs(r) <= 1.96 * np.exp(s / 2)).reshape(200, 3, 39).mean(axis=2).T
-    worse, rich, poor = error["log income"] > error["none"], thirds["none"][2], thirds["log income"][0]
+    worse, rich, poor = (
+        error["log income"] > error["none"],
+        thirds["none"][2],
+        thirds["log income"][0],
+    )
     for claim in (
         f"on all {np.sum(np.maximum(nll['income'], nll['log income']) < nll['none'])} |",
         f"the richest | yes | on {np.sum(thirds['none'][0] > rich)} |",
-        *(f"| {third[2]:.0%} | from {third.min():.0%} to {third.max():.0%} |" for third in (rich, poor)),
+        *(
+            f"| {third[2]:.0%} | from {third.min():.0%} to {third.max():.0%} |"
+            for third in (rich, poor)
+        ),
         f"least squares | yes | on {worse.sum()} |",
         f"income on NLL | yes | on {np.sum(nll['log income'] < nll['income'])} |",
         f"on {worse[held_out].sum()} of the {held_out.sum()} splits",
@@ -161,7 +192,10 @@ def test_what_the_lab_says_about_other_splits():
 
 
 def test_the_figures_import_only_what_a_handout_holds():
-    assert set(re.findall(r"^from (\.\S*)", Path(fig.__file__).read_text(), re.MULTILINE)) <= {".canvas", "..datasets"}
+    assert set(re.findall(r"^from (\.\S*)", Path(fig.__file__).read_text(), re.MULTILINE)) <= {
+        ".canvas",
+        "..datasets",
+    }
 
 
 def test_sigma_settles_with_the_log_term_and_runs_away_without_it():
@@ -176,7 +210,9 @@ def test_sigma_settles_with_the_log_term_and_runs_away_without_it():
 def test_the_couriers_numbers():
     km = np.linspace(1, 20, 2000)
     assert np.mean(np.exp(0.2 * km)) ** 0.5 == pytest.approx(fig.SHARED_SIGMA, abs=0.005)
-    assert np.mean(2 * stats.norm.sf(fig.MARGIN, scale=np.exp(km / 10))) == pytest.approx(0.05, abs=0.005)
+    assert np.mean(2 * stats.norm.sf(fig.MARGIN, scale=np.exp(km / 10))) == pytest.approx(
+        0.05, abs=0.005
+    )
     assert 0.22 < 2 * stats.norm.sf(fig.MARGIN, scale=np.exp(1.9)) < 0.25
     assert f"a margin of {fig.MARGIN} minutes" in prose("week05")
 

@@ -1,4 +1,4 @@
-"""Week 6: the network against independent oracles, and the lab's own code against the published result."""
+"""Week 6: the network against oracles, and the lab's own code against the published result."""
 
 import functools
 import re
@@ -13,7 +13,14 @@ from sklearn.neural_network import MLPRegressor
 
 from losslab import load
 from reference import evidence, losses, network, spread
-from reference.network import backward, beta_nll_gradients, calibration_curve, ensemble_moments, forward, restore_units
+from reference.network import (
+    backward,
+    beta_nll_gradients,
+    calibration_curve,
+    ensemble_moments,
+    forward,
+    restore_units,
+)
 
 repeatable = settings(derandomize=True, max_examples=40, deadline=None)
 seeds = st.integers(0, 2**32 - 1)
@@ -24,8 +31,12 @@ def lab():
     """The lesson's definitions on top of the references, with every cell under `ready` skipped."""
     names = {"np": np, "load": load, "ready": lambda *functions: False}
     for module in (evidence, losses, spread, network):
-        names |= {name: getattr(f, "__wrapped__", f) for name, f in vars(module).items() if callable(f)}
-    for cell in re.findall(r"```python\n(.*?)```", (week("week06").folder / "lesson.md").read_text(), re.DOTALL):
+        names |= {
+            name: getattr(f, "__wrapped__", f) for name, f in vars(module).items() if callable(f)
+        }
+    for cell in re.findall(
+        r"```python\n(.*?)```", (week("week06").folder / "lesson.md").read_text(), re.DOTALL
+    ):
         if "def " in cell:
             exec(cell, names)
     return names
@@ -38,7 +49,9 @@ def small_problem(seed):
 
 def test_forward_agrees_with_scikit_learn():
     x, y, net = small_problem(0)
-    oracle = MLPRegressor(hidden_layer_sizes=(6,), random_state=0).partial_fit(x, np.column_stack([y, y]))
+    oracle = MLPRegressor(hidden_layer_sizes=(6,), random_state=0).partial_fit(
+        x, np.column_stack([y, y])
+    )
     oracle.coefs_, oracle.intercepts_ = [net["w1"], net["w2"]], [net["b1"], net["b2"]]
     np.testing.assert_allclose(np.column_stack(forward(x, net)[:2]), oracle.predict(x))
 
@@ -90,7 +103,9 @@ def test_ensemble_moments_agree_with_the_integrated_mixture():
     density = stats.norm.pdf(y[:, None], mus, np.exp(log_vars / 2)).mean(axis=1)
     mu, aleatoric, epistemic = ensemble_moments(mus, log_vars)
     np.testing.assert_allclose(mu, integrate.trapezoid(y * density, y, axis=0))
-    np.testing.assert_allclose(aleatoric + epistemic, integrate.trapezoid((y - mu) ** 2 * density, y, axis=0))
+    np.testing.assert_allclose(
+        aleatoric + epistemic, integrate.trapezoid((y - mu) ** 2 * density, y, axis=0)
+    )
 
 
 @pytest.mark.parametrize(
@@ -113,7 +128,10 @@ def test_the_lab_meets_the_published_result_on_concrete():
     assert scores.shape == (20, 2)
     for mine, (theirs, error) in zip(scores.T, [(6.03, 0.58), (3.06, 0.18)], strict=True):
         assert abs(mine.mean() - theirs) <= error
-        assert f"published {theirs} ± {error}   yours {mine.mean():.2f} ± {mine.std():.2f}" in printed("week06")
+        assert (
+            f"published {theirs} ± {error}   yours {mine.mean():.2f} ± {mine.std():.2f}"
+            in printed("week06")
+        )
 
 
 def test_a_free_variance_fails_on_the_crash_and_both_mends_work():
@@ -129,15 +147,24 @@ def test_a_free_variance_fails_on_the_crash_and_both_mends_work():
 @pytest.mark.parametrize(
     ("said", "shown"),
     [
-        ("is {} against {}. It is honest", r"beta = 0: average sigma (\S+),.*\nbeta = 1: average sigma (\S+),"),
-        ("seen, {2} against {0}, and loses on the others, {3} against {1}", r".*NLL (\S+), held-out NLL (\S+)\n" * 2),
+        (
+            "is {} against {}. It is honest",
+            r"beta = 0: average sigma (\S+),.*\nbeta = 1: average sigma (\S+),",
+        ),
+        (
+            "seen, {2} against {0}, and loses on the others, {3} against {1}",
+            r".*NLL (\S+), held-out NLL (\S+)\n" * 2,
+        ),
         ("median of {} is", r"0.001 +one network (\S+)"),
         ("worst run scores {} and", r"0.001 +one network \S+ \((\S+)\)"),
         ("constant variance's {},", r"10000 +one network (\S+)"),
         ("median to {} and the worst to {}.", r"0.3 +one network (\S+) \((\S+)\)"),
         ("reaches {} and {},", r"0.001 .* ensemble (\S+) \((\S+)\)"),
         ("RMSE of {} MPa and an NLL of {},", r"RMSE .* yours (\S+).*\nNLL .* yours (\S+)"),
-        ("from {} to {} MPa, and is lower on {} of", r"RMSE +beta 0: (\S+) +beta 0.5: (\S+) +lower on (\d+)"),
+        (
+            "from {} to {} MPa, and is lower on {} of",
+            r"RMSE +beta 0: (\S+) +beta 0.5: (\S+) +lower on (\d+)",
+        ),
     ],
 )
 def test_the_prose_quotes_what_the_notebook_prints(said, shown):
@@ -157,7 +184,11 @@ def test_the_lectures_worked_gradient():
 
 def test_the_numeric_keys():
     asked = week("week06").questions.asked
-    grads = backward(np.array([[3.0]]), one_unit(1, -1, [4, 2], [0, 0]), np.array([[2.0]]), [0.5], [-0.25])
+    grads = backward(
+        np.array([[3.0]]), one_unit(1, -1, [4, 2], [0, 0]), np.array([[2.0]]), [0.5], [-0.25]
+    )
     assert asked["post_chain"].key == grads["w1"].item()
     _, aleatoric, epistemic = ensemble_moments([[20], [44]], 2 * np.log([[1], [7]]))
-    assert asked["post_uncertainty"].key == pytest.approx(((aleatoric + epistemic) ** 0.5 - aleatoric**0.5).item())
+    assert asked["post_uncertainty"].key == pytest.approx(
+        ((aleatoric + epistemic) ** 0.5 - aleatoric**0.5).item()
+    )

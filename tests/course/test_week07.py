@@ -42,7 +42,9 @@ def test_count_losses_match_scipy(seed):
     y = rng.poisson(rate)
     full = poisson_loss(y, np.log(rate)) + special.gammaln(y + 1).mean()
     assert full == pytest.approx(-stats.poisson.logpmf(y, rate).mean())
-    assert geometric_nll(y, rate[0]) == pytest.approx(-stats.geom.logpmf(y + 1, 1 / (1 + rate[0])).sum())
+    assert geometric_nll(y, rate[0]) == pytest.approx(
+        -stats.geom.logpmf(y + 1, 1 / (1 + rate[0])).sum()
+    )
 
 
 @repeatable
@@ -86,7 +88,9 @@ def test_the_figures_curves_are_the_losses_that_they_claim_to_be():
     for line, noise in zip(lines, (stats.norm, stats.laplace, stats.t(4)), strict=True):
         u, cost = line.get_data()
         assert cost == pytest.approx(noise.logpdf(0) - noise.logpdf(u), abs=0.03)
-    best = optimize.minimize_scalar(lambda mu: student_t_nll([*fig.STEADY_G, 550], mu, 2, 4), bounds=(495, 505))
+    best = optimize.minimize_scalar(
+        lambda mu: student_t_nll([*fig.STEADY_G, 550], mu, 2, 4), bounds=(495, 505)
+    )
     assert fig.parcel_centres(np.array([550]))["Student-t"] == pytest.approx(best.x, abs=1e-3)
 
 
@@ -94,7 +98,9 @@ def test_the_normal_loses_on_both_halves_of_newcomb():
     halves = load("newcomb")["time_above_24800_ns"].reshape(2, 33)
     assert list(halves.min(axis=1)) == [-44, -2]
     for train, held in (halves, halves[::-1]):
-        normal, laplace = (-noise.logpdf(held, *noise.fit(train)).mean() for noise in (stats.norm, stats.laplace))
+        normal, laplace = (
+            -noise.logpdf(held, *noise.fit(train)).mean() for noise in (stats.norm, stats.laplace)
+        )
         student = -stats.t.logpdf(held, *stats.t.fit(train, f0=4)).mean()
         assert normal > max(laplace, student) + 0.3
         assert f"Normal {normal:.2f}, Laplace {laplace:.2f}" in printed("week07")
@@ -104,21 +110,34 @@ def test_bolder_logits_keep_the_sensitivity_and_lose_to_the_base_rate():
     cancer = load("breast_cancer")
     y = cancer.pop("malignant")
     x = stats.zscore(np.column_stack(list(cancer.values())))
-    z = LogisticRegression(C=1e9, tol=1e-8, max_iter=1000).fit(x[::2], y[::2]).decision_function(x[1::2])
+    z = (
+        LogisticRegression(C=1e9, tol=1e-8, max_iter=1000)
+        .fit(x[::2], y[::2])
+        .decision_function(x[1::2])
+    )
     base = log_loss(y[1::2], np.full(len(z), y[::2].mean()))
     assert binary_cross_entropy(y[1::2], z) < base < binary_cross_entropy(y[1::2], 10 * z)
     assert f"{len(y)} rows" in prose("week07") and f"{y.sum():.0f} of the masses" in prose("week07")
-    for figure in (f"{base:.2f}", f"{sensitivity_at_specificity(y[1::2], z, 0.95):.1%}", "0.14", "0.74"):
+    for figure in (
+        f"{base:.2f}",
+        f"{sensitivity_at_specificity(y[1::2], z, 0.95):.1%}",
+        "0.14",
+        "0.74",
+    ):
         assert figure in printed("week07") and figure in prose("week07")
 
 
 @pytest.mark.parametrize(
-    ("name", "column", "holds"), [("horse_kicks", "deaths", True), ("absences", "absent_days", False)]
+    ("name", "column", "holds"),
+    [("horse_kicks", "deaths", True), ("absences", "absent_days", False)],
 )
 def test_the_poisson_always_seems_to_win_until_its_constant_is_restored(name, column, holds):
     y = load(name)[column]
     mean, held = y[::2].mean(), y[1::2]
-    poisson, geometric = -stats.poisson.logpmf(held, mean).mean(), geometric_nll(held, mean) / len(held)
+    poisson, geometric = (
+        -stats.poisson.logpmf(held, mean).mean(),
+        geometric_nll(held, mean) / len(held),
+    )
     assert poisson_loss(held, np.full(len(held), np.log(mean))) < geometric
     assert (poisson < geometric) == holds
     assert f"Poisson {poisson:.2f}, geometric {geometric:.2f}" in printed("week07")

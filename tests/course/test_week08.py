@@ -16,7 +16,14 @@ from autograder.build.verify import try_on
 from autograder.course.trials import hidden_trial, visible_trial
 from losslab import load
 from losslab.figures.week08 import MODEL_A, MODEL_B
-from reference.claims import cross_validate, fit_predict, k_fold, one_se_choice, paired_difference, standard_error
+from reference.claims import (
+    cross_validate,
+    fit_predict,
+    k_fold,
+    one_se_choice,
+    paired_difference,
+    standard_error,
+)
 
 PUBLIC = np.column_stack(list(load("diamonds").values()))
 X, Y = PUBLIC[:2000, :6], PUBLIC[:2000, 6]
@@ -40,7 +47,9 @@ def weight_only(x_train, y_train, x_new):
 
 def neighbours(x_train, y_train, x_new):
     scale = np.array([6, 0.3, 1, 1.5, 0.1, 0.1]) / x_train.std(axis=0)
-    near = y_train[KNeighborsRegressor(10).fit(x_train * scale, y_train).kneighbors(x_new * scale)[1]]
+    near = y_train[
+        KNeighborsRegressor(10).fit(x_train * scale, y_train).kneighbors(x_new * scale)[1]
+    ]
     return near.mean(axis=1), near.std(axis=1, ddof=1)
 
 
@@ -56,13 +65,19 @@ def scaled(model, factor):
 @given(st.permutations(range(17)), st.integers(2, 17))
 def test_each_fold_holds_every_kth_row_dealt(order, k):
     fold = k_fold(np.array(order), k)
-    assert [set(np.flatnonzero(fold == j)) for j in range(k)] == [set(order[j::k]) for j in range(k)]
+    assert [set(np.flatnonzero(fold == j)) for j in range(k)] == [
+        set(order[j::k]) for j in range(k)
+    ]
 
 
 def test_cross_validate_agrees_with_scikit_learn():
     fold = k_fold(np.random.default_rng(0).permutation(len(Y)), 7)
-    want = -cross_val_score(LinearRegression(), X, Y, cv=PredefinedSplit(fold), scoring="neg_mean_absolute_error")
-    assert cross_validate(line, lambda y, mu, _: np.abs(y - mu).mean(), X, Y, fold) == pytest.approx(want)
+    want = -cross_val_score(
+        LinearRegression(), X, Y, cv=PredefinedSplit(fold), scoring="neg_mean_absolute_error"
+    )
+    assert cross_validate(
+        line, lambda y, mu, _: np.abs(y - mu).mean(), X, Y, fold
+    ) == pytest.approx(want)
 
 
 @examples
@@ -91,7 +106,9 @@ def test_scores_that_cannot_be_paired_are_refused(b):
 
 @pytest.mark.parametrize("trial", [VISIBLE, HIDDEN], ids=["visible", "hidden"])
 def test_sound_beats_constant_variance_beats_overconfident(trial):
-    sound, constant, overconfident = (try_on(trial, model) for model in (fit_predict, line, scaled(fit_predict, 0.25)))
+    sound, constant, overconfident = (
+        try_on(trial, model) for model in (fit_predict, line, scaled(fit_predict, 0.25))
+    )
     assert [sound.share, constant.share, overconfident.share] == [1, 0.2, 0]
     assert [constant.mistake, overconfident.mistake] == ["constant_sigma", "overconfident"]
 
@@ -102,10 +119,16 @@ def test_a_criterion_passed_in_the_notebook_is_passed_in_grading(model):
 
     def passed(trial, results, factor):
         pairs = zip(trial.cases, results, strict=True)
-        return {case.criterion for case, (mu, sigma) in pairs if not case.objection((mu, factor * sigma))}
+        return {
+            case.criterion
+            for case, (mu, sigma) in pairs
+            if not case.objection((mu, factor * sigma))
+        }
 
     for factor in np.geomspace(0.2, 8, 150):
-        assert passed(VISIBLE, predictions[0], factor) <= passed(HIDDEN, predictions[1], factor), factor
+        assert passed(VISIBLE, predictions[0], factor) <= passed(HIDDEN, predictions[1], factor), (
+            factor
+        )
 
 
 def test_the_message_gives_the_figure_that_was_reached():
@@ -127,7 +150,9 @@ def test_memorising_the_public_prices_earns_nothing_in_grading():
     known = {tuple(row[:6]): row[6] for row in PUBLIC}
 
     def look_up(x_train, y_train, x_new):
-        return np.array([known.get(tuple(row), y_train.mean()) for row in x_new]), np.full(len(x_new), 300.0)
+        return np.array([known.get(tuple(row), y_train.mean()) for row in x_new]), np.full(
+            len(x_new), 300.0
+        )
 
     assert try_on(VISIBLE, look_up).share > 0
     assert try_on(HIDDEN, look_up).share == 0
@@ -135,7 +160,11 @@ def test_memorising_the_public_prices_earns_nothing_in_grading():
 
 def test_the_visible_check_uses_development_rows_and_the_hidden_one_no_public_row():
     def scored(trial):
-        return {(*x, y) for case in trial.cases for x, y in zip(case.args[2], case.truth["y"], strict=True)}
+        return {
+            (*x, y)
+            for case in trial.cases
+            for x, y in zip(case.args[2], case.truth["y"], strict=True)
+        }
 
     assert scored(VISIBLE) <= set(map(tuple, PUBLIC[1000:2000]))
     assert not scored(HIDDEN) & set(map(tuple, PUBLIC))
@@ -147,13 +176,19 @@ def test_the_line_collapses_out_of_scope_and_the_remedies_work():
     assert cross_validate(line, nll, X[light], Y[light], np.arange(light.sum()) % 10).mean() < 7.3
     assert nll(Y[~light], *line(X[light], Y[light], X[~light])) > 20
     heavy = PUBLIC[2000:][PUBLIC[2000:, 0] >= 1]
-    assert nll(heavy[:, 6], *fit_predict(X, Y, heavy[:, :6])) < nll(heavy[:, 6], *line(X, Y, heavy[:, :6])) < 10
+    assert (
+        nll(heavy[:, 6], *fit_predict(X, Y, heavy[:, :6]))
+        < nll(heavy[:, 6], *line(X, Y, heavy[:, :6]))
+        < 10
+    )
 
 
 def test_the_stated_limits_and_baselines_are_those_of_the_check():
     text, (case, step, cover), hidden = prose("week08"), VISIBLE.cases, HIDDEN.cases
     (_, y_train, x_new), y = case.args, case.truth["y"]
-    assert f"first {len(y_train):,} development stones and scores it on the next {len(x_new)}" in text
+    assert (
+        f"first {len(y_train):,} development stones and scores it on the next {len(x_new)}" in text
+    )
     assert f"{nll(y, y_train.mean(), y_train.std()):.1f} (ignoring the inputs) and " in text
     assert f"{nll(y, *line(*case.args)):.1f} (the line)" in text
     assert all(f"a mean NLL of {each.truth['nll']} or less" in text for each in (case, step))
@@ -167,8 +202,13 @@ def test_the_stated_limits_and_baselines_are_those_of_the_check():
 def test_the_lectures_numbers():
     text = prose("week08")
     for row in (MODEL_A, MODEL_B, np.subtract(MODEL_A, MODEL_B)):
-        assert " | ".join(f"{v:.2f}" for v in (*row, np.mean(row))) + f" | {stats.sem(row):.3f}" in text
-    lowest = integrate.quad(lambda z: z * 100 * stats.norm.pdf(z) * stats.norm.sf(z) ** 99, -8, 8)[0]
+        assert (
+            " | ".join(f"{v:.2f}" for v in (*row, np.mean(row))) + f" | {stats.sem(row):.3f}"
+            in text
+        )
+    lowest = integrate.quad(lambda z: z * 100 * stats.norm.pdf(z) * stats.norm.sf(z) ** 99, -8, 8)[
+        0
+    ]
     error = stats.chi2(1).std() / 2 / np.sqrt(100)
     assert f"3.00 - {-lowest:.1f} \\times {error:.3f} = {3 + lowest * error:.2f}" in text
 
@@ -176,7 +216,14 @@ def test_the_lectures_numbers():
 def test_the_numeric_key_and_its_distractors():
     a, b = np.array([12, 29, 34, 45]), np.array([11, 21, 31, 41])
     d, apart = a - b, stats.sem([a, b], axis=1)
-    want = [stats.sem(d), d.std(ddof=1), d.std() / 2, d.std(ddof=1) / 4, np.hypot(*apart), apart[0] - apart[1]]
+    want = [
+        stats.sem(d),
+        d.std(ddof=1),
+        d.std() / 2,
+        d.std(ddof=1) / 4,
+        np.hypot(*apart),
+        apart[0] - apart[1],
+    ]
     options = week("week08").questions.asked["post_pairs"].options
     assert [option.value for option in options] == pytest.approx(want, abs=0.005)
 

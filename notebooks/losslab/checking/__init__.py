@@ -1,1 +1,4 @@
-"""Call a function, compare what comes back, and name the mistake. The notebook and the grader share it."""
+"""Call a function, compare what comes back, and name the mistake.
+
+The notebook and the grader share it.
+"""

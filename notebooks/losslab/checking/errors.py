@@ -7,11 +7,16 @@ from .compare import Finding
 
 # A pattern for "ErrorType: text", the mistake's name, and the hint. The first match wins.
 CAUSES = [
-    (r"bitwise_xor|for \^", "caret_for_power", "In Python `^` is not a power. Powers are written `**`."),
+    (
+        r"bitwise_xor|for \^",
+        "caret_for_power",
+        "In Python `^` is not a power. Powers are written `**`.",
+    ),
     (
         r"bitwise_(and|or)|for [&|]:",
         "missing_brackets",
-        "`&` and `|` bind more tightly than comparisons. Put each comparison in brackets of its own.",
+        "`&` and `|` bind more tightly than comparisons. "
+        "Put each comparison in brackets of its own.",
     ),
     (
         r"^(Syntax|Indentation|Tab)Error",
@@ -21,19 +26,20 @@ CAUSES = [
     (
         r"(length-1|size-1|0-dimensional) arrays|array element with a sequence",
         "array_for_number",
-        "A whole array is used where one number fits. `math` functions and `float` take one number; "
-        "numpy's take arrays.",
+        "A whole array is used where one number fits. "
+        "`math` functions and `float` take one number; numpy's take arrays.",
     ),
     (
         r"truth value of an array",
         "array_in_condition",
-        "`if`, `and`, `or`, `max` and `min` want single values. numpy has versions that work entry by entry.",
+        "`if`, `and`, `or`, `max` and `min` want single values. "
+        "numpy has versions that work entry by entry.",
     ),
     (
         r"NoneType",
         "uses_none",
-        "Something here is None. Does each function that you call end in `return`? Methods that work in "
-        "place, such as `sort` and `shuffle`, return None.",
+        "Something here is None. Does each function that you call end in `return`? "
+        "Methods that work in place, such as `sort` and `shuffle`, return None.",
     ),
     (
         r"'(builtin_function_or_)?method'|'function'|type function|ufunc' and",
@@ -62,23 +68,26 @@ CAUSES = [
     (
         r"positional argument|keyword argument",
         "wrong_arguments",
-        "A call has the wrong number of arguments. Keep the `def` line as it was given, and check your own calls.",
+        "A call has the wrong number of arguments. "
+        "Keep the `def` line as it was given, and check your own calls.",
     ),
     (
         r"interpreted as an integer|integer scalar arrays|return arrays must",
         "misplaced_argument",
-        "An argument sits where an axis, a count or an output belongs. Check the commas and brackets, "
-        "and the function's help.",
+        "An argument sits where an axis, a count or an output belongs. "
+        "Check the commas and brackets, and the function's help.",
     ),
     (
         r"values to unpack",
         "wrong_unpacking",
-        "The names left of `=` do not match the number of things on its right. Read what that call returns.",
+        "The names left of `=` do not match the number of things on its right. "
+        "Read what that call returns.",
     ),
     (
         r"^LinAlgError",
         "no_solution",
-        "The matrix cannot be inverted as it is. Print its shape, and check the order of the factors.",
+        "The matrix cannot be inverted as it is. "
+        "Print its shape, and check the order of the factors.",
     ),
     (
         r"^UnboundLocalError",
@@ -106,12 +115,21 @@ CAUSES = [
         "outside_domain",
         "A logarithm or a root is given a value that it cannot take. Print what goes in.",
     ),
-    (r"^OverflowError", "overflow", "A number grew too large for a float. Can the formula be rearranged to avoid it?"),
-    (r"^RecursionError", "calls_itself", "The function calls itself without end. Did you mean another function?"),
+    (
+        r"^OverflowError",
+        "overflow",
+        "A number grew too large for a float. Can the formula be rearranged to avoid it?",
+    ),
+    (
+        r"^RecursionError",
+        "calls_itself",
+        "The function calls itself without end. Did you mean another function?",
+    ),
     (
         r"^MemoryError",
         "out_of_memory",
-        "It asked for more memory than is allowed. Look for a huge array, or a list that never stops growing.",
+        "It asked for more memory than is allowed. "
+        "Look for a huge array, or a list that never stops growing.",
     ),
     (
         r"^(EOFError|StdinNotImpl)",
@@ -119,7 +137,11 @@ CAUSES = [
         "Nobody is there to type. Take values from the arguments, not from `input()`.",
     ),
     (r"^(ModuleNotFound|Import)Error", "failed_import", "numpy is all that you need."),
-    (r"^PermissionError", "refused", "Graded code cannot reach other files, start programs or use the network."),
+    (
+        r"^PermissionError",
+        "refused",
+        "Graded code cannot reach other files, start programs or use the network.",
+    ),
     (
         r"for -: 'list'|sequence by non-int|'list' and|and 'list'|concatenate list",
         "list_for_array",
@@ -134,4 +156,6 @@ def explain(outcome: Outcome) -> Finding:
     for pattern, name, hint in CAUSES:
         if re.search(pattern, text):
             return Finding(name, f"{said}\n{hint}")
-    return Finding(None, f"{said}\nCall the function yourself on a small input to see the whole traceback.")
+    return Finding(
+        None, f"{said}\nCall the function yourself on a small input to see the whole traceback."
+    )

@@ -13,7 +13,14 @@ from matplotlib.figure import Figure
 from ..show import publish, widgets
 
 # Okabe and Ito's palette, which stays distinct for colour-blind readers.
-BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
+    "#0072b2",
+    "#e69f00",
+    "#009e73",
+    "#d55e00",
+    "#cc79a7",
+    "#56b4e9",
+)
 GREY, INK = "#8c8c8c", "#222222"
 DPI = 96
 
@@ -28,7 +35,10 @@ class Slider:
 
 
 class Play(Slider):
-    """A slider of whole numbers with a play button. It plays from `low`; `value` is the still picture."""
+    """A slider of whole numbers with a play button.
+
+    It plays from `low`; `value` is the still picture.
+    """
 
 
 @dataclass
@@ -41,14 +51,21 @@ class Choice:
         return self.options[0]
 
 
-def canvas(title: str, panels: int = 1, height: float = 3.6, **margins: float) -> tuple[Figure, Any]:
-    """A figure whose title states its point, and its axes. Margins are fixed, since fitting them is slow."""
+def canvas(
+    title: str, panels: int = 1, height: float = 3.6, **margins: float
+) -> tuple[Figure, Any]:
+    """A figure whose title states its point, and its axes.
+
+    Margins are fixed, since fitting them is slow.
+    """
     figure = Figure(figsize=(7.2 if panels == 1 else 9.0, height), dpi=DPI, facecolor="white")
     top = 0.45 if panels == 1 else 0.75
     spacing = {"left": 0.11 if panels == 1 else 0.09, "right": 0.97, "wspace": 0.32}
     spacing |= {"bottom": 0.58 / height, "top": 1 - top / height}
     axes = figure.subplots(1, panels, gridspec_kw=spacing | margins)
-    figure.suptitle(title, x=0.02, y=1 - 0.1 / height, ha="left", fontsize=12, fontweight="bold", color=INK)
+    figure.suptitle(
+        title, x=0.02, y=1 - 0.1 / height, ha="left", fontsize=12, fontweight="bold", color=INK
+    )
     for axis in figure.axes:
         axis.spines[["top", "right"]].set_visible(False)
         axis.locator_params(nbins=6)
@@ -58,7 +75,11 @@ def canvas(title: str, panels: int = 1, height: float = 3.6, **margins: float) -
 def as_png(figure: Figure, compression: int = 6) -> bytes:
     buffer = io.BytesIO()
     figure.savefig(
-        buffer, format="png", dpi=DPI, metadata={"Software": None}, pil_kwargs={"compress_level": compression}
+        buffer,
+        format="png",
+        dpi=DPI,
+        metadata={"Software": None},
+        pil_kwargs={"compress_level": compression},
     )
     return buffer.getvalue()
 
@@ -74,7 +95,7 @@ def show(figure: Figure, description: str) -> None:
 
 
 def explore(draw: Callable[..., Figure], description: str, **controls: Slider | Choice) -> None:
-    """Display `draw(**values)` under its controls, or as a still picture where widgets do not run."""
+    """Display `draw(**values)` under its controls, or as a still where widgets do not run."""
     png = as_png(draw(**{name: control.value for name, control in controls.items()}))
     w = widgets()
     if w is None:
@@ -83,21 +104,28 @@ def explore(draw: Callable[..., Figure], description: str, **controls: Slider | 
 
     def paint(image: bytes) -> None:
         source = f"data:image/png;base64,{base64.b64encode(image).decode()}"
-        picture.value = f'<img alt="{html.escape(description)}" style="max-width:100%" src="{source}">'
+        picture.value = (
+            f'<img alt="{html.escape(description)}" style="max-width:100%" src="{source}">'
+        )
 
     inputs = {name: _input(w, control) for name, control in controls.items()}
 
     def redraw(change: Any) -> None:
-        paint(as_png(draw(**{name: widget.value for name, widget in inputs.items()}), compression=1))
+        paint(
+            as_png(draw(**{name: widget.value for name, widget in inputs.items()}), compression=1)
+        )
 
-    # Old frames set off full garbage collections, which would each walk every loaded library and stall a slider.
+    # Old frames set off full garbage collections,
+    # which would each walk every loaded library and stall a slider.
     gc.freeze()
     rows = []
     for name, widget in inputs.items():
         widget.observe(redraw, "value")
         control = controls[name]
         if isinstance(control, Play):
-            play = w.Play(control.value, min=control.low, max=control.high, step=control.step, interval=200)
+            play = w.Play(
+                control.value, min=control.low, max=control.high, step=control.step, interval=200
+            )
             w.link((play, "value"), (widget, "value"))
             widget = w.HBox([widget, play])
         rows.append(widget)
@@ -106,12 +134,23 @@ def explore(draw: Callable[..., Figure], description: str, **controls: Slider | 
 
 
 def _input(w: Any, control: Slider | Choice) -> Any:
-    look = {"description": control.label, "style": {"description_width": "170px"}, "layout": {"width": "520px"}}
+    look = {
+        "description": control.label,
+        "style": {"description_width": "170px"},
+        "layout": {"width": "520px"},
+    }
     if isinstance(control, Choice):
         return w.Dropdown(options=control.options, **look)
     if all(isinstance(number, int) for number in (control.low, control.high, control.step)):
-        return w.IntSlider(control.value, min=control.low, max=control.high, step=control.step, **look)
+        return w.IntSlider(
+            control.value, min=control.low, max=control.high, step=control.step, **look
+        )
     decimals = len(f"{control.step:f}".rstrip("0").partition(".")[2])
     return w.FloatSlider(
-        control.value, min=control.low, max=control.high, step=control.step, readout_format=f".{decimals}f", **look
+        control.value,
+        min=control.low,
+        max=control.high,
+        step=control.step,
+        readout_format=f".{decimals}f",
+        **look,
     )
