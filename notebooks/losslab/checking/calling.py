@@ -16,6 +16,9 @@ import numpy as np
 
 from .values import decode, encode
 
+MAX_NOTE = 300  # characters of an error's type, text or line
+NUMERIC = np.ndarray | list | dict | float | int
+
 
 @dataclass
 class Outcome:
@@ -35,8 +38,13 @@ class Outcome:
     def from_json(cls, data: Any) -> "Outcome":
         if not isinstance(data, dict):
             raise ValueError("not an outcome")
-        error, detail, line = (str(data.get(key, ""))[:300] for key in ("error", "detail", "line"))
-        return cls(decode(data.get("value")), error, detail, line, bool(data.get("printed")))
+        return cls(
+            value=decode(data.get("value")),
+            error=str(data.get("error", ""))[:MAX_NOTE],
+            detail=str(data.get("detail", ""))[:MAX_NOTE],
+            line=str(data.get("line", ""))[:MAX_NOTE],
+            printed=bool(data.get("printed")),
+        )
 
 
 @dataclass
@@ -59,6 +67,7 @@ class _Listener(io.TextIOBase):
 
 
 def call(function: Callable[..., Any], args: tuple[Any, ...]) -> Outcome:
+    """Call quietly, on copies of `args`. An error becomes part of the outcome."""
     listener = _Listener()
     with (
         contextlib.redirect_stdout(listener),
@@ -67,37 +76,61 @@ def call(function: Callable[..., Any], args: tuple[Any, ...]) -> Outcome:
         np.errstate(all="ignore"),
     ):
         try:
-            return Outcome(decode(encode(function(*copy.deepcopy(args)))), printed=listener.heard)
+            result = function(*copy.deepcopy(args))
+            # The round trip gives the notebook the same value as the grader would receive.
+            return Outcome(decode(encode(result)), printed=listener.heard)
         except (Exception, SystemExit) as error:
-            return failure(error, getattr(getattr(function, "__code__", None), "co_filename", ""))
+            code = getattr(function, "__code__", None)
+            return failure(error, getattr(code, "co_filename", ""))
 
 
 def failure(error: BaseException, filename: str) -> Outcome:
     """An error, placed at the last line that it passed in `filename`."""
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == filename]
-    line, detail = f"line {frames[-1].lineno}: {frames[-1].line}" if frames else "", str(error)
+    line, detail = _last_line(error, filename), str(error)
     if isinstance(error, SyntaxError):
-        line, detail = f"line {error.lineno}: {(error.text or '').strip()}", error.msg
+        text = (error.text or "").strip()
+        line, detail = f"line {error.lineno}: {text}", error.msg
+    # numpy raises a subclass of its own.
     kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
-    return Outcome(error=kind, detail=str(detail)[:300], line=line[:300])
+    return Outcome(error=kind, detail=str(detail)[:MAX_NOTE], line=line[:MAX_NOTE])
 
 
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _instructions(constant)
+def _last_line(error: BaseException, filename: str) -> str:
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if frame.filename == filename:
+            return f"line {frame.lineno}: {frame.line}"
+    return ""
 
 
 def habits(function: Callable[..., Any]) -> Habits:
+    """Read a function's bytecode, without running it."""
     function = inspect.unwrap(function)
     if not inspect.isfunction(function):
         return Habits()
     code, namespace = function.__code__, function.__globals__
+    parameters = code.co_varnames[: code.co_argcount]
+    read = _locals_read(code)
+    names = sorted(_globals_read(code, namespace))
+    return Habits(
+        unused=[name for name in parameters if name not in read],
+        data=[name for name in names if isinstance(namespace.get(name), NUMERIC)],
+        names=names,
+    )
+
+
+def _locals_read(code: CodeType) -> set[str]:
     read: set[str] = set()
     for step in _instructions(code):
         if "LOAD_FAST" in step.opname or step.opname == "LOAD_DEREF":
-            read.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
+            if isinstance(step.argval, tuple):  # from Python 3.13, one step can load two names
+                read.update(step.argval)
+            else:
+                read.add(step.argval)
+    return read
+
+
+def _globals_read(code: CodeType, namespace: dict[str, Any]) -> set[str]:
+    """The global names that the code reads, itself or through helpers in the same notebook."""
     names: set[str] = set()
     pending = [code]
     while pending:
@@ -107,9 +140,12 @@ def habits(function: Callable[..., Any]) -> Habits:
                 helper = namespace.get(step.argval)
                 if inspect.isfunction(helper) and helper.__globals__ is namespace:
                     pending.append(helper.__code__)
-    numeric = np.ndarray | list | dict | float | int
-    return Habits(
-        unused=[name for name in code.co_varnames[: code.co_argcount] if name not in read],
-        data=sorted(name for name in names if isinstance(namespace.get(name), numeric)),
-        names=sorted(names),
-    )
+    return names
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    """The code's instructions, and those of the functions and comprehensions inside it."""
+    yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _instructions(constant)

@@ -7,6 +7,9 @@ import numpy as np
 
 from .values import Other
 
+NEIGHBOUR_SHARE = 1e-6  # of an array's largest entry, added to the size of each
+MAX_KEYS_TEXT = 80
+
 
 class Finding(NamedTuple):
     """A mistake's name, when it is recognised, and what to tell the student."""
@@ -25,15 +28,22 @@ class Tolerance:
     absolute: float = 0.0
 
     def close(self, got: np.ndarray, want: np.ndarray) -> bool:
-        """Whether two arrays agree. An entry that cancels to nearly 0 is judged on its neighbours' scale."""
+        """Whether two arrays agree.
+
+        An entry that cancels to nearly 0 is judged on its neighbours' scale.
+        """
         size = np.where(np.isfinite(want), np.abs(want), 0.0)
-        allowed = self.relative * (size + 1e-6 * size.max(initial=0.0)) + self.absolute
+        scale = size + NEIGHBOUR_SHARE * size.max(initial=0.0)
+        allowed = self.relative * scale + self.absolute
         with np.errstate(all="ignore"):
-            near = (np.abs(got - want) <= allowed) | (got == want) | (np.isnan(got) & np.isnan(want))
-        return bool(near.all())
+            near = np.abs(got - want) <= allowed
+            equal = got == want  # infinities, whose difference is NaN
+            both_nan = np.isnan(got) & np.isnan(want)
+        return bool((near | equal | both_nan).all())
 
 
 def as_numbers(value: Any) -> np.ndarray | None:
+    """The value as an array of floats, or None if it is ragged or holds anything but numbers."""
     try:
         array = np.asarray(value)
     except ValueError:
@@ -42,6 +52,7 @@ def as_numbers(value: Any) -> np.ndarray | None:
 
 
 def describe(value: Any) -> str:
+    """A value's type and shape in words, without its numbers."""
     if value is None:
         return "None"
     if isinstance(value, Other):
@@ -49,7 +60,7 @@ def describe(value: Any) -> str:
     if isinstance(value, str):
         return "text"
     if isinstance(value, dict):
-        return f"a dict with the keys {', '.join(sorted(value))[:80]}"
+        return f"a dict with the keys {', '.join(sorted(value))[:MAX_KEYS_TEXT]}"
     array = as_numbers(value)
     if isinstance(value, tuple) or array is None:
         return f"a {type(value).__name__} of {len(value)} things"
@@ -58,24 +69,43 @@ def describe(value: Any) -> str:
 
 def parts(got: Any, want: Any, label: str = "your result") -> dict[str, np.ndarray]:
     """The arrays in `got`, by a label for each, provided that it is laid out as `want` is."""
+    found: dict[str, np.ndarray] = {}
     if isinstance(want, dict):
-        if isinstance(got, dict) and got.keys() == want.keys():
-            pairs = [(got[key], want[key], f"{label}'s {key!r}") for key in want]
-            return {name: array for pair in pairs for name, array in parts(*pair).items()}
+        if not isinstance(got, dict) or got.keys() != want.keys():
+            raise _mismatch("wrong_shape", got, want, label)
+        for key in want:
+            found |= parts(got[key], want[key], f"{label}'s {key!r}")
     elif isinstance(want, tuple | list):
-        if (isinstance(got, tuple | list) or np.ndim(got) > 0) and len(got) == len(want):
-            pairs = [(got[i], want[i], f"part {i + 1} of {label}") for i in range(len(want))]
-            return {name: array for pair in pairs for name, array in parts(*pair).items()}
+        is_sequence = isinstance(got, tuple | list) or np.ndim(got) > 0
+        if not is_sequence or len(got) != len(want):
+            raise _mismatch("wrong_shape", got, want, label)
+        for i in range(len(want)):
+            found |= parts(got[i], want[i], f"part {i + 1} of {label}")
     else:
-        array = as_numbers(got)
-        if array is None:
-            raise WrongForm("wrong_type", f"{label} is {describe(got)}, and it should be {describe(want)}.")
-        if array.shape == np.shape(want):
-            return {label: array}
-    raise WrongForm("wrong_shape", f"{label} is {describe(got)}, and it should be {describe(want)}.")
+        found[label] = _array_like(got, want, label)
+    return found
+
+
+def _array_like(got: Any, want: Any, label: str) -> np.ndarray:
+    """`got` as an array, provided that it has the shape of `want`."""
+    array = as_numbers(got)
+    if array is None:
+        raise _mismatch("wrong_type", got, want, label)
+    if array.shape != np.shape(want):
+        raise _mismatch("wrong_shape", got, want, label)
+    return array
+
+
+def _mismatch(name: str, got: Any, want: Any, label: str) -> WrongForm:
+    return WrongForm(name, f"{label} is {describe(got)}, and it should be {describe(want)}.")
+
+
+def all_finite(arrays: dict[str, np.ndarray]) -> bool:
+    return all(np.isfinite(array).all() for array in arrays.values())
 
 
 def agrees(got: Any, want: Any, tolerance: Tolerance) -> bool:
+    """Whether `got` has the form of `want`, and values that are close to it."""
     try:
         ours, theirs = parts(want, want), parts(got, want)
     except WrongForm:

@@ -1,93 +1,99 @@
-"""Name the mistake behind a failed trial, from the most specific explanation to the most general."""
+"""Name the mistake behind a failed trial, from the most specific explanation to the most general.
 
-from collections.abc import Iterator
+Each step looks for one kind of mistake. It returns a `Finding`, or None to let the next step try.
+"""
+
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from .calling import Habits, Outcome
-from .compare import Finding, Tolerance, WrongForm, agrees, as_numbers, parts
+from .compare import Finding, Tolerance, WrongForm, agrees, all_finite, as_numbers, parts
 from .errors import explain
 from .relations import Evidence, imprecision, relation, term_weights
 from .trial import Case, Lookalike, Trial
 
 LOOP_SLIPS = {"first_only", "last_only", "skips_first", "skips_last"}
 COUNTS = {"n_minus_1", "miscounted", "factor_n", "factor_1_over_n", "factor_root_n"}
+ENTRIES_PER_CASE = 20  # a longer result is thinned to about this many
+ENTRIES_FOR_TWO_SLIPS = 3  # fewer would fit by chance
+
+Parts = dict[str, np.ndarray]  # a result's arrays, by label
+Entries = dict[int, np.ndarray]  # a few of a result's numbers, by the position of the case
 
 
 def diagnose(trial: Trial, outcomes: list[Outcome], failed: list[int], habits: Habits) -> Finding:
-    return next(finding for finding in _findings(trial, outcomes, failed, habits) if finding)
-
-
-def _findings(trial: Trial, outcomes: list[Outcome], failed: list[int], habits: Habits) -> Iterator[Finding | None]:
-    case, first = trial.cases[failed[0]], outcomes[failed[0]]
-    if not first.error and first.value is None:
-        if first.printed:
-            yield Finding("printed", "it prints its result and returns nothing. Hand the value back with `return`.")
-        yield Finding("no_return", "it returns nothing. Does every path through it end in `return`?")
-    if habits.unused and habits.data:
-        yield Finding(
-            "reads_global",
-            f"it reads the notebook's variable `{habits.data[0]}` and never its argument `{habits.unused[0]}`, "
-            "so it cannot work on other data. Use the argument.",
-        )
-    known = trial.lookalikes()
-    matches = [m for m in known if _resembles(outcomes, m, failed[0], trial.tolerance)]
-    if matches:
-        best = max(matches, key=lambda m: sum(map(_alike, outcomes, m.outcomes, [trial.tolerance] * len(outcomes))))
-        yield Finding(best.name, best.hint)
-    if first.error:
-        yield explain(first)
-    try:
-        got = parts(first.value, case.want)
-    except WrongForm as wrong:
-        yield _wrong_form(Finding(*wrong.args), first.value, case)
-        return
-    if not all(np.isfinite(array).all() for array in got.values()):
-        yield Finding(
-            "not_finite",
-            f"your result holds NaN or infinity {_on(case)}. Look for a log or root of a value that is not "
-            "positive, a division by zero, or a product or exponential that runs out of range.",
-        )
-    previous = outcomes[failed[0] - 1].value if failed[0] else None
-    if case.rule and (objection := case.objection(first.value, previous)):
-        yield Finding(*objection)
-    want = parts(case.want, case.want)
-    label = next(label for label in want if not trial.tolerance.close(got[label], want[label]))
-    yield _rearranged(got, want, label, trial.tolerance)
-    yield from _by_values(trial, outcomes, failed, known, label)
-    if habits.unused:
-        yield Finding(
-            "ignores_argument", f"it never uses its argument `{habits.unused[0]}`. Should the result depend on it?"
-        )
-    if habits.data:
-        yield Finding(
-            "reads_global",
-            f"it is wrong, and reads the notebook's variable `{habits.data[0]}`. Should that come from the arguments?",
-        )
-    yield Finding(
-        None,
-        f"{label} is not right {_on(case)}. Work a case of two or three numbers by hand, and compare each "
-        "step with what your code gives.",
+    """Explain the first failed case. Each step may assume that those above it found nothing."""
+    first = failed[0]
+    case, outcome = trial.cases[first], outcomes[first]
+    previous = outcomes[first - 1].value if first > 0 else None
+    return (
+        _no_result(outcome)
+        or _variable_for_argument(habits)
+        or _known_mistake(trial, outcomes, first)
+        or _error(outcome)
+        or _wrong_form(outcome.value, case)
+        or _not_finite(outcome.value, case)
+        or _broken_rule(outcome.value, previous, case)
+        or _wrong_values(trial, outcomes, failed, habits)
     )
 
 
-def _on(case: Case) -> str:
-    shapes = ", ".join(str(arg.shape) for arg in case.args if isinstance(arg, np.ndarray))
-    return f'for "{case.criterion}"' + (f" (input shapes {shapes})" if shapes else "")
+def _wrong_values(
+    trial: Trial, outcomes: list[Outcome], failed: list[int], habits: Habits
+) -> Finding:
+    """Explain a finite result of the right form, from the first of its parts that is wrong."""
+    case, outcome = trial.cases[failed[0]], outcomes[failed[0]]
+    got, want = parts(outcome.value, case.want), parts(case.want, case.want)
+    label = next(label for label in want if not trial.tolerance.close(got[label], want[label]))
+    if finding := _rearranged(got, want, label, trial.tolerance):
+        return finding
+    table = _Table(trial, outcomes, label)
+    return (
+        _one_slip(table, table.every_case)
+        or _one_slip_on_some_inputs(table, failed)
+        or _two_slips(table, trial.lookalikes())
+        or _suspect_habit(habits)
+        or _unrecognised(label, case)
+    )
 
 
-def _alike(theirs: Outcome, known: Outcome, tolerance: Tolerance) -> bool:
-    if theirs.error or known.error:
-        return bool(theirs.error and known.error)
-    return agrees(theirs.value, known.value, tolerance)
+def _no_result(outcome: Outcome) -> Finding | None:
+    if outcome.error or outcome.value is not None:
+        return None
+    if outcome.printed:
+        return Finding(
+            "printed",
+            "it prints its result and returns nothing. Hand the value back with `return`.",
+        )
+    return Finding("no_return", "it returns nothing. Does every path through it end in `return`?")
 
 
-def is_finite(outcome: Outcome) -> bool:
-    try:
-        return all(np.isfinite(array).all() for array in parts(outcome.value, outcome.value).values())
-    except WrongForm:
-        return False
+def _variable_for_argument(habits: Habits) -> Finding | None:
+    """The function reads a variable of the notebook and leaves an argument unused."""
+    if not (habits.unused and habits.data):
+        return None
+    return Finding(
+        "reads_global",
+        f"it reads the notebook's variable `{habits.data[0]}` and never its argument "
+        f"`{habits.unused[0]}`, so it cannot work on other data. Use the argument.",
+    )
+
+
+def _known_mistake(trial: Trial, outcomes: list[Outcome], first: int) -> Finding | None:
+    """Of the declared mistakes that explain the failure, the one that matches the most cases."""
+    tolerance = trial.tolerance
+
+    def cases_matched(known: Lookalike) -> int:
+        pairs = zip(outcomes, known.outcomes, strict=True)
+        return sum(_alike(theirs, mistaken, tolerance) for theirs, mistaken in pairs)
+
+    matches = [m for m in trial.lookalikes() if _resembles(outcomes, m, first, tolerance)]
+    if not matches:
+        return None
+    best = max(matches, key=cases_matched)
+    return Finding(best.name, best.hint)
 
 
 def _resembles(theirs: list[Outcome], known: Lookalike, first: int, tolerance: Tolerance) -> bool:
@@ -95,93 +101,223 @@ def _resembles(theirs: list[Outcome], known: Lookalike, first: int, tolerance: T
     if not _alike(theirs[first], known.on(first), tolerance):
         return False
     pairs = list(zip(theirs, known.outcomes, strict=True))
-    both = [(a, b) for a, b in pairs if is_finite(a) and is_finite(b)]
-    # Errors and NaN look the same whatever caused them, so they need the support of every other case.
-    return bool(both) and all(_alike(a, b, tolerance) for a, b in (both if is_finite(theirs[first]) else pairs))
+    finite_pairs = [(a, b) for a, b in pairs if is_finite(a) and is_finite(b)]
+    if not finite_pairs:
+        return False
+    # Errors and NaN look the same whatever caused them, so they need the support of every case.
+    witnesses = finite_pairs if is_finite(theirs[first]) else pairs
+    return all(_alike(a, b, tolerance) for a, b in witnesses)
 
 
-def _wrong_form(finding: Finding, value: Any, case: Case) -> Finding:
-    got, want = as_numbers(value), None if isinstance(case.want, tuple) else as_numbers(case.want)
-    name, hint = finding.mistake, "Read what the docstring says that it returns."
-    if got is not None and want is not None and not isinstance(value, tuple):
-        if got.size == want.size == 1:
-            hint = "One number and an array that holds one number are different things."
-        elif got.size == want.size:
-            hint = "It has the right number of entries, arranged another way. Print `.shape` after each step."
-        elif got.ndim >= 2 and got.shape[0] == got.shape[1] == case.size:
-            name, hint = "broadcast", "A column has met a row, so every entry was paired with every other."
-        elif got.ndim > want.ndim:
-            name, hint = "missing_reduction", "The entries still have to be combined. Which step does that?"
-        elif got.ndim < want.ndim:
-            name, hint = (
-                "extra_reduction",
-                "Entries were combined or dropped that should stay apart. Is there a sum, a mean or a "
-                "`return` too early?",
-            )
-    return Finding(name, f"{finding.message} {hint}")
+def _alike(theirs: Outcome, known: Outcome, tolerance: Tolerance) -> bool:
+    """Whether both calls raised an error, or both gave the same value."""
+    if theirs.error or known.error:
+        return bool(theirs.error and known.error)
+    return agrees(theirs.value, known.value, tolerance)
 
 
-def _rearranged(
-    got: dict[str, np.ndarray], want: dict[str, np.ndarray], label: str, tolerance: Tolerance
-) -> Finding | None:
-    mine = got[label]
-    if mine.any() and any(other.shape == mine.shape and tolerance.close(mine, other) for other in want.values()):
-        return Finding("swapped_results", f"{label} belongs in another place. Check the order in the docstring.")
-    if len(np.unique(mine)) > 2 and tolerance.close(np.sort(mine, None), np.sort(want[label], None)):
+def is_finite(outcome: Outcome) -> bool:
+    """Whether a call gave numbers, with no NaN or infinity among them."""
+    try:
+        return all_finite(parts(outcome.value, outcome.value))
+    except WrongForm:
+        return False
+
+
+def _error(outcome: Outcome) -> Finding | None:
+    return explain(outcome) if outcome.error else None
+
+
+def _wrong_form(value: Any, case: Case) -> Finding | None:
+    """The result has the wrong type or shape."""
+    try:
+        parts(value, case.want)
+    except WrongForm as wrong:
+        name, symptom = wrong.args
+        cause = _shape_cause(value, case)
+        if cause is None:
+            return Finding(name, f"{symptom} Read what the docstring says that it returns.")
+        return Finding(cause.mistake or name, f"{symptom} {cause.message}")
+    return None
+
+
+def _shape_cause(value: Any, case: Case) -> Finding | None:
+    """What usually lies behind one array's having this shape in place of the right one."""
+    got, want = as_numbers(value), as_numbers(case.want)
+    if got is None or want is None or isinstance(value, tuple) or isinstance(case.want, tuple):
+        return None
+    name = None
+    if got.size == want.size == 1:
+        hint = "One number and an array that holds one number are different things."
+    elif got.size == want.size:
+        hint = (
+            "It has the right number of entries, arranged another way. "
+            "Print `.shape` after each step."
+        )
+    elif got.ndim >= 2 and got.shape[0] == got.shape[1] == case.size:
+        name = "broadcast"
+        hint = "A column has met a row, so every entry was paired with every other."
+    elif got.ndim > want.ndim:
+        name = "missing_reduction"
+        hint = "The entries still have to be combined. Which step does that?"
+    elif got.ndim < want.ndim:
+        name = "extra_reduction"
+        hint = (
+            "Entries were combined or dropped that should stay apart. "
+            "Is there a sum, a mean or a `return` too early?"
+        )
+    else:
+        return None
+    return Finding(name, hint)
+
+
+def _not_finite(value: Any, case: Case) -> Finding | None:
+    if all_finite(parts(value, case.want)):
+        return None
+    return Finding(
+        "not_finite",
+        f"your result holds NaN or infinity {_where(case)}. "
+        "Look for a log or root of a value that is not positive, a division by zero, "
+        "or a product or exponential that runs out of range.",
+    )
+
+
+def _broken_rule(value: Any, previous: Any, case: Case) -> Finding | None:
+    if case.rule and (objection := case.objection(value, previous)):
+        return Finding(*objection)
+    return None
+
+
+def _rearranged(got: Parts, want: Parts, label: str, tolerance: Tolerance) -> Finding | None:
+    """The numbers are right, but they are in another part of the result, or in another order."""
+    theirs = got[label]
+    if theirs.any():  # zeros would match by chance
+        for other in want.values():
+            if other.shape == theirs.shape and tolerance.close(theirs, other):
+                return Finding(
+                    "swapped_results",
+                    f"{label} belongs in another place. Check the order in the docstring.",
+                )
+    is_varied = len(np.unique(theirs)) > 2
+    if is_varied and tolerance.close(np.sort(theirs, axis=None), np.sort(want[label], axis=None)):
         return Finding("wrong_order", f"{label} has the right values in the wrong order.")
     return None
 
 
-def _by_values(
-    trial: Trial, outcomes: list[Outcome], failed: list[int], known: list[Lookalike], label: str
-) -> Iterator[Finding | None]:
-    def entries(values: list[Any]) -> dict[int, np.ndarray]:
-        """A few finite entries from each case that has them."""
+class _Table:
+    """One part of the result on every case: the student's, the right one, and each named term."""
+
+    def __init__(self, trial: Trial, outcomes: list[Outcome], label: str) -> None:
+        self.cases, self.label = trial.cases, label
+        self.every_case = range(len(outcomes))
+        self.got = self.entries([outcome.value for outcome in outcomes])
+        self.want = self.entries([case.want for case in trial.cases])
+        self.terms = {name: self.entries(values) for name, values in trial.terms().items()}
+
+    def entries(self, values: list[Any]) -> Entries:
+        """A few entries from each case's value, where it has the right form and is finite."""
         found = {}
-        for i, (value, case) in enumerate(zip(values, trial.cases, strict=True)):
+        for i, (value, case) in enumerate(zip(values, self.cases, strict=True)):
             try:
-                array = parts(value, case.want).get(label, np.array(np.nan)).ravel()
+                array = parts(value, case.want).get(self.label)
             except WrongForm:
                 continue
-            if case.rule is None and np.isfinite(array).all():
-                found[i] = array[:: max(1, array.size // 20)]
+            if case.rule is None and array is not None and np.isfinite(array).all():
+                stride = max(1, array.size // ENTRIES_PER_CASE)
+                found[i] = array.ravel()[::stride]
         return found
 
-    got, want = entries([o.value for o in outcomes]), entries([c.want for c in trial.cases])
-    terms = {name: entries(values) for name, values in trial.terms().items()}
+    def against(self, target: Entries, among: Iterable[int]) -> tuple[Evidence, Parts]:
+        """The student's entries beside `target`'s, and the terms, on the cases that have all."""
+        columns = (self.got, target, self.want, *self.terms.values())
+        rows = [i for i in among if all(i in column for column in columns)]
+        sizes = {i: np.full(self.got[i].size, float(self.cases[i].size)) for i in rows}
 
-    def gather(target: dict[int, np.ndarray], among: Any) -> tuple[Evidence, dict[str, np.ndarray]]:
-        rows = [i for i in among if all(i in column for column in (got, target, want, *terms.values()))]
-        sizes = {i: np.full(got[i].size, float(trial.cases[i].size)) for i in rows}
-
-        def join(column: dict[int, np.ndarray]) -> np.ndarray:
+        def join(column: Entries) -> np.ndarray:
             return np.concatenate([[], *(column[i] for i in rows)])
 
-        return Evidence(join(got), join(target), join(sizes), label), {k: join(v) for k, v in terms.items()}
+        evidence = Evidence(join(self.got), join(target), join(sizes), self.label)
+        return evidence, {name: join(column) for name, column in self.terms.items()}
 
-    everywhere = range(len(outcomes))
-    for among in (everywhere, failed):
-        evidence, columns = gather(want, among)
-        if evidence.got.size:
-            simple = relation(evidence)
-            if simple is None or "offset" in str(simple.mistake):  # a term's name says more than an offset
-                simple = term_weights(evidence, columns) or simple
-            finding = simple or imprecision(evidence)
-            if finding and among is failed and len(failed) < len(outcomes):
-                finding = Finding(finding.mistake, f"it is right on some inputs. On the others, {finding.message}")
-            yield finding
-    right = gather(want, everywhere)[0].want
-    for mistake in known:  # two slips at once: a known one, and something on top of it
-        evidence, columns = gather(entries([o.value for o in mistake.outcomes]), everywhere)
-        if evidence.want.shape != right.shape or right.size < 3 or np.ptp(evidence.want) == 0:
+
+def _one_slip(table: _Table, among: Iterable[int]) -> Finding | None:
+    """One relation to the right result, such as a sign or a factor, holds on all these cases."""
+    evidence, terms = table.against(table.want, among)
+    if evidence.got.size == 0:
+        return None
+    finding = relation(evidence)
+    # A term's name says more than an offset.
+    if finding is None or "offset" in str(finding.mistake):
+        finding = term_weights(evidence, terms) or finding
+    return finding or imprecision(evidence)
+
+
+def _one_slip_on_some_inputs(table: _Table, failed: list[int]) -> Finding | None:
+    finding = _one_slip(table, failed)
+    if finding is None or len(failed) == len(table.every_case):
+        return finding
+    return Finding(finding.mistake, f"it is right on some inputs. On the others, {finding.message}")
+
+
+def _two_slips(table: _Table, known: list[Lookalike]) -> Finding | None:
+    """A known mistake, with something else on top of it."""
+    right = table.against(table.want, table.every_case)[0].want
+    if right.size < ENTRIES_FOR_TWO_SLIPS:
+        return None
+    for first in known:
+        second = _slip_on_top(table, first, right)
+        if second is None:
             continue
-        second = relation(evidence)
-        if not second:
-            evidence.got = evidence.got - (evidence.want - right)
-            second = term_weights(evidence, columns, mixed=False)
-        if second and mistake.name in LOOP_SLIPS and second.mistake in COUNTS:
-            yield Finding(mistake.name, mistake.hint)  # an average of part of the data is off in both ways
-        if second:
-            yield Finding(
-                mistake.name, f"there seem to be two slips. First: {mistake.hint}\nWith that mended, {second.message}"
-            )
+        # An average of part of the data is off in both ways, from one slip.
+        if first.name in LOOP_SLIPS and second.mistake in COUNTS:
+            return Finding(first.name, first.hint)
+        return Finding(
+            first.name,
+            f"there seem to be two slips. First: {first.hint}\nWith that mended, {second.message}",
+        )
+    return None
+
+
+def _slip_on_top(table: _Table, known: Lookalike, right: np.ndarray) -> Finding | None:
+    """How the student's result relates to that of a known mistake."""
+    mistaken = table.entries([outcome.value for outcome in known.outcomes])
+    evidence, terms = table.against(mistaken, table.every_case)
+    if evidence.want.shape != right.shape or np.ptp(evidence.want) == 0:
+        return None
+    if finding := relation(evidence):
+        return finding
+    # The terms add up to the right result, so the known mistake's effect has to come off first.
+    evidence.got = evidence.got - (evidence.want - right)
+    return term_weights(evidence, terms, mixed=False)
+
+
+def _suspect_habit(habits: Habits) -> Finding | None:
+    """The numbers show no pattern, but the code does something that is seldom right."""
+    if habits.unused:
+        return Finding(
+            "ignores_argument",
+            f"it never uses its argument `{habits.unused[0]}`. Should the result depend on it?",
+        )
+    if habits.data:
+        return Finding(
+            "reads_global",
+            f"it is wrong, and reads the notebook's variable `{habits.data[0]}`. "
+            "Should that come from the arguments?",
+        )
+    return None
+
+
+def _unrecognised(label: str, case: Case) -> Finding:
+    return Finding(
+        None,
+        f"{label} is not right {_where(case)}. Work a case of two or three numbers by hand, "
+        "and compare each step with what your code gives.",
+    )
+
+
+def _where(case: Case) -> str:
+    """Name a case by its criterion and shapes, without giving its numbers away."""
+    shapes = ", ".join(str(arg.shape) for arg in case.args if isinstance(arg, np.ndarray))
+    if shapes:
+        return f'for "{case.criterion}" (input shapes {shapes})'
+    return f'for "{case.criterion}"'

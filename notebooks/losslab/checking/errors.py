@@ -151,11 +151,11 @@ CAUSES = [
 
 
 def explain(outcome: Outcome) -> Finding:
+    """Quote an error and its line, and add the hint for its likely cause."""
     text = f"{outcome.error}: {outcome.detail}".rstrip(": .")
-    said = f"{text}{f' ({outcome.line})' if outcome.line else ''}."
+    said = f"{text} ({outcome.line})." if outcome.line else f"{text}."
     for pattern, name, hint in CAUSES:
         if re.search(pattern, text):
             return Finding(name, f"{said}\n{hint}")
-    return Finding(
-        None, f"{said}\nCall the function yourself on a small input to see the whole traceback."
-    )
+    hint = "Call the function yourself on a small input to see the whole traceback."
+    return Finding(None, f"{said}\n{hint}")

@@ -1,4 +1,4 @@
-"""Recognise how wrong numbers relate to the right ones, so that unlisted mistakes get a hint too."""
+"""Recognise how wrong numbers relate to the right ones, so that unlisted mistakes get hints too."""
 
 import itertools
 from collections.abc import Callable, Iterator
@@ -9,13 +9,35 @@ import numpy as np
 
 from .compare import Finding
 
-NEAR = 2e-6
+NEAR = 2e-6  # the relative gap within which a guess explains a result
+ALMOST_RIGHT = 2e-3  # the relative gap within which a result is imprecise, and not off by a factor
+ROUNDING_FIT = 1e-12
+TERMS_FIT = 1e-9
+TINY = 1e-300  # keeps a divisor above 0
+MAX_DENOMINATOR = 12
+MAX_ROUNDED_DIGITS = 12
+
 Array = np.ndarray
+Guess = tuple[str, Array, str]  # a mistake's name, what the result would be, and the hint
+
+_TOTAL_OR_AVERAGE = "Check both the constants and whether you want a total or an average."
+# A constant times a power of n: the power, how it is written, the mistake's name, and advice.
+FACTORS = [
+    (
+        0,
+        "",
+        "constant_factor",
+        "Look for a constant that is missing, extra, or on the wrong side of a fraction.",
+    ),
+    (1, " × n", "factor_n", _TOTAL_OR_AVERAGE),
+    (-1, " / n", "factor_1_over_n", _TOTAL_OR_AVERAGE),
+    (2, " × n²", "factor_n", "Are you multiplying by the count where you mean to divide?"),
+]
 
 
 @dataclass
 class Evidence:
-    """Entries from several calls, side by side: the student's, the right ones, and each call's size."""
+    """Entries from several calls, side by side: the student's, the right ones, each call's size."""
 
     got: Array
     want: Array
@@ -23,120 +45,175 @@ class Evidence:
     label: str
 
 
+def relation(e: Evidence) -> Finding | None:
+    """The first guess that explains every entry."""
+    if e.got.size < 2:
+        return None
+    with np.errstate(all="ignore"):
+        for name, guess, hint in _guesses(e):
+            if _same(e.got, guess) and not _same(e.got, e.want):
+                return Finding(name, f"{e.label} {hint}")
+    return None
+
+
+def _guesses(e: Evidence) -> Iterator[Guess]:
+    yield from _transformed(e.want)
+    if np.ptp(e.n) != 0:
+        yield from _miscounted(e.want, e.n)
+    # These read a constant off one entry, and need at least two others to confirm it.
+    if e.got.size > 2:
+        yield from _scaled(e.got, e.want, e.n)
+        yield from _shifted(e.got, e.want, e.n)
+
+
+def _transformed(want: Array) -> Iterator[Guess]:
+    """The right result, put through one common function."""
+    hint = (
+        "has the right size and the wrong sign. Look at each minus, and at what is taken from what."
+    )
+    yield "sign", -want, hint
+    hint = "is never negative, and the right one sometimes is. Keep the sign."
+    yield "absolute_value", abs(want), hint
+    hint = "is the square of the right one. Work out its units: is a last step missing?"
+    yield "squared", want**2, hint
+    hint = "is the square root of the right one. Work out the units that are asked for."
+    yield "square_root", np.sqrt(want), hint
+    hint = "is one over the right one. Is a fraction upside down?"
+    yield "reciprocal", 1 / want, hint
+    hint = "is e to the power of the right one. Which scale is asked for, log or plain?"
+    yield "exponential", np.exp(want), hint
+    hint = "is the logarithm of the right one. Which scale is asked for, log or plain?"
+    yield "logarithm", np.log(want), hint
+    hint = "is one minus the right one. Are you counting the other side of a comparison?"
+    yield "complement", 1 - want, hint
+    for base in (10, 2):
+        hint = f"looks like a base-{base} logarithm. Every log here is the natural one."
+        yield "log_base", want / np.log(base), hint
+
+
+def _miscounted(want: Array, n: Array) -> Iterator[Guess]:
+    """The right result, times something that depends only on the number of observations."""
+    few, many = int(n[n > 1].min()), int(n.max())
+    sizes = f"for {few} observations, and {many} times for {many}"
+    advice = "It grows with the number of observations, as a total does."
+    yield "factor_n", want * n, f"is {few} times too large {sizes}. {advice}"
+    advice = "Is there an average where none, or one fewer, belongs?"
+    yield "factor_1_over_n", want / n, f"is {few} times too small {sizes}. {advice}"
+    for power in (1, 0.5, -1, -0.5):
+        for shift, name in ((-1, "n_minus_1"), (1, "miscounted"), (-2, "miscounted")):
+            hint = (
+                f"is a little off, and most on short inputs, as if it used n {shift:+d} for n. "
+                "Check your count."
+            )
+            yield name, want * (n / (n + shift)) ** power, hint
+    hint = "is off by the square root of the number of observations. What belongs inside the root?"
+    for power in (0.5, -0.5):
+        yield "factor_root_n", want * n**power, hint
+
+
+def _scaled(got: Array, want: Array, n: Array) -> Iterator[Guess]:
+    """A constant alone, or times the right result. The largest entry shows a factor best."""
+    if np.ptp(got) == 0:
+        hint = f"is {got[0]:.4g} whatever the input. Work it out from the arguments."
+        yield "constant", got, hint
+    largest = np.argmax(abs(want))
+    for power, written, name, advice in FACTORS:
+        factor = got[largest] / (want[largest] * n[largest] ** power)
+        is_almost_right = power == 0 and abs(factor - 1) <= ALMOST_RIGHT
+        if np.isfinite(factor) and not is_almost_right:
+            hint = f"is always {_number(factor)}{written} times the right one. {advice}"
+            yield name, factor * want * n**power, hint
+
+
+def _shifted(got: Array, want: Array, n: Array) -> Iterator[Guess]:
+    """The right result plus a constant. The smallest entry shows a gap best."""
+    smallest = np.argmin(abs(want) + abs(got))
+    gap, size = got[smallest] - want[smallest], n[smallest]
+    side = "high" if gap > 0 else "low"
+    advice = "A constant term is missing, extra or mistyped."
+    hint = f"is always {abs(gap):.4g} too {side}. {advice}"
+    yield "constant_offset", want + gap, hint
+    hint = f"is {abs(gap / size):.4g} too {side} for each observation. {advice}"
+    yield "offset_per_point", want + gap * n / size, hint
+    hint = "has an extra piece that shrinks as the data grow. What does your total start from?"
+    yield "offset_over_n", want + gap * size / n, hint
+
+
 def _same(a: Array, b: Array) -> bool:
     return bool(np.all(np.isfinite(b)) and np.all(np.abs(a - b) <= NEAR * np.abs(a)))
 
 
 def _number(value: float) -> str:
-    fraction = Fraction(value).limit_denominator(12)
-    return str(fraction) if abs(fraction - value) < NEAR * abs(value) < 1 else f"{value:.4g}"
-
-
-def _fixed(e: Evidence) -> Iterator[tuple[str, Array, str]]:
-    """Relations with no free constant: a name, what the result would be, and the hint."""
-    w, n = e.want, e.n
-    yield "sign", -w, "has the right size and the wrong sign. Look at each minus, and at what is taken from what."
-    yield "absolute_value", abs(w), "is never negative, and the right one sometimes is. Keep the sign."
-    yield "squared", w**2, "is the square of the right one. Work out its units: is a last step missing?"
-    yield "square_root", np.sqrt(w), "is the square root of the right one. Work out the units that are asked for."
-    yield "reciprocal", 1 / w, "is one over the right one. Is a fraction upside down?"
-    yield "exponential", np.exp(w), "is e to the power of the right one. Which scale is asked for, log or plain?"
-    yield "logarithm", np.log(w), "is the logarithm of the right one. Which scale is asked for, log or plain?"
-    yield "complement", 1 - w, "is one minus the right one. Are you counting the other side of a comparison?"
-    yield "log_base", w / np.log(10), "looks like a base-10 logarithm. Every log here is the natural one."
-    yield "log_base", w / np.log(2), "looks like a base-2 logarithm. Every log here is the natural one."
-    if np.ptp(n) == 0:
-        return
-    few, many = int(n[n > 1].min()), int(n.max())
-    sizes = f"{few} times too {{}} for {few} observations, and {many} times for {many}"
-    yield "factor_n", w * n, f"is {sizes.format('large')}. It grows with the number of observations, as a total does."
-    yield (
-        "factor_1_over_n",
-        w / n,
-        f"is {sizes.format('small')}. Is there an average where none, or one fewer, belongs?",
-    )
-    for power in (1, 0.5, -1, -0.5):
-        for shift in (-1, 1, -2):
-            name = "n_minus_1" if shift == -1 else "miscounted"
-            hint = f"is a little off, and most on short inputs, as if it used n {shift:+d} for n. Check your count."
-            yield name, w * (n / (n + shift)) ** power, hint
-    for power in (0.5, -0.5):
-        hint = "is off by the square root of the number of observations. What belongs inside the root?"
-        yield "factor_root_n", w * n**power, hint
-
-
-def _fitted(e: Evidence) -> Iterator[tuple[str, Array, str]]:
-    """Relations with one free constant, which is read off one entry and has to explain the others."""
-    g, w, n = e.got, e.want, e.n
-    big, small = np.argmax(abs(w)), np.argmin(abs(w) + abs(g))
-    if np.ptp(g) == 0:
-        yield "constant", g, f"is {g[0]:.4g} whatever the input. Work it out from the arguments."
-    for power, name, more in (
-        (0, "constant_factor", "Look for a constant that is missing, extra, or on the wrong side of a fraction."),
-        (1, "factor_n", "Check both the constants and whether you want a total or an average."),
-        (-1, "factor_1_over_n", "Check both the constants and whether you want a total or an average."),
-        (2, "factor_n", "Are you multiplying by the count where you mean to divide?"),
-    ):
-        factor = g[big] / (w[big] * n[big] ** power)
-        if np.isfinite(factor) and (power or abs(factor - 1) > 2e-3):
-            times = _number(factor) + {0: "", 1: " × n", -1: " / n", 2: " × n²"}[power]
-            yield name, factor * w * n**power, f"is always {times} times the right one. {more}"
-    gap = g[small] - w[small]
-    side = f"{abs(gap):.4g} too {'high' if gap > 0 else 'low'}"
-    yield "constant_offset", w + gap, f"is always {side}. A constant term is missing, extra or mistyped."
-    each = f"{abs(gap / n[small]):.4g} too {'high' if gap > 0 else 'low'} for each observation"
-    yield "offset_per_point", w + gap * n / n[small], f"is {each}. A constant term is missing, extra or mistyped."
-    yield (
-        "offset_over_n",
-        w + gap * n[small] / n,
-        "has an extra piece that shrinks as the data grow. What does your total start from?",
-    )
-
-
-def relation(e: Evidence) -> Finding | None:
-    if e.got.size < 2:
-        return None
-    with np.errstate(all="ignore"):
-        for name, guess, hint in itertools.chain(_fixed(e), _fitted(e) if e.got.size > 2 else []):
-            if _same(e.got, guess) and not _same(e.got, e.want):
-                return Finding(name, f"{e.label} {hint}")
-    return None
+    """A number for a hint: a simple fraction if it is one, or else four digits."""
+    fraction = Fraction(value).limit_denominator(MAX_DENOMINATOR)
+    allowed = NEAR * abs(value)
+    # A huge number is near to a whole one whatever it is.
+    if abs(fraction - value) < allowed < 1:
+        return str(fraction)
+    return f"{value:.4g}"
 
 
 def imprecision(e: Evidence) -> Finding | None:
     """Results that are right but for rounding."""
     cuts: list[Callable[[Array], Array]] = [np.floor, np.trunc, np.ceil]
     if any(np.array_equal(e.got, cut(e.want)) for cut in cuts):
-        return Finding("truncated", f"{e.label} has lost its fraction. Look for `//`, `int` or an array of integers.")
-    if any(np.allclose(e.got, np.round(e.want, digits), rtol=1e-12, atol=0) for digits in range(13)):
-        return Finding("rounded", f"{e.label} is rounded. Return every digit, and round only when you print.")
-    if np.all(abs(e.got - e.want) <= 2e-3 * abs(e.want)):
-        hint = "is very close, but not exact. Is a constant typed with too few digits, or a small number added?"
+        hint = "has lost its fraction. Look for `//`, `int` or an array of integers."
+        return Finding("truncated", f"{e.label} {hint}")
+    for digits in range(MAX_ROUNDED_DIGITS + 1):
+        if np.allclose(e.got, np.round(e.want, digits), rtol=ROUNDING_FIT, atol=0):
+            hint = "is rounded. Return every digit, and round only when you print."
+            return Finding("rounded", f"{e.label} {hint}")
+    if np.all(abs(e.got - e.want) <= ALMOST_RIGHT * abs(e.want)):
+        hint = (
+            "is very close, but not exact. "
+            "Is a constant typed with too few digits, or a small number added?"
+        )
         return Finding("imprecise", f"{e.label} {hint}")
     return None
 
 
 def term_weights(e: Evidence, terms: dict[str, Array], mixed: bool = True) -> Finding | None:
-    """When the right result is a sum of named terms, find which of them the student weighted wrongly.
+    """When the right result is a sum of named terms, find those that the student weighted wrongly.
 
-    A term may also be counted n times too often or too seldom; `mixed` lets that differ between terms.
+    A term may also be counted n times too often or too seldom.
+    `mixed` lets that differ between terms.
     """
-    count = len(terms)
-    if not terms or e.got.size < count + 2:
+    # Each term's weight is fitted, and two more entries have to confirm the fit.
+    if not terms or e.got.size < len(terms) + 2:
         return None
     columns = np.column_stack(list(terms.values()))
-    steps = (0, -1, 1) if np.ptp(e.n) else (0,)
-    choices = itertools.product(steps, repeat=count) if mixed else [(step,) * count for step in steps]
-    for powers in sorted(choices, key=np.count_nonzero):
-        scaled = columns * e.n[:, None] ** np.array(powers)
-        size = abs(scaled).sum(axis=1) + abs(e.got) + 1e-300
-        weights = np.linalg.lstsq(scaled / size[:, None], e.got / size, rcond=None)[0]
-        if np.all(abs(scaled @ weights - e.got) <= 1e-9 * size):
-            faults = [_term_fault(*term) for term in zip(terms, weights, powers, strict=True)]
-            found = [fault for fault in faults if fault]
-            if found:
-                said = "; ".join(fault.message for fault in found)
-                return Finding(found[0].mistake, f"in {e.label}, {said}. Go through the formula term by term.")
+    for powers in _powers_of_n(e.n, len(terms), mixed):
+        weights = _exact_weights(columns * e.n[:, None] ** np.array(powers), e.got)
+        if weights is None:
+            continue
+        faults = []
+        for term, weight, power in zip(terms, weights, powers, strict=True):
+            if fault := _term_fault(term, weight, power):
+                faults.append(fault)
+        if faults:
+            said = "; ".join(fault.message for fault in faults)
+            message = f"in {e.label}, {said}. Go through the formula term by term."
+            return Finding(faults[0].mistake, message)
+    return None
+
+
+def _powers_of_n(n: Array, count: int, mixed: bool) -> list[tuple[int, ...]]:
+    """The ways to give each of `count` terms a power of n, with the fewest slips first."""
+    if np.ptp(n) == 0:  # a power of n cannot be told from a constant
+        return [(0,) * count]
+    powers = (0, -1, 1)
+    if mixed:
+        return sorted(itertools.product(powers, repeat=count), key=np.count_nonzero)
+    return [(power,) * count for power in powers]
+
+
+def _exact_weights(columns: Array, got: Array) -> Array | None:
+    """The weights with which the columns add up to `got`, if there are any."""
+    # Each row is divided by its size, so that small entries count as much as large ones.
+    size = abs(columns).sum(axis=1) + abs(got) + TINY
+    weights = np.linalg.lstsq(columns / size[:, None], got / size, rcond=None)[0]
+    if np.all(abs(columns @ weights - got) <= TERMS_FIT * size):
+        return weights
     return None
 
 
@@ -144,7 +221,8 @@ def _term_fault(term: str, weight: float, power: int) -> Finding | None:
     if abs(weight) < NEAR:
         return Finding("term_missing", f"{term} is missing")
     if power:
-        return Finding("term_count", f"{term} is counted about n times too {'often' if power > 0 else 'seldom'}")
+        how = "often" if power > 0 else "seldom"
+        return Finding("term_count", f"{term} is counted about n times too {how}")
     if abs(weight + 1) < NEAR:
         return Finding("term_sign", f"{term} has the wrong sign")
     if abs(weight - 1) > NEAR:

@@ -1,4 +1,4 @@
-"""A trial: one exercise's inputs and expected results, with no code of the reference or the mistakes."""
+"""One exercise's inputs and expected results, with no code of the reference or the mistakes."""
 
 import functools
 import inspect
@@ -17,6 +17,8 @@ Rule = Callable[..., tuple[str, str] | None]
 
 @dataclass
 class Case:
+    """One call's inputs, and the result or the rule that it is judged by."""
+
     criterion: str
     args: tuple[Any, ...]
     want: Any
@@ -26,26 +28,47 @@ class Case:
     @property
     def size(self) -> int:
         """The number of observations: the length of the longest array among the inputs."""
-        return max((len(arg) for arg in self.args if isinstance(arg, np.ndarray) and arg.ndim), default=1)
+        arrays = [arg for arg in self.args if isinstance(arg, np.ndarray) and arg.ndim > 0]
+        return max(map(len, arrays), default=1)
 
     def objection(self, value: Any, previous: Any = None) -> tuple[str, str] | None:
-        """What the case's rule has against a result of the right form. `previous` is that of the case before."""
+        """What the case's rule has against a result of the right form.
+
+        `previous` is the result of the case before.
+        """
         assert self.rule
-        asked = {"previous": self._arrays(previous)} if "previous" in inspect.signature(self.rule).parameters else {}
+        extra = {}
+        if "previous" in inspect.signature(self.rule).parameters:
+            extra["previous"] = self._arrays(previous)
         with np.errstate(all="ignore"):
-            return self.rule(self._arrays(value), self.args, self.truth, **asked)
+            return self.rule(self._arrays(value), self.args, self.truth, **extra)
 
     def _arrays(self, value: Any) -> Any:
+        """A result as a rule takes it: an array, a tuple of them, or None for the wrong form."""
         try:
             arrays = tuple(parts(value, self.want).values())
         except WrongForm:
             return None
         return arrays if len(arrays) > 1 else arrays[0]
 
+    def to_json(self) -> list[Any]:
+        rule = encode_function(self.rule) if self.rule else None
+        args = encode_inputs(self.args)
+        return [self.criterion, args, encode(self.want), rule, encode(self.truth)]
+
+    @classmethod
+    def from_json(cls, data: list[Any]) -> "Case":
+        criterion, args, want, rule_text, truth = data
+        rule = decode_function(rule_text) if rule_text else None
+        return cls(criterion, decode_inputs(args), decode(want), rule, decode(truth))
+
 
 @dataclass
 class Lookalike:
-    """What a known mistake gives on each case. Most are ruled out by one case, so each is found on demand."""
+    """What a known mistake gives on each case.
+
+    Most mistakes are ruled out by one case, so each outcome is found on demand.
+    """
 
     name: str
     hint: str
@@ -62,9 +85,19 @@ class Lookalike:
     def outcomes(self) -> list[Outcome]:
         return [self.on(case) for case in range(len(self.inputs))]
 
+    def to_json(self) -> list[Any]:
+        return [self.name, self.hint, [outcome.to_json() for outcome in self.outcomes]]
+
+    @classmethod
+    def from_json(cls, data: list[Any]) -> "Lookalike":
+        name, hint, outcomes = data
+        return cls(name, hint, outcomes, Outcome.from_json)
+
 
 @dataclass
 class Trial:
+    """All that is needed to score one exercise and to name a mistake in it."""
+
     weights: dict[str, float]
     cases: list[Case]
     tolerance: Tolerance
@@ -79,29 +112,18 @@ class Trial:
         return {
             "weights": self.weights,
             "tolerance": asdict(self.tolerance),
-            "cases": [
-                [
-                    c.criterion,
-                    encode_inputs(c.args),
-                    encode(c.want),
-                    c.rule and encode_function(c.rule),
-                    encode(c.truth),
-                ]
-                for c in self.cases
-            ],
-            "lookalikes": [[m.name, m.hint, [o.to_json() for o in m.outcomes]] for m in self.lookalikes()],
+            "cases": [case.to_json() for case in self.cases],
+            "lookalikes": [known.to_json() for known in self.lookalikes()],
             "terms": {name: encode(values) for name, values in self.terms().items()},
         }
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Trial":
-        return cls(
-            data["weights"],
-            [
-                Case(criterion, decode_inputs(args), decode(want), rule and decode_function(rule), decode(truth))
-                for criterion, args, want, rule, truth in data["cases"]
-            ],
-            Tolerance(**data["tolerance"]),
-            lambda: [Lookalike(name, hint, outcomes, Outcome.from_json) for name, hint, outcomes in data["lookalikes"]],
-            lambda: {name: decode(values) for name, values in data["terms"].items()},
-        )
+        def lookalikes() -> list[Lookalike]:
+            return [Lookalike.from_json(known) for known in data["lookalikes"]]
+
+        def terms() -> dict[str, list[Any]]:
+            return {name: decode(values) for name, values in data["terms"].items()}
+
+        cases = [Case.from_json(case) for case in data["cases"]]
+        return cls(data["weights"], cases, Tolerance(**data["tolerance"]), lookalikes, terms)

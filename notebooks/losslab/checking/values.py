@@ -1,4 +1,4 @@
-"""Values as plain JSON, for stored checks and for crossing between processes. Nothing is pickled."""
+"""Values as plain JSON, to be stored or to cross between processes. Nothing is pickled."""
 
 import base64
 import inspect
@@ -14,7 +14,14 @@ import numpy as np
 MAX_NUMBERS = 250_000
 MAX_TEXT = 2_000
 MAX_DEPTH = 6
+MAX_TYPE_NAME = 60
+MAX_DESCRIPTION = 100
+INTEGER_LIMIT = 2**63
 DTYPES = {"b": "|b1", "i": "<i8", "u": "<i8", "f": "<f8"}
+
+TRUTH = bool | np.bool_
+NUMBER = TRUTH | numbers.Real | Decimal
+COLLECTION = list | tuple | range | dict
 
 
 @dataclass(frozen=True)
@@ -30,30 +37,44 @@ def encode(value: Any, depth: int = 0) -> Any:
         return None
     if isinstance(value, str):
         return str(value)[:MAX_TEXT]
-    if isinstance(value, bool | np.bool_):
-        return bool(value)
-    if isinstance(value, numbers.Integral):
-        return int(value) if abs(int(value)) < 2**63 else {"other": "a huge whole number"}
-    if isinstance(value, numbers.Real | Decimal):
-        return float(value)
-    if isinstance(value, Other):
-        return {"other": value.description}
-    if isinstance(value, list | tuple | range | dict):
-        if depth >= MAX_DEPTH or len(value) > MAX_NUMBERS:
-            return {"other": f"a huge {type(value).__name__}"}
-        if isinstance(value, dict):
-            return {"dict": {str(key): encode(item, depth + 1) for key, item in value.items()}}
-        items = [encode(item, depth + 1) for item in value]
-        return {"tuple": items} if isinstance(value, tuple) else items
+    if isinstance(value, NUMBER):
+        return _encode_number(value)
+    if isinstance(value, COLLECTION):
+        return _encode_collection(value, depth)
     if hasattr(type(value), "__array__"):
         return _encode_array(np.asarray(value), depth)
-    return {"other": f"a {type(value).__name__[:60]}"}
+    return _encode_other(value)
+
+
+def _encode_number(value: Any) -> Any:
+    if isinstance(value, TRUTH):
+        return bool(value)
+    if not isinstance(value, numbers.Integral):
+        return float(value)
+    if abs(int(value)) >= INTEGER_LIMIT:
+        return {"other": "a huge whole number"}
+    return int(value)
+
+
+def _encode_collection(value: Any, depth: int) -> Any:
+    if depth >= MAX_DEPTH or len(value) > MAX_NUMBERS:
+        return {"other": f"a huge {type(value).__name__}"}
+    if isinstance(value, dict):
+        return {"dict": {str(key): encode(item, depth + 1) for key, item in value.items()}}
+    items = [encode(item, depth + 1) for item in value]
+    return {"tuple": items} if isinstance(value, tuple) else items
+
+
+def _encode_other(value: Any) -> dict[str, str]:
+    if isinstance(value, Other):
+        return {"other": value.description}
+    return {"other": f"a {type(value).__name__[:MAX_TYPE_NAME]}"}
 
 
 def _encode_array(array: np.ndarray, depth: int) -> Any:
     if array.size > MAX_NUMBERS:
         return {"other": f"a huge array of shape {array.shape}"}
-    if array.dtype.kind in "UO" and depth < MAX_DEPTH:
+    if array.dtype.kind in "UO" and depth < MAX_DEPTH:  # text, or Python objects
         return encode(array.tolist(), depth + 1)
     if array.dtype.kind not in DTYPES:
         return {"other": f"an array of {array.dtype.name}"}
@@ -68,21 +89,33 @@ def decode(data: Any, depth: int = 0) -> Any:
     match data:
         case None | float() | str():
             return data
-        case int() if abs(data) < 2**63:
+        case int() if abs(data) < INTEGER_LIMIT:
             return data
         case list():
             return [decode(item, depth + 1) for item in data]
+        case dict():
+            return _decode_tagged(data, depth)
+    raise ValueError("not an encoded value")
+
+
+def _decode_tagged(data: dict[str, Any], depth: int) -> Any:
+    """A value that JSON has no form for, whose key says what it is."""
+    match data:
         case {"tuple": list(items)}:
             return tuple(decode(items, depth))
         case {"dict": dict(items)}:
             return {key: decode(item, depth + 1) for key, item in items.items()}
         case {"other": str(description)}:
-            return Other(description[:100])
-        case {"array": str(text), "kind": str(kind), "shape": list(shape)} if kind in DTYPES and all(
-            type(side) is int and 0 <= side <= MAX_NUMBERS for side in shape
-        ):
-            return np.frombuffer(base64.b64decode(text), DTYPES[kind]).reshape(shape).copy()
+            return Other(description[:MAX_DESCRIPTION])
+        case {"array": str(text), "kind": str(kind), "shape": list(shape)}:
+            if kind in DTYPES and all(map(_is_side, shape)):
+                return np.frombuffer(base64.b64decode(text), DTYPES[kind]).reshape(shape).copy()
     raise ValueError("not an encoded value")
+
+
+def _is_side(length: Any) -> bool:
+    """Whether an array may have an axis of this length. A bool does not count as a number."""
+    return type(length) is int and 0 <= length <= MAX_NUMBERS
 
 
 def encode_function(function: Callable[..., Any]) -> dict[str, str]:
@@ -100,8 +133,16 @@ def decode_function(data: dict[str, str]) -> Callable[..., Any]:
 
 
 def encode_inputs(args: tuple[Any, ...]) -> list[Any]:
+    """A call's arguments as JSON. Unlike a result, they may include staff-written functions."""
     return [encode_function(arg) if inspect.isfunction(arg) else encode(arg) for arg in args]
 
 
 def decode_inputs(data: list[Any]) -> tuple[Any, ...]:
-    return tuple(decode_function(arg) if isinstance(arg, dict) and "def" in arg else decode(arg) for arg in data)
+    """Undo `encode_inputs`. Like `decode_function`, it is never given anything of a student's."""
+    args = []
+    for arg in data:
+        if isinstance(arg, dict) and "def" in arg:
+            args.append(decode_function(arg))
+        else:
+            args.append(decode(arg))
+    return tuple(args)

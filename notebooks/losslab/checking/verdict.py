@@ -1,11 +1,12 @@
 """Score a function's outcomes on a trial."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from .calling import Habits, Outcome
-from .compare import WrongForm, agrees, parts
+from .compare import Tolerance, WrongForm, agrees, parts
 from .diagnose import diagnose, is_finite
 from .trial import Case, Trial
 
@@ -14,6 +15,8 @@ NOT_WRITTEN = "not written yet. Replace the line `raise NotImplementedError()` w
 
 @dataclass
 class Verdict:
+    """How one answer did, and what to tell the student."""
+
     status: str
     share: float = 0.0  # of the exercise's points
     mistake: str | None = None
@@ -31,19 +34,25 @@ def is_usable(case: Case, outcome: Outcome) -> bool:
 
 def failures(trial: Trial, outcomes: list[Outcome]) -> list[int]:
     """The positions of the cases that do not pass."""
+    failed = []
+    previous = None
+    for i, (case, outcome) in enumerate(zip(trial.cases, outcomes, strict=True)):
+        if not _passes(case, outcome, previous, trial.tolerance):
+            failed.append(i)
+        previous = outcome.value
+    return failed
 
-    def passes(case: Case, outcome: Outcome, previous: Outcome) -> bool:
-        if not is_usable(case, outcome):
-            return False
-        if case.rule is None:
-            return agrees(outcome.value, case.want, trial.tolerance)
-        return is_finite(outcome) and case.objection(outcome.value, previous.value) is None
 
-    calls = zip(trial.cases, outcomes, [Outcome(), *outcomes][:-1], strict=True)
-    return [i for i, each in enumerate(calls) if not passes(*each)]
+def _passes(case: Case, outcome: Outcome, previous: Any, tolerance: Tolerance) -> bool:
+    if not is_usable(case, outcome):
+        return False
+    if case.rule is None:
+        return agrees(outcome.value, case.want, tolerance)
+    return is_finite(outcome) and case.objection(outcome.value, previous) is None
 
 
 def judge(trial: Trial, outcomes: list[Outcome], habits: Habits) -> Verdict:
+    """Give the weight of each criterion whose cases all pass, and explain the first failure."""
     if all(outcome.error == "NotImplementedError" for outcome in outcomes):
         return Verdict("unanswered", message=NOT_WRITTEN)
     failed = failures(trial, outcomes)
@@ -51,7 +60,9 @@ def judge(trial: Trial, outcomes: list[Outcome], habits: Habits) -> Verdict:
     criteria = {name: name not in lost for name in trial.weights}
     if not failed:
         return Verdict("correct", 1.0, criteria=criteria)
-    share = sum(weight for name, weight in trial.weights.items() if criteria[name]) / sum(trial.weights.values())
+    won = sum(weight for name, weight in trial.weights.items() if criteria[name])
+    share = won / sum(trial.weights.values())
+    status = "crashed" if outcomes[failed[0]].error else "wrong"
     with np.errstate(all="ignore"):
         mistake, message = diagnose(trial, outcomes, failed, habits)
-    return Verdict("crashed" if outcomes[failed[0]].error else "wrong", share, mistake, message, criteria)
+    return Verdict(status, share, mistake, message, criteria)
