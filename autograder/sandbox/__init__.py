@@ -1,5 +1,8 @@
 """Run students' code apart from the grader.
 
-`warm`, `confine`, `child` and `shell` run on the untrusted side, and import nothing that knows an answer.
-`launch`, `process`, `replies` and `session` are the grader's side, and believe nothing that comes back.
+`warm`, `confine`, `child` and `shell` run on the untrusted side. They import nothing that knows
+an answer.
+
+`launch`, `process`, `replies` and `session` are the grader's side. They believe nothing that
+comes back.
 """

@@ -1,4 +1,4 @@
-"""The process that holds a student's code. It answers requests with data and gives no verdicts."""
+"""The process that holds a student's code. It answers with data, and gives no verdicts."""
 
 import builtins
 import contextlib
@@ -24,6 +24,8 @@ from .shell import Shell
 
 
 class Child:
+    """Each `do_` method answers the request of that name."""
+
     def __init__(self, connection: socket.socket, shell: Shell) -> None:
         self.connection, self.lines = connection, connection.makefile("rb")
         self.shell, self.namespace = shell, shell.user_ns
@@ -31,7 +33,8 @@ class Child:
         self.kept: dict[str, Any] = {}
 
     def send(self, message: dict[str, Any]) -> None:
-        self.connection.sendall(json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n")
+        line = json.dumps(message, ensure_ascii=False).encode(errors="replace")
+        self.connection.sendall(line + b"\n")
 
     def do_enter(self) -> dict[str, Any]:
         """Let cells import modules that lie beside the notebook."""
@@ -47,29 +50,50 @@ class Child:
         return {}
 
     def do_value(self, name: str) -> dict[str, Any]:
-        value = self.namespace.get(name)
-        value = sorted(value, key=str) if isinstance(value, set) else None if value is ... else value
-        return {"outcomes": [call(lambda: value, ()).to_json()] if name in self.namespace else []}
+        """Report a variable. An `...` that was never filled in counts as None."""
+        if name not in self.namespace:
+            return {"outcomes": []}
+        value = self.namespace[name]
+        if isinstance(value, set):
+            value = sorted(value, key=str)
+        elif value is ...:
+            value = None
+        return {"outcomes": [call(lambda: value, ()).to_json()]}
 
     def do_call(self, name: str, inputs: list[Any], stand_ins: list[str] | None) -> dict[str, Any]:
-        """Call a function. With `stand_ins`, first mend what the rest of the notebook has done to it."""
+        """Call a function. With `stand_ins`, first mend what the rest of the notebook did to it."""
         function = self.namespace.get(name)
         if not callable(function):
             return {}
-        with self._mended(stand_ins) if stand_ins is not None else contextlib.nullcontext():
-            outcomes = [call(function, decode_inputs(args)).to_json() for args in inputs]
-            return {"outcomes": outcomes, **asdict(habits(function)), "reused": self._reused()}
+        if stand_ins is None:
+            return self._call_on_each(function, inputs)
+        with self._mended(stand_ins):
+            return self._call_on_each(function, inputs)
+
+    def _call_on_each(self, function: Callable[..., Any], inputs: list[Any]) -> dict[str, Any]:
+        outcomes = [call(function, decode_inputs(args)).to_json() for args in inputs]
+        return {"outcomes": outcomes, **asdict(habits(function)), "reused": self._reused()}
 
     def _reused(self) -> list[str]:
-        changed = [name for name, value in self.kept.items() if self.namespace.get(name) is not value]
-        return changed + [name for name in self.namespace.keys() - self.initial if hasattr(builtins, str(name))]
+        """The kept names and the built-in names to which the notebook has given a new meaning."""
+        reused = []
+        for name, value in self.kept.items():
+            if self.namespace.get(name) is not value:
+                reused.append(name)
+        for name in self.namespace.keys() - self.initial:
+            if hasattr(builtins, str(name)):
+                reused.append(name)
+        return reused
 
     @contextlib.contextmanager
     def _mended(self, stand_ins: list[str]) -> Iterator[None]:
+        """For a while, give reused names their old meanings, and replace the named functions."""
         before = dict(self.namespace)
         for name in self._reused():
             self.namespace.pop(name, None)
-        self.namespace.update(self.kept, **{name: self._stand_in(name, before.get(name)) for name in stand_ins})
+        self.namespace.update(self.kept)
+        for name in stand_ins:
+            self.namespace[name] = self._stand_in(name, before.get(name))
         try:
             yield
         finally:
@@ -78,7 +102,7 @@ class Child:
             self.namespace.update(before)
 
     def _stand_in(self, name: str, own: Any) -> Callable[..., Any]:
-        """Behaves like the reference, by asking the grader each time. The reference's code never comes here."""
+        """A function that asks the grader each time, so the reference's code never comes here."""
 
         def ask(*args: Any, **kwargs: Any) -> Any:
             if kwargs and callable(own):
@@ -95,21 +119,35 @@ class Child:
 
 
 def _sendable(arg: Any) -> Any:
-    if sent := getattr(arg, "sent_as", None):  # a function that came from the grader goes back as it came
+    """An argument of a stand-in, as JSON."""
+    # A function that came from the grader goes back as it came.
+    if sent := getattr(arg, "sent_as", None):
         return sent
-    is_numbers = isinstance(arg, list) and all(isinstance(item, int | float | np.number) for item in arg)
-    return encode(np.array(arg) if is_numbers else arg)
+    if isinstance(arg, list) and all(isinstance(item, int | float | np.number) for item in arg):
+        return encode(np.array(arg))
+    return encode(arg)
 
 
-def serve(connection: socket.socket, log: int, shell: Shell) -> None:
-    faulthandler.enable(log, all_threads=False)
+def _silence_standard_streams() -> None:
     with Path(os.devnull).open("r+b") as null:
         for descriptor in (0, 1, 2):
             os.dup2(null.fileno(), descriptor)
-    # The same answers get the same score, also when they draw random numbers without a seed.
+
+
+def _fix_seeds() -> None:
+    """The same answers get the same score, also when they draw random numbers without a seed."""
     random.seed(0)
     np.random.seed(0)
-    importlib.import_module("numpy.random.bit_generator").__dict__["randbits"] = random.Random(0).getrandbits
+    # `default_rng()` takes its seed from this module's `randbits`.
+    bit_generator = importlib.import_module("numpy.random.bit_generator")
+    vars(bit_generator)["randbits"] = random.Random(0).getrandbits
+
+
+def serve(connection: socket.socket, log: int, shell: Shell) -> None:
+    """Answer requests until the grader hangs up. A fatal signal leaves a traceback in `log`."""
+    faulthandler.enable(log, all_threads=False)
+    _silence_standard_streams()
+    _fix_seeds()
     child = Child(connection, shell)
     for line in child.lines:
         request = json.loads(line)
@@ -121,7 +159,9 @@ def serve(connection: socket.socket, log: int, shell: Shell) -> None:
         child.send({"number": number, **reply})
 
 
-def serve_unconfined(connection: socket.socket, log: str, scratch: str, environment: dict[str, str]) -> None:
+def serve_unconfined(
+    connection: socket.socket, log: str, scratch: str, environment: dict[str, str]
+) -> None:
     os.chdir(scratch)
     os.environ.update(environment)
     serve(connection, os.open(log, os.O_WRONLY), Shell.start())

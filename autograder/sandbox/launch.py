@@ -27,11 +27,15 @@ ENVIRONMENT = {
     "NBGRADER_EXECUTION": "autograde",
     "LOSSLAB_STATIC": "1",
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
 }
+PID_BYTES = 32  # room for a process id as text
 
 
 def why_no_isolation() -> str | None:
+    """What keeps this machine from confining code, or None if nothing does."""
     if sys.platform != "linux":
         return "it is not Linux"
     try:
@@ -42,6 +46,18 @@ def why_no_isolation() -> str | None:
     except Exception as error:
         return f"it needs Landlock (Linux 5.13 or later) and libseccomp: {error}"
     return None
+
+
+def _remove(path: Path) -> None:
+    """Delete what a student's code left behind, without following links."""
+    try:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+    except (OSError, RecursionError):  # folders that are unreadable, or nested without end
+        subprocess.run(["chmod", "-R", "u+rwX", path], capture_output=True, check=False)
+        subprocess.run(["rm", "-rf", path], capture_output=True, check=True)
 
 
 class Launcher:
@@ -56,33 +72,54 @@ class Launcher:
         shutil.rmtree(self.home, ignore_errors=True)
 
     def reset(self, supplies: Mapping[str, bytes]) -> None:
+        """Leave only `supplies` in the scratch folder."""
         for path in self.scratch.iterdir():
-            try:
-                shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
-            except (OSError, RecursionError):  # folders that are unreadable, or nested without end
-                subprocess.run(["chmod", "-R", "u+rwX", path], capture_output=True, check=False)
-                subprocess.run(["rm", "-rf", path], capture_output=True, check=True)
+            _remove(path)
         files.fill(self.scratch, supplies)
 
     def start(self, connection: socket.socket, log: Path) -> int:
         """Start a child that serves on `connection`, and return its process id."""
         from .child import serve_unconfined
 
-        arguments = (connection, str(log), str(self.scratch), {**ENVIRONMENT, "IPYTHONDIR": str(self.home)})
-        process = multiprocessing.get_context("spawn").Process(target=serve_unconfined, args=arguments)
+        environment = {**ENVIRONMENT, "IPYTHONDIR": str(self.home)}
+        process = multiprocessing.get_context("spawn").Process(
+            target=serve_unconfined, args=(connection, str(log), str(self.scratch), environment)
+        )
         process.start()
         return process.pid or 0
 
 
 class ConfinedLauncher(Launcher):
+    """Forks children from a warm process, which imports `preload` and cannot read `private`."""
+
     def __init__(self, preload: list[str], private: list[Path]) -> None:
         super().__init__()
         self.control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        with theirs, (self.home / "warm.log").open("wb") as log:
+            self.warm = subprocess.Popen(
+                [sys.executable, "-P", "-m", "autograder.sandbox.warm", str(theirs.fileno())],
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                cwd=self.scratch,
+                env=self._environment(),
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        settings = {"preload": preload, "private": [str(path) for path in private]}
+        assert self.warm.stdin
+        with self.warm.stdin as pipe:
+            pipe.write(json.dumps(settings).encode())
+
+    def _environment(self) -> dict[str, str]:
+        """The warm process's variables. The grader's may hold secrets, so few are passed on."""
+        passed_on = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "losslab")
-        environment = {
-            **{name: os.environ[name] for name in PASSED_ON if name in os.environ},
+        return {
+            **passed_on,
             **ENVIRONMENT,
-            **dict.fromkeys(("HOME", "TMPDIR"), str(self.scratch)),
+            "HOME": str(self.scratch),
+            "TMPDIR": str(self.scratch),
             "IPYTHONDIR": str(self.home),
             "MPLCONFIGDIR": str(cache),
             "PYTHONUSERBASE": site.getuserbase(),
@@ -91,20 +128,6 @@ class ConfinedLauncher(Launcher):
             "LANG": "C.UTF-8",
             "PATH": os.defpath,
         }
-        with theirs, (self.home / "warm.log").open("wb") as log:
-            self.warm = subprocess.Popen(
-                [sys.executable, "-P", "-m", "autograder.sandbox.warm", str(theirs.fileno())],
-                stdin=subprocess.PIPE,
-                stdout=log,
-                stderr=log,
-                cwd=self.scratch,
-                env=environment,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,
-            )
-        assert self.warm.stdin
-        with self.warm.stdin as settings:
-            settings.write(json.dumps({"preload": preload, "private": [str(path) for path in private]}).encode())
 
     def close(self) -> None:
         self.control.close()
@@ -116,7 +139,9 @@ class ConfinedLauncher(Launcher):
         try:
             with log.open("ab") as file:
                 socket.send_fds(self.control, [b"?"], [connection.fileno(), file.fileno()])
-            return int(self.control.recv(32))
+            return int(self.control.recv(PID_BYTES))
         except (ConnectionError, ValueError):
             said = (self.home / "warm.log").read_text(errors="replace").strip().split("\n")[-1]
-            raise Problem(f"The process that isolates students' code has stopped. Grade again. {said}") from None
+            raise Problem(
+                f"The process that isolates students' code has stopped. Grade again. {said}"
+            ) from None

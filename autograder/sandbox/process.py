@@ -19,21 +19,40 @@ from .launch import Launcher
 from .replies import Reply
 
 POLL_SECONDS = 0.05
-REPORT_SECONDS, REPORT_END = 5, "\nExtension modules:"  # the last line that faulthandler writes
+DEATH_POLL_SECONDS = 0.0005
+RECEIVE_BYTES = 256 * 1024
+
+# The limits on a child.
 REPLY_BYTES = 32 * 1024**2
-DISK_BYTES, DISK_FILES, THREADS = 512 * 1024**2, 10_000, 128
+DISK_BYTES = 512 * 1024**2
+DISK_FILES = 10_000
+THREADS = 128
+
+# By the clock a request may take this many times its limit, plus the grace, on a busy machine.
+CLOCK_FACTOR = 20
+CLOCK_GRACE_SECONDS = 60
+
+# The report is the traceback that faulthandler writes when the child gets a fatal signal.
+REPORT_SECONDS = 5
+REPORT_POLL_SECONDS = 0.005
+REPORT_BYTES = 50_000
+REPORT_END = "\nExtension modules:"
 
 
 class Stopped(Exception):
-    """The child died or was ended. `frames` has the cells and lines that it was in, innermost first."""
+    """The child died or was ended. `frames` has its cells and lines then, innermost first."""
 
-    def __init__(self, status: str, cause: str, frames: list[tuple[str, int]] | None = None) -> None:
+    def __init__(
+        self, status: str, cause: str, frames: list[tuple[str, int]] | None = None
+    ) -> None:
         super().__init__(cause)
         self.status, self.cause, self.frames = status, cause, frames or []
         self.line = ""
 
 
 class Process:
+    """A running child. A request that breaks a limit raises `Stopped`."""
+
     def __init__(self, launcher: Launcher) -> None:
         self.scratch = launcher.scratch
         descriptor, name = tempfile.mkstemp(dir=launcher.home)
@@ -43,32 +62,42 @@ class Process:
         with theirs:
             self.process = psutil.Process(launcher.start(theirs, self.log))
         self.connection.settimeout(POLL_SECONDS)
-        self.asked, self.received, self.watched = 0, bytearray(), time.monotonic()
+        self.asked = 0  # the number of the latest request
+        self.received = bytearray()
+        self.watched = time.monotonic()  # when the limits were last checked
 
     def close(self) -> None:
         with contextlib.suppress(psutil.NoSuchProcess):
             self.process.kill()
             while self.process.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.0005)
+                time.sleep(DEATH_POLL_SECONDS)
         self.connection.close()
         with contextlib.suppress(OSError):
             self.log.unlink()
 
     def used(self) -> float:
-        """Processor time so far. Unlike the clock's, it does not grow while a busy machine keeps the child waiting."""
+        """Processor time so far. It does not grow while a busy machine keeps the child waiting."""
         try:
-            return sum(self.process.cpu_times()[:2])
+            times = self.process.cpu_times()
+            return times.user + times.system
         except psutil.NoSuchProcess:
             return 0.0
 
-    def ask(self, request: dict[str, Any], seconds: float, serve: Callable[[Reply], Any] | None = None) -> Reply:
-        """`serve` answers what the child's stand-ins ask meanwhile."""
+    def ask(
+        self, request: dict[str, Any], seconds: float, serve: Callable[[Reply], Any] | None = None
+    ) -> Reply:
+        """Send a request and wait for its reply. `serve` answers stand-ins in the meantime."""
         self.asked += 1
-        self.seconds, self.used_before, self.slept, self.began = seconds, self.used(), 0.0, time.monotonic()
+        self.seconds = seconds
+        self.used_before = self.used()
+        self.slept = 0.0
+        self.began = time.monotonic()
         try:
             self._send({"number": self.asked, **request})
-            while (reply := self._receive()).need is not None and serve:
+            reply = self._receive()
+            while serve and reply.need is not None:
                 self._send(serve(reply))
+                reply = self._receive()
             self._count_threads()  # now, so that the next step is not blamed for them
         except (ConnectionError, psutil.Error):
             raise Stopped("crashed", "Python itself stopped", self._frames()) from None
@@ -84,26 +113,32 @@ class Process:
             self._watch()
 
     def _receive(self) -> Reply:
-        searched = 0
-        while (end := self.received.find(b"\n", searched)) < 0:
-            searched = len(self.received)
-            if searched > REPLY_BYTES:
-                raise Stopped("crashed", "its result is far too large")
-            with self._waiting():
-                if not (data := self.connection.recv(1 << 18)):
-                    raise ConnectionResetError
-                self.received += data
-            if self.received.find(b"\n", searched) < 0:
-                self._watch()
-        line, self.received = self.received[:end], self.received[end + 1 :]
+        line = self._read_line()
         try:
             return Reply.model_validate_json(line)
         except ValueError:
             raise Stopped("crashed", "it disturbed the grader's connection") from None
 
+    def _read_line(self) -> bytearray:
+        end = self.received.find(b"\n")
+        while end < 0:
+            searched = len(self.received)
+            if searched > REPLY_BYTES:
+                raise Stopped("crashed", "its result is far too large")
+            with self._waiting():
+                data = self.connection.recv(RECEIVE_BYTES)
+                if not data:
+                    raise ConnectionResetError
+                self.received += data
+            end = self.received.find(b"\n", searched)
+            if end < 0:
+                self._watch()
+        line, self.received = self.received[:end], self.received[end + 1 :]
+        return line
+
     @contextlib.contextmanager
     def _waiting(self) -> Iterator[None]:
-        """Sleep counts against the child only while the grader is waiting for it, and not the other way round."""
+        """Count the child's sleep against it, but only while the grader is waiting for it."""
         try:
             yield
         except TimeoutError:
@@ -111,16 +146,26 @@ class Process:
                 self.slept += POLL_SECONDS
 
     def _watch(self) -> None:
+        """Stop a child that has broken a limit. It looks at most once in `POLL_SECONDS`."""
         now = time.monotonic()
         if now - self.watched < POLL_SECONDS:
             return
         self.watched = now
-        # The clock is a last resort, for systems that do not tell sleeping from running.
-        if max(self.used() - self.used_before, self.slept, (now - self.began - 60) / 20) > self.seconds:
-            raise self._abort("timed_out", f"it was still running after {self.seconds:g} seconds. Does every loop end?")
+        if self._is_out_of_time(now):
+            raise self._abort(
+                "timed_out",
+                f"it was still running after {self.seconds:g} seconds. Does every loop end?",
+            )
         self._count_threads()
         if self._fills_disk():
             raise self._abort("crashed", "it wrote too much to the disk")
+
+    def _is_out_of_time(self, now: float) -> bool:
+        computed = self.used() - self.used_before
+        if computed > self.seconds or self.slept > self.seconds:
+            return True
+        # The clock is a last resort, for systems that do not tell sleeping from running.
+        return now - self.began > CLOCK_FACTOR * self.seconds + CLOCK_GRACE_SECONDS
 
     def _count_threads(self) -> None:
         if self.process.num_threads() > THREADS:
@@ -132,25 +177,32 @@ class Process:
             if max(written.write_bytes, written.write_chars) > DISK_BYTES:
                 return True
         try:
-            return sum(1 + len(names) for _, _, names in os.walk(self.scratch)) > DISK_FILES
-        except RecursionError:
+            entries = sum(1 + len(files) for _, _, files in os.walk(self.scratch))
+        except RecursionError:  # folders nested without end
             return True
+        return entries > DISK_FILES
 
     def _abort(self, status: str, cause: str) -> Stopped:
-        """A fatal signal makes Python write down where it was, even in a loop that swallows interrupts."""
+        """A fatal signal makes Python report where it was, even if a loop swallows interrupts."""
         if sys.platform != "win32":
             with contextlib.suppress(psutil.NoSuchProcess):
                 self.process.send_signal(signal.SIGABRT)
-                # A confined child may not signal itself, so it lives on after writing.
-                patience = time.monotonic() + REPORT_SECONDS
-                while REPORT_END not in self._report() and self.process.is_running() and time.monotonic() < patience:
-                    time.sleep(0.005)
+                self._wait_for_report()
         return Stopped(status, cause, self._frames())
+
+    def _wait_for_report(self) -> None:
+        """A confined child may not signal itself, so it lives on after writing its report."""
+        deadline = time.monotonic() + REPORT_SECONDS
+        while REPORT_END not in self._report():
+            if not self.process.is_running() or time.monotonic() >= deadline:
+                return
+            time.sleep(REPORT_POLL_SECONDS)
 
     def _report(self) -> str:
         with self.log.open("rb") as log:
-            return log.read(50_000).decode(errors="replace")
+            return log.read(REPORT_BYTES).decode(errors="replace")
 
     def _frames(self) -> list[tuple[str, int]]:
+        """The cells and lines in the report, innermost first."""
         places = re.findall(r'File "(<cell \d+>)", line (\d{1,7})', self._report())
         return [(file, int(line)) for file, line in places]

@@ -1,4 +1,7 @@
-"""A notebook's run. When its process dies, a new one is brought to the same point, so one fault costs one step."""
+"""A notebook's run.
+
+When its process dies, a new one is brought to the same point, so one fault costs one step.
+"""
 
 import re
 from collections.abc import Callable, Mapping
@@ -10,6 +13,9 @@ from .replies import Reply
 
 MAX_RESTARTS = 40
 START_SECONDS = 60
+REPLAY_SLACK = 2  # a step that only just met its limit must not fail when it is run again
+MAX_SKIPPED = 3  # fatal statements in one cell, beyond which the whole cell is left out
+MAX_QUOTE = 200  # characters of the line at which a child was stopped
 
 
 class Hopeless(Exception):
@@ -17,8 +23,12 @@ class Hopeless(Exception):
 
 
 class Session:
-    def __init__(self, launcher: Launcher, supplies: Mapping[str, bytes] | None, fresh: bool = False) -> None:
-        """`fresh` fills the scratch folder anew. Without `supplies`, the session imports nothing from it."""
+    """Runs cells and calls in a child, and keeps the history from which to rebuild it."""
+
+    def __init__(
+        self, launcher: Launcher, supplies: Mapping[str, bytes] | None, fresh: bool = False
+    ) -> None:
+        """`fresh` fills the scratch folder anew. Without `supplies`, nothing there is imported."""
         if fresh and supplies is not None:
             launcher.reset(supplies)
         self.fresh = fresh
@@ -34,6 +44,7 @@ class Session:
         self.process = None
 
     def _running(self) -> Process:
+        """The child, which is started and brought up to date if need be."""
         while self.process is None:
             self.starts += 1
             if self.starts > MAX_RESTARTS:
@@ -41,48 +52,72 @@ class Session:
             if self.fresh and self.supplies is not None and self.starts > 1:
                 self.launcher.reset(self.supplies)
             self.process = Process(self.launcher)
-            first = {"do": "keep", "names": []} if self.supplies is None else {"do": "enter"}
-            for request, seconds in [(first, START_SECONDS), *self.history]:
-                try:
-                    self.process.ask(request, 2 * seconds)
-                except Stopped as stopped:
-                    self.close()
-                    _avoid(request, stopped)
-                    break
+            self._replay(self.process)
         return self.process
 
-    def ask(self, request: dict[str, Any], seconds: float, serve: Callable[[Reply], Any] | None = None) -> Reply:
-        """A request that leaves nothing behind that later ones need."""
-        for last_try in (False, True):
+    def _replay(self, process: Process) -> None:
+        """Repeat the history in a new child. If a step is fatal, close it and change that step."""
+        first: dict[str, Any] = {"do": "enter"}
+        if self.supplies is None:
+            # This does nothing, but keeps the child's start out of the next step's time.
+            first = {"do": "keep", "names": []}
+        for request, seconds in [(first, START_SECONDS), *self.history]:
             try:
-                reply = self._running().ask(request, seconds, serve)
+                process.ask(request, REPLAY_SLACK * seconds)
             except Stopped as stopped:
                 self.close()
-                # A death that left no trace may have come from outside, and must not cost points.
-                if stopped.frames or stopped.status == "timed_out" or last_try:
-                    raise self._placed(stopped) from None
-            else:
-                break
+                _avoid(request, stopped)
+                return
+
+    def ask(
+        self, request: dict[str, Any], seconds: float, serve: Callable[[Reply], Any] | None = None
+    ) -> Reply:
+        """A request that leaves nothing behind that later ones need."""
+        try:
+            reply = self._ask_once(request, seconds, serve)
+        except Stopped as stopped:
+            if stopped.frames or stopped.status == "timed_out":
+                raise
+            # A death that left no trace may have come from outside, and must not cost points.
+            reply = self._ask_once(request, seconds, serve)
         if any(outcome.error == "MemoryError" for outcome in (*reply.failures, *reply.outcomes)):
             self.close()  # what it hoarded would starve the next exercise
         return reply
 
+    def _ask_once(
+        self, request: dict[str, Any], seconds: float, serve: Callable[[Reply], Any] | None
+    ) -> Reply:
+        try:
+            return self._running().ask(request, seconds, serve)
+        except Stopped as stopped:
+            self.close()
+            stopped.line = self._quote(stopped.frames)
+            raise stopped from None
+
     def cell(self, source: str, seconds: float, go_on: bool = False) -> Reply:
+        """Run a cell, and add it to the history without any statement that proved fatal."""
         file = f"<cell {len(self.sources)}>"
+        # IPython drops leading blank lines before it numbers the rest.
         self.sources[file] = re.sub(r"\A\s*\n", "", source).split("\n")
-        request: dict[str, Any] = {"do": "cell", "source": source, "file": file, "go_on": go_on, "skip": []}
+        request: dict[str, Any] = {
+            "do": "cell",
+            "source": source,
+            "file": file,
+            "go_on": go_on,
+            "skip": [],
+        }
         try:
             reply = self.ask(request, seconds)
         except Stopped as stopped:
             _avoid(request, stopped)
             self.history.append((request, seconds))
             raise
-        hoarding = (re.match(r"line (\d{1,7})", f.line) for f in reply.failures if f.error == "MemoryError")
-        request["skip"] += [int(line[1]) for line in hoarding if line]
+        request["skip"] += _lines_out_of_memory(reply)
         self.history.append((request, seconds))
         return reply
 
     def keep(self, names: list[str]) -> None:
+        """Have the child remember what these names mean now."""
         request = {"do": "keep", "names": names}
         self.history.append((request, START_SECONDS))
         if self.process:
@@ -91,18 +126,32 @@ class Session:
             except Stopped:
                 self.close()
 
-    def _placed(self, stopped: Stopped) -> Stopped:
-        for file, line in stopped.frames[:1]:
-            text = "".join(self.sources.get(file, [])[line - 1 : line]).strip()
-            stopped.line = f"line {line}: {text[:200]}"
-        return stopped
+    def _quote(self, frames: list[tuple[str, int]]) -> str:
+        """The number and text of the innermost frame's line, if there is one."""
+        if not frames:
+            return ""
+        file, line = frames[0]
+        # The child wrote the number, so it may be out of range. A slice allows for that.
+        text = "".join(self.sources.get(file, [])[line - 1 : line]).strip()
+        return f"line {line}: {text[:MAX_QUOTE]}"
+
+
+def _lines_out_of_memory(reply: Reply) -> list[int]:
+    lines = []
+    for failure in reply.failures:
+        place = re.match(r"line (\d{1,7})", failure.line)
+        if place and failure.error == "MemoryError":
+            lines.append(int(place[1]))
+    return lines
 
 
 def _avoid(request: dict[str, Any], stopped: Stopped) -> None:
-    """Change a fatal cell so that it can be run again: without the statement at fault, or else without any."""
-    if request["do"] == "cell":
-        lines = [line for file, line in stopped.frames if file == request["file"]]
-        if lines and lines[-1] not in request["skip"] and len(request["skip"]) < 3:
-            request["skip"].append(lines[-1])
-        else:
-            request["source"] = ""
+    """Make a fatal cell safe to run again: skip the statement at fault, or else empty the cell."""
+    if request["do"] != "cell":
+        return
+    lines = [line for file, line in stopped.frames if file == request["file"]]
+    skipped = request["skip"]
+    if lines and lines[-1] not in skipped and len(skipped) < MAX_SKIPPED:
+        skipped.append(lines[-1])  # the outermost frame is the cell's own statement
+    else:
+        request["source"] = ""

@@ -19,13 +19,29 @@ from traitlets.config import Config
 
 from losslab.checking.calling import Outcome, failure
 
-TEXT_LIMIT, PICTURE_LIMIT, OUTPUT_COUNT = 20_000, 4_000_000, 100
+# The limits on one cell.
+TEXT_LIMIT = 20_000
+PICTURE_LIMIT = 4_000_000
+OUTPUT_COUNT = 100
+FAILURE_COUNT = 20
+
+MAX_POINTS = 1e300  # infinity and huge whole numbers are clipped to this
 PICTURES = ("image/png", "image/jpeg")
+STREAMS = ("stdout", "stderr")
+IGNORED_MAGICS = ("matplotlib", "pip", "conda", "mamba", "uv")
 
 
 def _as_points(value: Any) -> float | None:
+    """A cell's last value as a float, if it is a number."""
     is_number: bool = isinstance(value, numbers.Real)
-    return float(min(max(value, -1e300), 1e300)) if is_number else None
+    if not is_number:
+        return None
+    return float(min(max(value, -MAX_POINTS), MAX_POINTS))
+
+
+def _covers(statement: ast.stmt, lines: tuple[int, ...]) -> bool:
+    """Whether any of these lines belongs to the statement."""
+    return any(statement.lineno <= line <= (statement.end_lineno or 0) for line in lines)
 
 
 class Outputs:
@@ -39,20 +55,34 @@ class Outputs:
         self.room = {"text": TEXT_LIMIT, "picture": PICTURE_LIMIT}
 
     def add(self, kind: str, text: str) -> None:
-        share = "picture" if kind in PICTURES else "text"
-        if len(text) > self.room[share]:
-            text = text[: self.room[share]] + "\n[cut off]" if share == "text" and self.room[share] else ""
-        self.room[share] = max(0, self.room[share] - len(text))
-        if text and self.items and self.items[-1]["kind"] == kind and kind.startswith("std"):
+        text = self._fit(kind, text)
+        if not text:
+            return
+        if kind in STREAMS and self.items and self.items[-1]["kind"] == kind:
             self.items[-1]["text"] += text
-        elif text and len(self.items) < OUTPUT_COUNT:
+        elif len(self.items) < OUTPUT_COUNT:
             self.items.append({"kind": kind, "text": text})
 
+    def _fit(self, kind: str, text: str) -> str:
+        """Take up room for as much as fits. Text is cut off, and a picture is dropped whole."""
+        share = "picture" if kind in PICTURES else "text"
+        room = self.room[share]
+        if len(text) > room:
+            if share == "picture" or room == 0:
+                return ""
+            text = text[:room] + "\n[cut off]"
+        self.room[share] = max(0, room - len(text))
+        return text
+
     def show(self, bundle: dict[str, Any]) -> None:
-        kind = next((kind for kind in (*PICTURES, "text/plain") if kind in bundle), None)
-        if kind:
-            data = bundle[kind]
-            self.add(kind, base64.b64encode(data).decode() if isinstance(data, bytes) else str(data))
+        """Add one form of a displayed object: a picture if it has one, or else plain text."""
+        for kind in (*PICTURES, "text/plain"):
+            if kind in bundle:
+                data = bundle[kind]
+                if isinstance(data, bytes):
+                    data = base64.b64encode(data).decode()
+                self.add(kind, str(data))
+                return
 
 
 class Stream(io.TextIOBase):
@@ -75,7 +105,7 @@ class Publisher(DisplayPublisher):
 
 
 class Shell(InteractiveShell):
-    """Provides magics and `display`. Cells do not pass through its hooks, which student code could set."""
+    """Provides magics and `display`. Cells bypass its hooks, which student code could set."""
 
     display_formatter: Any
     outputs = Outputs()
@@ -86,17 +116,20 @@ class Shell(InteractiveShell):
         config = Config({"HistoryManager": {"enabled": False}})
         shell = cls.instance(config=config, display_pub_class=Publisher, colors="nocolor")
         shell.display_formatter.active_types = ["text/plain", *PICTURES]
-        for magic in ("matplotlib", "pip", "conda", "mamba", "uv"):
+        for magic in IGNORED_MAGICS:
             shell.register_magic_function(lambda line: None, "line", magic)
         shell.user_ns.update(exit=sys.exit, quit=sys.exit)
         shell.builtin_trap.activate()
         return shell
 
     def warm_up(self) -> None:
-        """Pay once for what the first cell and the first figure would otherwise load in every child."""
+        """Load once what the first cell and the first figure would load in every child."""
         self.run("1", "<warm-up>")
         if "matplotlib.pyplot" in sys.modules:
-            self.run("import matplotlib.pyplot as _; _.plot([0, 1], label='a'); _.legend(); del _", "<warm-up>")
+            self.run(
+                "import matplotlib.pyplot as _; _.plot([0, 1], label='a'); _.legend(); del _",
+                "<warm-up>",
+            )
 
     def system(self, cmd: str) -> None:
         if "pip install" in cmd or "conda install" in cmd:
@@ -123,50 +156,70 @@ class Shell(InteractiveShell):
         self.failures.append(outcome)
         self.outputs.add("error", f"{outcome.error}: {outcome.detail}\n{outcome.line}")
 
-    def run(self, source: str, file: str, go_on: bool = False, skip: tuple[int, ...] = ()) -> dict[str, Any]:
-        """Run a cell. With `go_on`, a failed statement does not stop the next. `skip` has lines that were fatal."""
-        self.outputs, self.failures, value = Outputs(), [], None
+    def run(
+        self, source: str, file: str, go_on: bool = False, skip: tuple[int, ...] = ()
+    ) -> dict[str, Any]:
+        """Run a cell.
+
+        With `go_on`, a failed statement does not stop the next. `skip` has lines that were fatal.
+        """
+        self.outputs, self.failures = Outputs(), []
         with (
             contextlib.redirect_stdout(Stream(self.outputs, "stdout")),
             contextlib.redirect_stderr(Stream(self.outputs, "stderr")),
         ):
-            statements: list[ast.stmt] = []
-            try:
-                source = TransformerManager().transform_cell(source)
-                linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-                statements = ast.parse(source, file).body
-            except Exception as error:
-                self._note(error, file)
-            for statement in statements:
-                if any(statement.lineno <= line <= (statement.end_lineno or 0) for line in skip):
-                    if go_on:
-                        continue
-                    break
-                try:
-                    shown = statement is statements[-1] and not source.rstrip().endswith(";")
-                    value = self._execute(statement, file, shown)
-                except BaseException as error:
-                    self._note(error, file)
-                    if not go_on:
-                        break
+            value = self._run_statements(source, file, go_on, skip)
             with contextlib.suppress(Exception):
                 self.events.trigger("post_execute")  # draws the figures
+        return self._reply(value)
+
+    def _run_statements(self, source: str, file: str, go_on: bool, skip: tuple[int, ...]) -> Any:
+        """Run a cell's statements one by one, and return the value that it shows."""
+        try:
+            source = TransformerManager().transform_cell(source)
+            # Tracebacks look here for the text of a line.
+            linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+            statements = ast.parse(source, file).body
+        except Exception as error:
+            self._note(error, file)
+            return None
+        shows_value = not source.rstrip().endswith(";")
+        value = None
+        for statement in statements:
+            if _covers(statement, skip):
+                if go_on:
+                    continue
+                break
+            try:
+                shown = shows_value and statement is statements[-1]
+                value = self._execute(statement, file, shown)
+            except BaseException as error:
+                self._note(error, file)
+                if not go_on:
+                    break
+        return value
+
+    def _reply(self, value: Any) -> dict[str, Any]:
+        """What the cell showed, its errors, and its last value if that is a truth or a number."""
         if isinstance(value, np.ndarray) and value.ndim == 0:
             value = value[()]
         return {
             "outputs": self.outputs.items,
-            "failures": [outcome.to_json() for outcome in self.failures[:20]],
+            "failures": [outcome.to_json() for outcome in self.failures[:FAILURE_COUNT]],
             "truth": bool(value) if isinstance(value, bool | np.bool_) else None,
             "value": _as_points(value),
             "numpy": isinstance(value, np.generic),
         }
 
     def _execute(self, statement: ast.stmt, file: str, shown: bool) -> Any:
-        tree: Any = ast.Module([statement], [])
+        """Run one statement. If it is an expression and `shown`, display and return its value."""
+        tree: Any
         if shown and isinstance(statement, ast.Expr):
-            tree = ast.Expression(statement.value)
+            tree, mode = ast.Expression(statement.value), "eval"
+        else:
+            tree, mode = ast.Module([statement], []), "exec"
         with self.compile.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):
-            code = self.compile(tree, file, "eval" if isinstance(tree, ast.Expression) else "exec")
+            code = self.compile(tree, file, mode)
         value = eval(code, self.user_ns)
         if code.co_flags & inspect.CO_COROUTINE:
             value = asyncio.run(value)
