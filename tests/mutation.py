@@ -53,43 +53,70 @@ def _with(node, **fields):
 
 
 def _replacements(node, parameters):
+    """What could stand in the place of this node."""
     for operator in OPERATORS.get(type(node), []):
         yield operator()
     match node:
-        case ast.BinOp(left, op, right):
-            yield from (left, right)
-            if not isinstance(op, ast.Add | ast.Mult):
-                yield _with(node, left=right, right=left)
-        case ast.Constant(value) if type(value) in (int, float):
-            yield from (ast.Constant(value + 1), ast.Constant(value - 1))
-            yield from [ast.Constant(value * 1.01)] * (type(value) is float)
-        case ast.Attribute(value, "T"):
-            yield value
-        case ast.Attribute(_, name):
-            yield from (_with(node, attr=other) for other in CALLS.get(name, []))
+        case ast.BinOp():
+            yield from _other_operands(node)
+        case ast.Constant():
+            yield from _other_numbers(node.value)
+        case ast.Attribute():
+            yield from _other_attributes(node)
         case ast.Name(name, ast.Load()) if name in parameters:
             yield from (ast.Name(other, ast.Load()) for other in parameters if other != name)
-        case ast.Call(_, arguments, keywords):
-            yield from arguments[:1]
-            yield from (
-                _with(node, keywords=[k for k in keywords if k is not dropped])
-                for dropped in keywords
-            )
-            if len(arguments) >= 2:
-                yield _with(node, args=[arguments[1], arguments[0], *arguments[2:]])
-                yield _with(node, args=[arguments[0], arguments[0], *arguments[2:]])
+        case ast.Call():
+            yield from _other_arguments(node)
         case ast.Tuple([first, second, *rest]):
             yield _with(node, elts=[second, first, *rest])
 
 
+def _other_operands(node):
+    yield node.left
+    yield node.right
+    if not isinstance(node.op, ast.Add | ast.Mult):
+        yield _with(node, left=node.right, right=node.left)
+
+
+def _other_numbers(value):
+    if type(value) in (int, float):
+        yield ast.Constant(value + 1)
+        yield ast.Constant(value - 1)
+    if type(value) is float:
+        yield ast.Constant(value * 1.01)
+
+
+def _other_attributes(node):
+    if node.attr == "T":
+        yield node.value
+    for other in CALLS.get(node.attr, []):
+        yield _with(node, attr=other)
+
+
+def _other_arguments(node):
+    """A call left out, without one of its keywords, or with its first two arguments mixed up."""
+    yield from node.args[:1]
+    for dropped in node.keywords:
+        yield _with(node, keywords=[kept for kept in node.keywords if kept is not dropped])
+    if len(node.args) >= 2:
+        first, second, *rest = node.args
+        yield _with(node, args=[second, first, *rest])
+        yield _with(node, args=[first, first, *rest])
+
+
 def _variants(node, parameters):
+    """The node with one replacement made in it, at any depth."""
+    if not isinstance(node, ast.AST):
+        return
     yield from _replacements(node, parameters)
     for field, value in ast.iter_fields(node):
-        if isinstance(value, ast.AST):
-            yield from (_with(node, **{field: new}) for new in _variants(value, parameters))
-        for i, item in enumerate(value) if isinstance(value, list) else ():
-            for new in _variants(item, parameters) if isinstance(item, ast.AST) else ():
-                yield _with(node, **{field: [*value[:i], new, *value[i + 1 :]]})
+        if isinstance(value, list):
+            for i, item in enumerate(value):
+                for new in _variants(item, parameters):
+                    yield _with(node, **{field: [*value[:i], new, *value[i + 1 :]]})
+        else:
+            for new in _variants(value, parameters):
+                yield _with(node, **{field: new})
 
 
 def mutants(source):
@@ -99,7 +126,6 @@ def mutants(source):
     """
     function = ast.parse(source).body[0]
     del function.body[0]
-    found = {
-        ast.unparse(variant) for variant in _variants(function, [a.arg for a in function.args.args])
-    }
+    parameters = [argument.arg for argument in function.args.args]
+    found = {ast.unparse(variant) for variant in _variants(function, parameters)}
     return sorted(found - {ast.unparse(function)})

@@ -113,14 +113,14 @@ def test_no_mutant_that_behaves_differently_survives(name, function):
     for source in sources:
         exec(source, scope := dict(inspect.unwrap(exercise.reference).__globals__))
         mutant = scope[function]
-        if not all(
+        if all(
             failures(trial, [call(mutant, case.args) for case in trial.cases]) for trial in trials
         ):
-            (
-                harmless
-                if behaves_well(mutant, exercise, probes, trials[0].tolerance)
-                else survivors
-            ).append(source)
+            continue
+        if behaves_well(mutant, exercise, probes, trials[0].tolerance):
+            harmless.append(source)
+        else:
+            survivors.append(source)
     print(f"\n{function}: {len(sources)} mutants, {len(harmless)} harmless")
     assert len(harmless) < len(sources)
     assert not survivors, "\n\n".join(survivors)
