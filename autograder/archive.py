@@ -2,6 +2,7 @@
 
 import functools
 import re
+import unicodedata
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,6 +19,12 @@ class Unsafe(ValueError):
 class Member:
     size: int
     read: Callable[[], bytes]
+    dated: str = ""  # a zip's date for the file, which sorts as text
+
+
+def _composed(name: str) -> str:
+    """macOS stores an accent apart from its letter, and class lists do not."""
+    return unicodedata.normalize("NFC", name)
 
 
 def members(archive: zipfile.ZipFile, max_bytes: int, max_files: int) -> dict[str, Member]:
@@ -27,7 +34,7 @@ def members(archive: zipfile.ZipFile, max_bytes: int, max_files: int) -> dict[st
         raise Unsafe(f"it unpacks to more than {max_bytes // 1024**2:,} MB or {max_files:,} files")
     found: dict[str, Member] = {}
     for entry in entries:
-        path = entry.filename.replace("\\", "/")
+        path = _composed(entry.filename).replace("\\", "/")
         parts = [part for part in path.split("/") if part not in ("", ".")]
         if ".." in parts or re.match(r"/|[A-Za-z]:/", path):
             raise Unsafe(f"{path!r} reaches outside its folder")
@@ -35,9 +42,13 @@ def members(archive: zipfile.ZipFile, max_bytes: int, max_files: int) -> dict[st
             name = "/".join(parts)
             while name in found:  # a zip can hold one name twice
                 name = re.sub(r"(\.\w+)?$", r"-again\1", name, count=1)
-            found[name] = Member(entry.file_size, functools.partial(archive.read, entry))
+            dated = "{:04}-{:02}-{:02} {:02}:{:02}:{:02}".format(*entry.date_time)
+            found[name] = Member(entry.file_size, functools.partial(archive.read, entry), dated)
     return found
 
 
 def folder_members(folder: Path) -> dict[str, Member]:
-    return {name: Member(path.stat().st_size, path.read_bytes) for name, path in files.listing(folder).items()}
+    return {
+        _composed(name): Member(path.stat().st_size, path.read_bytes)
+        for name, path in files.listing(folder).items()
+    }

@@ -1,4 +1,4 @@
-"""The `losslab` command. It parses and prints; the work is in the modules that `commands` calls."""
+"""The `losslab` command. It parses; `commands` calls the work and prints."""
 
 import argparse
 import atexit
@@ -6,12 +6,13 @@ import gc
 import os
 import sys
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from . import commands
 from .problem import Problem
 
 ROSTER = "Moodle's grading worksheet, Canvas's gradebook, or a plain class list"
+OPTIONAL, REQUIRED = "?", ""
 
 
 def at_least_one(text: str) -> int:
@@ -24,56 +25,88 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message}. See `{self.prog} --help`.\n")
 
+    def value(self, name: str, shown_as: str, does: str | None = None, **more: Any) -> None:
+        self.add_argument(*name.split(), metavar=shown_as, help=does, **more)
+
+    def path(self, name: str, shown_as: str, does: str | None = None, **more: Any) -> None:
+        self.value(name, shown_as, does, type=Path, **more)
+
+    def switch(self, name: str, does: str, **more: Any) -> None:
+        action = "store_false" if name.startswith("--no-") else "store_true"
+        self.add_argument(name, action=action, help=does, **more)
+
+
+def _command(group: Any, name: str, does: str, week: str | None = None) -> Parser:
+    sub = group.add_parser(name, help=does, description=f"{does[0].upper()}{does[1:]}.")
+    if week is not None:
+        sub.value("week", "WEEK", "such as week03", nargs=week or None)
+    return sub
+
+
+def _add_course_commands(group: Any) -> None:
+    sub = _command(group, "demo", "take a generated class through a week, from release to export")
+    sub.path("folder", "DIR", "a new folder (default: demo)", nargs="?")
+    sub.set_defaults(run=run)
+    _command(group, "init", "make a course folder of your own").path("folder", "DIR")
+    _command(group, "lab", "open a working copy in JupyterLab", OPTIONAL)
+    sub = _command(group, "build", "regenerate solutions/ and notebooks/ from source/", OPTIONAL)
+    sub.switch("--check", "change nothing, and fail if they are out of date")
+    _command(group, "new", "scaffold a week that already builds", REQUIRED)
+    sub = _command(group, "release", "hand a week out, through the exchange or as a zip", REQUIRED)
+    sub.path("--zip", "FILE", "write a handout in place of using nbgrader's exchange")
+    sub.switch("--solutions", "with --zip: the model solutions, once the week is over")
+    sub = _command(group, "close", "end a week by hand, so that its answers may go out", REQUIRED)
+    sub.switch("--reopen", "take that back")
+    _command(group, "site", "build the public course site").path("folder", "DIR")
+
+
+def _add_grading_commands(group: Any) -> None:
+    sub = _command(group, "enrol", "add a class list, and link the ids on each of its rows")
+    sub.path("roster", "CSV", ROSTER)
+    sub = _command(group, "collect", "bring work in from the exchange, a folder or a zip", REQUIRED)
+    sub.path("path", "PATH", "a folder or zip (default: the exchange)", nargs="?")
+    sub.path("--roster", "CSV", ROSTER)
+    formats = ["folder", "moodle", "canvas"]
+    does = "the download's format, where no sheet says it"
+    sub.add_argument("--from", dest="source", choices=formats, help=does)
+    sub = _command(group, "grade", "grade what is new or stale", REQUIRED)
+    sub.value("--student", "ID", "only this student")
+    sub.value("--jobs", "N", "how many to grade at once (default: all cores)", type=at_least_one)
+    sub.value("--scheduler", "URL", "grade on a Dask cluster, as in tls://host:8786")
+    sub.switch("--json", "print a record for each student and item", dest="as_json")
+    sub.switch("--force", "also grade what is unchanged")
+    sub.switch("--no-isolation", "let students' code run as you", dest="isolated")
+    sub = _command(group, "mark", "write marking sheets, read them back, or set a score", REQUIRED)
+    sub.value("--markers", "NAME", "write a sheet for each", nargs="+", default=["marker"])
+    sub.path("--read", "CSV", "record the scores in these sheets", nargs="+")
+    sub.value("--student", "ID", "whose score to set")
+    sub.value("--item", "NAME", "which exercise or question (default: the week's final total)")
+    sub.value("--score", "N", type=float)
+    sub.switch("--clear", "in place of --score: take back the one that was set", default=None)
+    sub.value("--reason", "TEXT", "goes in the log")
+
+
+def _add_reading_commands(group: Any) -> None:
+    does = "write a page for each student, and send it back the way the work came"
+    sub = _command(group, "feedback", does, REQUIRED)
+    sub.value("--student", "ID", "only this student")
+    sub.switch("--no-release", "put nothing in the exchange", dest="release")
+    _command(group, "report", "write the class report", REQUIRED)
+    sub = _command(group, "export", "write a week's grades, or the term's", OPTIONAL)
+    sub.add_argument("--to", choices=["csv", "moodle", "canvas"], default="csv")
+    sub.path("--roster", "CSV", ROSTER)
+    sub.path("-o --output", "FILE", required=True)
+    _command(group, "status", "show where the term stands, and the next thing to do")
+    _command(group, "log", "show each change of a score or a total, with its reason", OPTIONAL)
+
 
 def parser() -> Parser:
-    top = Parser(prog="losslab", description="Build, release and grade a course on where loss functions come from.")
+    about = "Build, release and grade a course on where loss functions come from."
+    top = Parser(prog="losslab", description=about)
     group = top.add_subparsers(dest="command", metavar="COMMAND")
-
-    def command(name: str, does: str, week: str | None = None) -> argparse.ArgumentParser:
-        sub = group.add_parser(name, help=does, description=f"{does[0].upper()}{does[1:]}.")
-        if week is not None:
-            sub.add_argument("week", metavar="WEEK", nargs=week or None, help="such as week03")
-        return sub
-
-    sub = command("demo", "take a generated class through a week, from release to export")
-    sub.add_argument("folder", metavar="DIR", nargs="?", type=Path, help="a new folder (default: demo)")
-    sub.set_defaults(run=run)
-    command("init", "make a course folder of your own").add_argument("folder", metavar="DIR", type=Path)
-    command("lab", "open a working copy in JupyterLab", week="?")
-    sub = command("build", "regenerate solutions/ and notebooks/ from source/", week="?")
-    sub.add_argument("--check", action="store_true", help="change nothing, and fail if they are out of date")
-    command("new", "scaffold a week that already builds", week="")
-    sub = command("release", "hand a week out, through nbgrader's exchange or as a zip", week="")
-    sub.add_argument("--zip", metavar="FILE", type=Path, help="write a handout in place of using the exchange")
-    sub.add_argument("--solutions", action="store_true", help="with --zip: the model solutions, after the cut-off")
-    sub = command("collect", "bring work in from the exchange, a folder, or a Moodle or Canvas zip", week="")
-    sub.add_argument("path", metavar="PATH", nargs="?", type=Path, help="a folder or zip (default: the exchange)")
-    sub.add_argument("--roster", metavar="CSV", type=Path, help=ROSTER)
-    sub = command("grade", "grade what is new or stale", week="")
-    sub.add_argument("--student", metavar="ID", help="only this student")
-    sub.add_argument("--jobs", metavar="N", type=at_least_one, help="how many to grade at once (default: all cores)")
-    sub.add_argument("--scheduler", metavar="URL", help="grade on a Dask cluster, as in tls://host:8786")
-    sub.add_argument("--json", dest="as_json", action="store_true", help="print a record for each student and item")
-    sub.add_argument("--force", action="store_true", help="also grade what is unchanged")
-    sub.add_argument("--no-isolation", dest="isolated", action="store_false", help="let students' code run as you")
-    sub = command("mark", "write marking sheets, read them back, or set a score", week="")
-    sub.add_argument("--markers", metavar="NAME", nargs="+", default=["marker"], help="write a sheet for each")
-    sub.add_argument("--read", metavar="CSV", nargs="+", type=Path, help="record the scores in these sheets")
-    sub.add_argument("--student", metavar="ID", help="whose score to set")
-    sub.add_argument("--item", metavar="NAME", help="which exercise or question (default: the week's total)")
-    sub.add_argument("--score", metavar="N", type=float)
-    sub.add_argument("--reason", metavar="TEXT", help="goes in the log")
-    sub = command("feedback", "write a page for each student, and send it back the way the work came", week="")
-    sub.add_argument("--student", metavar="ID", help="only this student")
-    sub.add_argument("--no-release", dest="release", action="store_false", help="put nothing in the exchange")
-    command("report", "write the class report", week="")
-    sub = command("export", "write a week's grades, or the term's", week="?")
-    sub.add_argument("--to", choices=["csv", "moodle", "canvas"], default="csv")
-    sub.add_argument("--roster", metavar="CSV", type=Path, help=ROSTER)
-    sub.add_argument("-o", "--output", metavar="FILE", type=Path, required=True)
-    command("status", "show where the term stands, and the next thing to do")
-    command("site", "build the public course site").add_argument("folder", metavar="DIR", type=Path)
-    command("log", "show who changed which grade, and when", week="?")
+    _add_course_commands(group)
+    _add_grading_commands(group)
+    _add_reading_commands(group)
     return top
 
 
@@ -86,7 +119,7 @@ def run(argv: list[str] | None) -> None:
 
 
 def main() -> None:
-    # jsonschema would spend over a second on this optional grammar, for a format that no notebook uses.
+    # jsonschema would spend over a second on this optional grammar, which no notebook needs.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Loading the libraries makes a great many objects and no garbage. Look for some less often.
@@ -100,6 +133,7 @@ def main() -> None:
     except BrokenPipeError:  # as in `losslab log | head`
         os._exit(1)
     except OSError as error:
-        sys.exit(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+        where = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"{where}{error.strerror or error}.")
     except KeyboardInterrupt:
         sys.exit("Stopped. What was finished is kept; run the command again to go on.")

@@ -1,147 +1,198 @@
-"""Grade what is new or stale in a class. This process is the only one that writes."""
+"""Grade what is new or stale in a class, and record it."""
 
+import contextlib
 import os
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from nbformat.v4 import new_notebook
-from nbgrader.preprocessors import AssignLatePenalties
-from sqlalchemy import Connection
 from tqdm import tqdm
 
 from . import files
-from .course.folder import Course
-from .course.receipt import read_timestamp
-from .grade.assignment import Prepared, prepare
-from .grade.cluster import cluster_pool
-from .grade.model import Held, Result
-from .grade.submission import Graded
-from .grade.worker import Pool, grade_all, local_pool
+from .course.folder import STEPS, Course
+from .course.submitted import TIMESTAMP_FILE, take_in
+from .grade.bundle import Bundle
+from .grade.version import kit_version
+from .ledger.ledger import Ledger
+from .ledger.week import WeekLedger
 from .problem import Problem
-from .records import results, tables
-from .records.results import Change
-from .records.structure import Structure, synchronise
+from .records.facts import Outline
+from .records.log import TOTAL, Change
+from .records.totals import Standing
 from .sandbox.launch import why_no_isolation
 
-COMMIT_SECONDS = 1.0
+if TYPE_CHECKING:
+    from .grade.pool import Pool
+    from .grade.submission import Graded
+
+SECONDS_BETWEEN_COMMITS = 1.0
+
+
+@dataclass
+class Options:
+    student: str | None = None
+    jobs: int | None = None
+    isolated: bool = True
+    force: bool = False
+    scheduler: str | None = None
 
 
 @dataclass
 class Summary:
-    results: dict[str, Result] = field(default_factory=dict)
+    standings: list[Standing] = field(default_factory=list)
     graded: int = 0
-    changes: list[Change] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)  # of items
 
 
-def grade(
-    course: Course,
-    week: str,
-    student: str | None = None,
-    jobs: int | None = None,
-    isolated: bool = True,
-    force: bool = False,
-    scheduler: str | None = None,
-) -> Summary:
-    if scheduler and not isolated:
-        raise Problem("Workers always isolate students' code. Leave out --no-isolation or --scheduler.")
-    if isolated and not scheduler and (why := why_no_isolation()):
+def grade(ledger: Ledger, week: str, options: Options) -> Summary:
+    if options.scheduler and not options.isolated:
         raise Problem(
-            f"This system cannot isolate students' code: {why}. Grade on Linux, in WSL 2 or in a Linux virtual "
-            "machine; or add --no-isolation, which lets their code do anything that you can."
+            "Workers always isolate students' code. Leave out --no-isolation or --scheduler."
         )
-    with course.lock():
-        prepared, students = prepare(course, week, isolated), course.students(week)
-        if student is not None:
-            if student not in students:
-                raise Problem(
-                    f"{course.path('submitted', week, student)} does not exist. Check the id, or collect first."
-                )
-            students = [student]
+    if options.isolated and not options.scheduler and (why := why_no_isolation()):
+        raise Problem(
+            f"This system cannot isolate students' code: {why}. Grade on Linux, in WSL 2 or in a "
+            "Linux virtual machine; or add --no-isolation, which lets their code do anything "
+            "that you can."
+        )
+    with ledger.course.lock():
+        return Grading(ledger, week, options).run()
+
+
+class Grading:
+    def __init__(self, ledger: Ledger, week: str, options: Options) -> None:
+        self.ledger, self.course, self.name, self.options = ledger, ledger.course, week, options
+        secret = self.course.secret() if self.course.has_syllabus else ""
+        wording = ledger.sources(week).wording
+        self.grader = files.digest(kit_version(), secret, options.isolated, wording)
+        self.summary = Summary()
+        self.changes: list[Change] = []
+
+    def _chosen(self, week: WeekLedger) -> list[str]:
+        students, only = sorted(week.submissions), self.options.student
+        if only is not None and only not in students:
+            folder = self.course.path("submitted", self.name, only)
+            raise Problem(f"{folder} does not exist. Check the id, or collect first.")
         if not students:
-            raise Problem(f"Nobody has handed in {week} yet. Run `losslab collect {week}` first.")
-        summary = Summary()
-        with tables.connect(course) as db:
-            structure = synchronise(db, course, week, prepared.notebooks)
-            known = {} if force else results.fingerprints(db, structure)
-            if stale := list(_stale(course, prepared, students, known)):
-                job, jobs = prepared.assignment, min(jobs or _cores(), len(stale))
-                with cluster_pool(job, scheduler) if scheduler else local_pool(job, jobs) as pool:
-                    _grade(course, db, prepared, structure, stale, pool, summary)
-            everyone = results.marked_results(db, week)
-            summary.results = {name: everyone[name] for name in students if name in everyone}
-        if not course.declared:
-            _stock_late_penalties(course, prepared, students)
-    return summary
+            raise Problem(
+                f"Nobody has handed in {self.name} yet. Run `losslab collect {self.name}` first."
+            )
+        return students if only is None else [only]
+
+    def run(self) -> Summary:
+        with self.ledger.week(self.name) as week:
+            students = self._chosen(week)
+            waiting = [name for name in students if self._needs_grading(week.standings[name])]
+        self.changes += week.changes
+        if waiting or self._source_was_edited(week):
+            bundle = self._record_bundle()
+            if waiting:
+                self._grade(bundle, waiting)
+        with self.ledger.week(self.name) as week:
+            week.read_details(students)
+            self.summary.standings = [week.standings[student] for student in students]
+        self.summary.changes = [change for change in self.changes if change.cell != TOTAL]
+        return self.summary
+
+    def _needs_grading(self, standing: Standing) -> bool:
+        """Besides what is stale: what this grader might hint at, or settle, as the last did not."""
+        result = standing.result
+        if self.options.force or not result or not standing.is_current:
+            return True
+        return result.is_held or result.grader != self.grader or not self._is_shown(standing)
+
+    def _is_shown(self, standing: Standing) -> bool:
+        """Whether Formgrader has the notebooks, with the timestamp that it looks for."""
+        folder = self.course.path("autograded", self.name, standing.student)
+        notebooks = {score.item.notebook for score in standing.scores}
+        sent = self.course.path("submitted", self.name, standing.student) / TIMESTAMP_FILE
+        if sent.is_file() and _bytes_of(sent) != _bytes_of(folder / TIMESTAMP_FILE):
+            return False
+        return all((folder / f"{name}.ipynb").exists() for name in notebooks)
+
+    def _source_was_edited(self, week: WeekLedger) -> bool:
+        last = week.facts.last(Outline)
+        return not last or last.sources != self.ledger.sources(self.name).everything
+
+    def _record_bundle(self) -> Bundle:
+        from .bundling.make import make_bundle  # nbgrader is slow to load, and a rerun needs none
+
+        bundle = make_bundle(self.course, self.name)
+        with self.ledger.week(self.name) as week:
+            week.add_bundle(bundle)
+            bundle.asked_for_one = week.asked_for_one()
+        self.changes += week.changes
+        return bundle
+
+    @contextlib.contextmanager
+    def _pool(self, bundle: Bundle, size: int) -> Iterator["Pool"]:
+        from .grade.cluster import cluster_pool
+        from .grade.pool import local_pool
+        from .grade.submission import Isolation
+
+        isolation, url = (
+            Isolation(self.options.isolated, _private(self.course)),
+            self.options.scheduler,
+        )
+        jobs = min(self.options.jobs or _cores(), size)
+        made = cluster_pool(bundle, isolation, url) if url else local_pool(bundle, isolation, jobs)
+        with made as pool:
+            yield pool
+
+    def _grade(self, bundle: Bundle, students: list[str]) -> None:
+        from .grade.pool import grade_all
+
+        paths = {student: self.course.path("submitted", self.name, student) for student in students}
+        submissions = ((student, take_in(path)[0]) for student, path in paths.items())
+        finished: list[Graded] = []
+        with self._pool(bundle, len(students)) as pool:
+            results, stored = grade_all(pool, submissions), time.monotonic()
+            title = f"Grading {self.name}"
+            for graded in tqdm(
+                results, title, len(students), unit="notebook", leave=False, delay=0.5
+            ):
+                finished.append(graded)
+                if time.monotonic() - stored > SECONDS_BETWEEN_COMMITS:
+                    self._store(finished)
+                    finished, stored = [], time.monotonic()
+            self._store(finished)
+
+    def _store(self, finished: list["Graded"]) -> None:
+        """Formgrader never has a notebook beside the rows of another answer, even after a kill."""
+        folders = {
+            g.student: self.course.path("autograded", self.name, g.student) for g in finished
+        }
+        for folder in folders.values():
+            for old in [*folder.glob("*.ipynb"), *folder.glob("attached/*")]:
+                old.unlink()
+        with self.ledger.week(self.name, list(folders)) as week:
+            for graded in finished:
+                graded.result.grader = self.grader
+                week.add_result(graded.student, graded.result)
+        self.changes += week.changes
+        for graded in finished:
+            notebooks_last = sorted(graded.files, key=lambda name: name.endswith(".ipynb"))
+            for name in notebooks_last:
+                files.write(folders[graded.student] / name, graded.files[name])
+        self.summary.graded += len(finished)
+
+
+def _bytes_of(path: Path) -> bytes:
+    return path.read_bytes() if path.is_file() else b""
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _stale(course: Course, prepared: Prepared, students: list[str], known: dict[str, str]) -> Iterator[str]:
-    for student in students:
-        folder = course.path("autograded", prepared.assignment.name, student)
-        same_method = known.get(student, "").startswith(prepared.method)  # if not, the work need not be read
-        usable = same_method and all((folder / f"{name}.ipynb").exists() for name in prepared.notebooks)
-        if not usable or known[student] != prepared.method + prepared.read(course, student)[1]:
-            yield student
+def _private(course: Course) -> tuple[Path, ...]:
+    """What students' code must not read. Settings can move any of it out of the course."""
+    from nbgrader.exchange.default import Exchange
 
-
-def _grade(
-    course: Course,
-    db: Connection,
-    prepared: Prepared,
-    structure: Structure,
-    stale: list[str],
-    pool: Pool,
-    summary: Summary,
-) -> None:
-    read: dict[str, str] = {}
-
-    def submissions() -> Iterator[tuple[str, dict[str, bytes] | Held]]:
-        for student in stale:
-            submitted, read[student] = prepared.read(course, student)
-            yield student, submitted
-
-    finished: list[Graded] = []
-
-    def store() -> None:
-        """In one short transaction, so that Formgrader can go on saving marks while a class is graded."""
-        for graded in finished:
-            folder = course.path("autograded", structure.week, graded.result.student)
-            for name, data in graded.files.items():
-                files.write(folder / name, data)
-        for graded in finished:
-            timestamp = read_timestamp(graded.files.get("timestamp.txt", b""))
-            summary.changes += results.record(db, structure, graded.result, timestamp, prepared.method)
-        db.commit()
-        summary.graded += len(finished)
-        finished.clear()
-
-    stored = time.monotonic()
-    progress = tqdm(
-        grade_all(pool, submissions()),
-        f"Grading {structure.week}",
-        len(stale),
-        unit="notebook",
-        leave=False,
-        delay=0.5,
-    )
-    for graded in progress:
-        graded.result.submission, graded.result.assignment = read[graded.result.student], prepared.fingerprint
-        finished.append(graded)
-        if time.monotonic() - stored > COMMIT_SECONDS:
-            store()
-            stored = time.monotonic()
-    store()
-
-
-def _stock_late_penalties(course: Course, prepared: Prepared, students: list[str]) -> None:
-    """A plain course keeps the late policy that it has set up in nbgrader."""
-    if course.config.LateSubmissionPlugin or course.config.AssignLatePenalties:
-        step = AssignLatePenalties(config=course.config)
-        for student in students:
-            for name in prepared.notebooks:
-                about = {"notebook": name, "assignment": prepared.assignment.name, "student": student}
-                step.preprocess(new_notebook(), {"nbgrader": {**about, "db_url": course.settings.db_url}})
+    named = [course.settings[f"{step}_directory"] for step in STEPS]
+    named += ["source", course.db_url.removeprefix("sqlite:///")]
+    paths = [course.home, course.root, Path(Exchange(config=course.config).root)]
+    paths += [course.root / name for name in named]
+    return tuple(sorted({path.resolve() for path in paths}))

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import io
+import itertools
 import json
 import os
 import shutil
@@ -19,22 +20,28 @@ def digest(*things: Any) -> str:
     """A fingerprint of bytes and of anything that JSON can hold."""
     total = hashlib.sha256()
     for thing in things:
-        data = thing if isinstance(thing, bytes) else json.dumps(thing, sort_keys=True, default=str).encode()
-        total.update(hashlib.sha256(data).digest())
+        if not isinstance(thing, bytes):
+            thing = json.dumps(thing, sort_keys=True, default=str).encode()
+        total.update(hashlib.sha256(thing).digest())
     return total.hexdigest()[:32]
 
 
+def walk(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Ordinary files by relative name. A link could point at the answers, so none is followed."""
+    with os.scandir(folder) as scan:
+        entries = [entry for entry in scan if not is_clutter(entry.name)]
+    for entry in entries:
+        if entry.is_dir(follow_symlinks=False):
+            yield from walk(entry.path, f"{prefix}{entry.name}/")
+        elif entry.is_file(follow_symlinks=False):
+            yield prefix + entry.name, entry
+
+
 def listing(folder: Path) -> dict[str, Path]:
-    """Ordinary files under a folder, by relative name. A link could point at the answers, so none is followed."""
-    found = {}
-    if folder.is_symlink():
+    """The files under a folder, in order. There are none under a link or a missing folder."""
+    if folder.is_symlink() or not folder.is_dir():
         return {}
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not is_clutter(name)]
-        for path in (Path(parent, name) for name in names if not is_clutter(name)):
-            if path.is_file() and not path.is_symlink():
-                found[path.relative_to(folder).as_posix()] = path
-    return dict(sorted(found.items()))
+    return dict(sorted((name, Path(entry.path)) for name, entry in walk(folder)))
 
 
 def is_clutter(name: str) -> bool:
@@ -60,6 +67,13 @@ def fill(folder: Path, files: Mapping[str, bytes]) -> None:
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
+
+
+def next_numbered(folder: Path) -> Path:
+    """The first of `folder`/1, `folder`/2 and so on that is free."""
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = (folder / str(number) for number in itertools.count(1))
+    return next(path for path in paths if not path.exists())
 
 
 @contextlib.contextmanager

@@ -1,23 +1,25 @@
-"""What the hidden part of a test cell calls when a master runs in a kernel: in the build, under nbval.
+"""What the hidden part of a test cell calls when a master runs in the build, or under nbval.
 
-Grading does not go through here, since it keeps students' code and the reference in separate processes.
+Grading does not come here, since it keeps students' code and the reference in separate processes.
 """
 
 import functools
 from pathlib import Path
 from typing import Any
 
-from losslab.checking.calling import call, habits
+from losslab.checking.calling import call, code_use
 from losslab.checking.verdict import Verdict, judge
 
-from .course.syllabus import FILE
+from .course.syllabus import SYLLABUS_FILE
 from .course.trials import hidden_trial
 from .course.week import Week, load_week
 
 
 @functools.cache
 def _week(name: str) -> Week:
-    return load_week(next(folder for folder in Path.cwd().parents if (folder / FILE).exists()), name)
+    return load_week(
+        next(folder for folder in Path.cwd().parents if (folder / SYLLABUS_FILE).exists()), name
+    )
 
 
 def hidden_check(week: str, name: str, answer: Any, points: float) -> float:
@@ -26,7 +28,7 @@ def hidden_check(week: str, name: str, answer: Any, points: float) -> float:
     verdict: Verdict
     if name in declared.exercises:
         trial = hidden_trial(declared.exercises[name], secret="", student="")
-        verdict = judge(trial, [call(answer, case.args) for case in trial.cases], habits(answer))
+        verdict = judge(trial, [call(answer, case.args) for case in trial.cases], code_use(answer))
     else:
         verdict = declared.questions.credit(name, answer)
     return round(points * verdict.share, 4)

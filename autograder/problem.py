@@ -1,2 +1,2 @@
 class Problem(Exception):
-    """Something that a person has to put right. Its text names the file, the cause and the remedy."""
+    """Something that a person has to put right. It names the file, the cause and the remedy."""

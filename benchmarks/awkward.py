@@ -1,4 +1,4 @@
-"""Time `grade` and `feedback` on week 3 submissions that are as large or as slow as the limits allow.
+"""Time `grade` and `feedback` on week 3 submissions as large or as slow as the limits allow.
 
 python benchmarks/awkward.py
 """
@@ -16,7 +16,9 @@ solved = Notebook.solved
 
 def with_pictures(count: int) -> Notebook:
     notebook = solved()
-    notebook.cell("mse")["outputs"] = [{"output_type": "display_data", "data": {"image/png": PICTURE}}] * count
+    notebook.cell("mse")["outputs"] = [
+        {"output_type": "display_data", "data": {"image/png": PICTURE}}
+    ] * count
     return notebook
 
 
@@ -28,14 +30,20 @@ SUBMISSIONS = {
     "an ordinary one": solved(),
     "90 MB of pictures": with_pictures(90),
     "1,800 added code cells": solved().add("mse", *(f"v{i} = {i}" for i in range(1800))),
-    "the same without metadata": solved().add("mse", *(f"v{i} = {i}" for i in range(1800))).stripped(),
-    "1,800 added text cells": solved().add("mse", *(text(f"Note {i}") for i in range(1800))).stripped(),
+    "the same without metadata": solved()
+    .add("mse", *(f"v{i} = {i}" for i in range(1800)))
+    .stripped(),
+    "1,800 added text cells": solved()
+    .add("mse", *(text(f"Note {i}") for i in range(1800)))
+    .stripped(),
     "1,800 helpers in a chain": mse("return h0(y, y_hat)").add(
         "test_mse", *(f"def h{i}(a, b): return h{i + 1}(a, b)" for i in range(1800))
     ),
     "1,800 empty cells": solved().add("mse", *[""] * 1800).stripped(),
     "a cell of 50,000 lines": solved().add("mse", "\n".join(f"v{i} = {i}" for i in range(50_000))),
-    "1,900 files in a zip": {"all.zip": zipped({"w.ipynb": solved(), **{f"d/{i}.txt": b"x" for i in range(1900)}})},
+    "1,900 files in a zip": {
+        "all.zip": zipped({"w.ipynb": solved(), **{f"d/{i}.txt": b"x" for i in range(1900)}})
+    },
     "an endless mse": mse("while True: pass"),
 }
 
@@ -45,6 +53,12 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as temporary:
             room = Classroom.new(Path(temporary))
             room.hand_in("ana", work)
-            grade, feedback = (timed((room.root, ["autograder", step, "week03"])) for step in ("grade", "feedback"))
+            grade, feedback = (
+                timed((room.root, ["autograder", step, "week03"])) for step in ("grade", "feedback")
+            )
             state = room.export("week03")["ana"]["status"]
-            print(f"{title:28} grade {grade.seconds:5.1f} s, feedback {feedback.seconds:4.1f} s, {state}", flush=True)
+            print(
+                f"{title:28} grade {grade.seconds:5.1f} s, "
+                f"feedback {feedback.seconds:4.1f} s, {state}",
+                flush=True,
+            )

@@ -1,4 +1,4 @@
-"""Time every command: those of a course, then those of a week and a term with generated classes of the given sizes.
+"""Time every command: of a course, of a week with classes of the given sizes, and of a term.
 
 python benchmarks/commands.py 300 3000
 """
@@ -54,7 +54,11 @@ def time_each(root: Path, commands: list[str]) -> None:
 
 def time_formgrader(root: Path) -> None:
     """Whole responses from a running server, once its templates are compiled."""
-    (current,) = sqlite3.connect(root / "gradebook.db").execute("select min(id) from submitted_notebook").fetchone()
+    (current,) = (
+        sqlite3.connect(root / "gradebook.db")
+        .execute("select min(id) from submitted_notebook")
+        .fetchone()
+    )
     pages = {
         "next submission": f"submissions/{current}/next",
         "next incorrect one": f"submissions/{current}/next_incorrect",
@@ -66,7 +70,9 @@ def time_formgrader(root: Path) -> None:
         print(f"  {'lab':34}{time.perf_counter() - began:7.2f} s")
 
         def get(page: str) -> None:
-            urlopen(Request(f"{address}/formgrader/{page}", headers={"Authorization": "token test"})).read()
+            urlopen(
+                Request(f"{address}/formgrader/{page}", headers={"Authorization": "token test"})
+            ).read()
 
         get(pages["next submission"])
         for title, page in pages.items():
@@ -89,5 +95,6 @@ if __name__ == "__main__":
         init(root := Path(temporary, "term"))
         for week in Course(root).weeks:
             hand_in(root, week, generated_class(root, week, TERM_SIZE))
-            time_each(root, [f"grade {week}"])
-        time_each(root, ["status", "export -o term.csv"])
+            sheet = f"marking/{week}/marker.csv"
+            time_each(root, [f"grade {week}", f"mark {week}", f"mark {week} --read {sheet}"])
+        time_each(root, ["status", "export -o term.csv", "log"])

@@ -57,7 +57,7 @@ def compile_bytecode() -> None:
 
 
 def timed(*jobs: tuple[Path, list[str]]) -> Timing:
-    """Run `python -m ...` in each folder, all at once. Memory is the peak of their processes' shares (PSS)."""
+    """Run `python -m ...` in each folder, all at once. Memory is the peak of their PSS."""
     began, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile() as log:
         running = [
@@ -73,7 +73,11 @@ def timed(*jobs: tuple[Path, list[str]]) -> Timing:
                     break
                 with contextlib.suppress(psutil.Error):
                     peak = max(
-                        peak, sum(p.memory_full_info().pss for p in (process, *process.children(recursive=True)))
+                        peak,
+                        sum(
+                            p.memory_full_info().pss
+                            for p in (process, *process.children(recursive=True))
+                        ),
                     )
     return Timing(time.perf_counter() - began, peak / 1024**2)
 
@@ -90,12 +94,18 @@ def generated_class(root: Path, week: str, count: int) -> dict[str, bytes]:
 
 
 def plain_class(root: Path, count: int) -> dict[str, bytes]:
-    """A course of six small exercises, as nbgrader's own tools make it. Its assignment is called "plain"."""
+    """An assignment called "plain", of six small exercises, as nbgrader's tools make it."""
 
     def cell(source: str, **role: Any) -> dict[str, Any]:
         flags = {"schema_version": 3, "grade": False, "solution": False, "locked": False}
         metadata = {"nbgrader": flags | role} if role else {}
-        return {"cell_type": "code", "source": source, "metadata": metadata, "outputs": [], "execution_count": None}
+        return {
+            "cell_type": "code",
+            "source": source,
+            "metadata": metadata,
+            "outputs": [],
+            "execution_count": None,
+        }
 
     def notebook(bodies: list[str]) -> bytes:
         cells = [cell("import numpy as np")]
@@ -103,14 +113,21 @@ def plain_class(root: Path, count: int) -> dict[str, bytes]:
             test = f"assert {name}(np.array([1, 2, 6])) == {value}"
             cells.append(cell(f"def {name}(x):\n    return {body}", grade_id=name, solution=True))
             cells.append(cell(test, grade_id=f"test_{name}", grade=True, locked=True, points=1))
-        kernel = {"kernelspec": {"name": "python3", "language": "python", "display_name": "Python 3"}}
-        return json.dumps({"cells": cells, "metadata": kernel, "nbformat": 4, "nbformat_minor": 4}).encode()
+        kernel = {
+            "kernelspec": {"name": "python3", "language": "python", "display_name": "Python 3"}
+        }
+        return json.dumps(
+            {"cells": cells, "metadata": kernel, "nbformat": 4, "nbformat_minor": 4}
+        ).encode()
 
     files.write(root / "source/plain/plain.ipynb", notebook([right for _, right, _, _ in PLAIN]))
     files.write(root / "nbgrader_config.py", "c = get_config()\n")
     timed((root, ["nbgrader", "generate_assignment", "plain"]))
     rng = random.Random(0)
-    return {name: notebook([f"{row[1 + (rng.random() < 0.25)]}  # {name}" for row in PLAIN]) for name in names(count)}
+    return {
+        name: notebook([f"{row[1 + (rng.random() < 0.25)]}  # {name}" for row in PLAIN])
+        for name in names(count)
+    }
 
 
 def hand_in(root: Path, week: str, work: dict[str, bytes]) -> None:

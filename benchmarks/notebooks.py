@@ -1,4 +1,4 @@
-"""Time what a student waits for: each visible check, each redraw of a widget, and each solved notebook.
+"""Time what a student waits for: each check, each redraw of a widget, and each solved notebook.
 
 python benchmarks/notebooks.py
 """
@@ -33,7 +33,10 @@ def checks(week: Week, given: dict[str, Any]) -> Iterator[tuple[float, str]]:
         for name, answers in sample_answers(week, kind).items():
             for answer in answers:
                 namespace = {**given, "np": np, "check": check}
-                namespace |= {key: inspect.unwrap(exercise.reference) for key, exercise in week.exercises.items()}
+                namespace |= {
+                    key: inspect.unwrap(exercise.reference)
+                    for key, exercise in week.exercises.items()
+                }
                 exec(answer, namespace)
                 yield seconds(exec, f"check({name})", namespace), name
 

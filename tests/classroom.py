@@ -19,7 +19,10 @@ from autograder.sandbox.launch import why_no_isolation
 from autograder.scaffold.make import init, new_week
 
 needs_isolation = pytest.mark.skipif(bool(why_no_isolation()), reason="this system cannot isolate")
-ENVIRONMENT = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+ENVIRONMENT = {
+    **os.environ,
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+}
 
 
 def free_port():
@@ -76,8 +79,8 @@ class Classroom:
         with (self.root / "source" / week / "exercises.py").open("a") as file:
             file.write(
                 "import dataclasses\n"
-                f"CHANGED = [e for e in list(globals().values()) if getattr(e, 'name', '') == {exercise!r}][-1]\n"
-                f"CHANGED = dataclasses.replace(CHANGED, {change})\n"
+                "NAMED = {getattr(e, 'name', ''): e for e in list(globals().values())}\n"
+                f"CHANGED = dataclasses.replace(NAMED[{exercise!r}], {change})\n"
             )
 
     def hand_in(self, student, work, week="week03"):
@@ -99,11 +102,21 @@ class Classroom:
         return {row["student"]: row for row in self.rows("out.csv")}
 
     def rows(self, path, **options):
-        return list(csv.DictReader(io.StringIO((self.root / path).read_text(encoding="utf-8-sig")), **options))
+        return list(
+            csv.DictReader(
+                io.StringIO((self.root / path).read_text(encoding="utf-8-sig")), **options
+            )
+        )
 
 
 def code(source):
-    return {"cell_type": "code", "metadata": {}, "source": source, "outputs": [], "execution_count": None}
+    return {
+        "cell_type": "code",
+        "metadata": {},
+        "source": source,
+        "outputs": [],
+        "execution_count": None,
+    }
 
 
 def text(source):
@@ -143,7 +156,10 @@ class Notebook:
     def answered_from(self, master):
         for cell in Notebook(master).cells:
             if (role := cell["metadata"].get("nbgrader", {})).get("solution"):
-                self.write(role["grade_id"], cell["source"] if cell["cell_type"] == "code" else "My explanation.")
+                self.write(
+                    role["grade_id"],
+                    cell["source"] if cell["cell_type"] == "code" else "My explanation.",
+                )
         return self
 
     @property
@@ -154,7 +170,11 @@ class Notebook:
         return json.dumps(self.data, indent=1).encode()
 
     def at(self, name):
-        return next(i for i, c in enumerate(self.cells) if c["metadata"].get("nbgrader", {}).get("grade_id") == name)
+        return next(
+            i
+            for i, c in enumerate(self.cells)
+            if c["metadata"].get("nbgrader", {}).get("grade_id") == name
+        )
 
     def cell(self, name):
         return self.cells[self.at(name)]

@@ -18,11 +18,17 @@ def week(name):
 
 def prose(name):
     """A week's lesson and questions as one line of text."""
-    texts = (path.read_text() for path in week(name).folder.iterdir() if path.name in ("lesson.md", "questions.toml"))
+    texts = (
+        path.read_text()
+        for path in week(name).folder.iterdir()
+        if path.name in ("lesson.md", "questions.toml")
+    )
     return " ".join(" ".join(texts).split())
 
 
 def printed(name):
     """What the built solution printed."""
     cells = json.loads((ROOT / "solutions" / name / f"{name}.ipynb").read_bytes())["cells"]
-    return "".join("".join(out.get("text", "")) for cell in cells for out in cell.get("outputs", []))
+    return "".join(
+        "".join(out.get("text", "")) for cell in cells for out in cell.get("outputs", [])
+    )

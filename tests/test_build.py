@@ -11,10 +11,17 @@ from autograder.build.weeks import build, drift, write_syllabus
 from autograder.course.folder import Course
 from autograder.problem import Problem
 
-LESSON, EXERCISES, QUESTIONS = (f"source/week09/{name}" for name in ("lesson.md", "exercises.py", "questions.toml"))
+LESSON, EXERCISES, QUESTIONS = (
+    f"source/week09/{name}" for name in ("lesson.md", "exercises.py", "questions.toml")
+)
 REFERENCE = "source/reference/week09.py"
 MISTAKES = {
-    "mistake passes": (EXERCISES, "lambda y: y.max()", "lambda y: np.ptp(y)", "the known mistake maximum passes"),
+    "mistake passes": (
+        EXERCISES,
+        "lambda y: y.max()",
+        "lambda y: np.ptp(y)",
+        "the known mistake maximum passes",
+    ),
     "solution fails": (
         REFERENCE,
         "float(np.max(y) - np.min(y))",
@@ -40,11 +47,18 @@ MISTAKES = {
         "if True:",
         "an untouched notebook stops with NotImplementedError",
     ),
-    "blank earns": (
+    "answer given": (
         LESSON,
         "%exercise value_range\n```",
         "%exercise value_range\n```\n```python\n%given week09.value_range\n```",
         "holds the answer",
+    ),
+    "blank earns": (
+        LESSON,
+        "progress, ready\n",
+        "progress, ready\n\ncheck = lambda f, real=check: real(spread)\n"
+        "spread = lambda y: np.ptp(y)\nspread.__name__ = 'value_range'\n",
+        "test_value_range is not left open in an untouched notebook",
     ),
     "unknown directive": (
         LESSON,
@@ -52,7 +66,12 @@ MISTAKES = {
         "%exercise value_rnage",
         "lesson.md: %exercise value_rnage is not declared",
     ),
-    "unused exercise": (LESSON, "%exercise value_range", "pass", "value_range is declared but not used"),
+    "unused exercise": (
+        LESSON,
+        "%exercise value_range",
+        "pass",
+        "value_range is declared but not used",
+    ),
     "declaration crashes": (EXERCISES, "rng.normal", "rng.nomral", "exercises.py, line"),
     "no key": (
         QUESTIONS,
@@ -61,7 +80,12 @@ MISTAKES = {
         "questions.toml: post.1: exactly one",
     ),
     "not a date": ("source/course.toml", "points =", "due = 2027-02-30\npoints =", "2027-02-30"),
-    "misspelt setting": ("source/course.toml", "points =", "pionts =", "pionts: there is no such setting"),
+    "misspelt setting": (
+        "source/course.toml",
+        "points =",
+        "pionts =",
+        "pionts: there is no such setting",
+    ),
 }
 
 

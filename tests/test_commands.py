@@ -38,9 +38,13 @@ def test_every_command_in_the_manual_parses_and_every_link_leads_somewhere():
 
 def test_help_loads_no_heavy_library():
     ran = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "autograder", "--help"], capture_output=True, text=True
+        [sys.executable, "-X", "importtime", "-m", "autograder", "--help"],
+        capture_output=True,
+        text=True,
     )
-    assert "grade" in ran.stdout and not re.search(r"\| +(numpy|nbgrader|pydantic)$", ran.stderr, re.MULTILINE)
+    assert "grade" in ran.stdout and not re.search(
+        r"\| +(numpy|nbgrader|pydantic)$", ran.stderr, re.MULTILINE
+    )
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +64,9 @@ def test_the_demo_goes_from_release_to_an_uploadable_sheet(demo):
         assert float(row["total"]) == pytest.approx(total, abs=0.04)
         grade = next(line["Grade"] for line in uploaded if line["Email address"] == row["student"])
         assert float(grade) == pytest.approx(float(row["total"]) * 100 / 11, abs=0.01)
-    assert all((demo.root.parent / line.split()[-1]).exists() for line in demo.said.splitlines()[-4:])
+    assert all(
+        (demo.root.parent / line.split()[-1]).exists() for line in demo.said.splitlines()[-4:]
+    )
 
 
 @pytest.mark.parametrize(
@@ -78,6 +84,9 @@ def test_the_demo_goes_from_release_to_an_uploadable_sheet(demo):
         ("init .", "not empty"),
         ("new week03", "exists already"),
         ("release start --solutions --zip x.zip", "no deadline"),
+        ("collect week03 --from moodle", "Name one"),
+        ("mark week03 --student nobody --score 1 --reason x", "No student has the id"),
+        ("mark week03 --student nobody --reason x", "--score or --clear"),
     ],
 )
 def test_a_bad_request_gets_one_line(demo, line, said):
@@ -85,17 +94,27 @@ def test_a_bad_request_gets_one_line(demo, line, said):
     assert said in message and "\n" not in message
 
 
-def test_model_solutions_wait_for_the_last_extension_and_the_cut_off_and_hold_no_hidden_test(tmp_path):
+def test_model_solutions_wait_for_the_last_extension_and_the_cut_off_and_hold_no_hidden_test(
+    tmp_path,
+):
     room = Classroom.small(tmp_path)
     room.edit("source/course.toml", "[weeks]", 'time_zone = "UTC"\n[weeks]')
-    room.edit("source/course.toml", "points =", "due = 2020-01-01\nextensions = { ana = 2999-01-01 }\npoints =")
+    room.edit(
+        "source/course.toml",
+        "points =",
+        "due = 2020-01-01\nextensions = { ana = 2999-01-01 }\npoints =",
+    )
     assert "2999" in room.refuses("release", "week09", "--solutions", "--zip", "s.zip")
     room.edit("source/course.toml", "2999", "2020")
     room.edit("source/course.toml", "[weeks]", "[late]\ncutoff_days = 365_000\n[weeks]")
-    assert "can earn points until 3019" in room.refuses("release", "week09", "--solutions", "--zip", "s.zip")
+    assert "can earn points until 3019" in room.refuses(
+        "release", "week09", "--solutions", "--zip", "s.zip"
+    )
     room.edit("source/course.toml", "365_000", "5")
     room.run("release", "week09", "--solutions", "--zip", "s.zip")
-    text = zipfile.ZipFile(tmp_path / "s.zip").read("week09-solutions/week09-solutions.ipynb").decode()
+    text = (
+        zipfile.ZipFile(tmp_path / "s.zip").read("week09-solutions/week09-solutions.ipynb").decode()
+    )
     assert "np.max(y) - np.min(y)" in text and "hidden" not in text.lower()
     nbformat.validate(json.loads(text))
 
@@ -116,7 +135,8 @@ def test_the_tas_guide_can_be_followed(tmp_path):
         zipped({"Ana Ruiz_7_assignsubmission_file/week03.ipynb": Notebook.solved()})
     )
     (tmp_path / "worksheet.csv").write_text(
-        "Identifier,Full name,Email address,Grade,Maximum grade\nParticipant 7,Ana Ruiz,ana@example.org,,11\n"
+        "Identifier,Full name,Email address,Grade,Maximum grade\n"
+        "Participant 7,Ana Ruiz,ana@example.org,,11\n"
     )
     for commands in blocks("tas.md", "sh"):
         follow(room, commands)
@@ -127,15 +147,25 @@ def test_the_tas_guide_can_be_followed(tmp_path):
 @needs_isolation
 def test_the_authoring_guide_adds_an_exercise_that_grades(tmp_path):
     room = Classroom.new(tmp_path)
-    (reference, declaration), (start, build) = blocks("authoring.md", "python"), blocks("authoring.md", "sh")
+    (reference, declaration), (start, build) = (
+        blocks("authoring.md", "python"),
+        blocks("authoring.md", "sh"),
+    )
     follow(room, start)
-    for path, text in {"source/reference/week09.py": reference, "source/week09/exercises.py": declaration}.items():
+    for path, text in {
+        "source/reference/week09.py": reference,
+        "source/week09/exercises.py": declaration,
+    }.items():
         with (tmp_path / path).open("a") as file:
             file.write(text)
-    room.edit("source/week09/lesson.md", "%exercise value_range", "%exercise value_range\n%exercise huber")
+    room.edit(
+        "source/week09/lesson.md", "%exercise value_range", "%exercise value_range\n%exercise huber"
+    )
     follow(room, build)
     blank = tmp_path / "notebooks/week09/week09.ipynb"
-    right = "def huber(y, p, d): a = abs(y - p); m = np.minimum(a, d); return np.mean(m * (a - m / 2))"
+    right = (
+        "def huber(y, p, d): a = abs(y - p); m = np.minimum(a, d); return np.mean(m * (a - m / 2))"
+    )
     room.hand_in("ana", Notebook(blank).write("huber", right), "week09")
     room.hand_in("bo", Notebook(blank).write("huber", right.replace("mean", "sum")), "week09")
     graded = room.grade("week09")
@@ -144,8 +174,20 @@ def test_the_authoring_guide_adds_an_exercise_that_grades(tmp_path):
 
 def test_a_lesson_runs_as_a_notebook(tmp_path):
     room = Classroom.small(tmp_path)
-    lesson = ["--to", "ipynb", "--execute", "--run-path", ".", "-o", tmp_path / "ran.ipynb", "lesson.md"]
+    lesson = [
+        "--to",
+        "ipynb",
+        "--execute",
+        "--run-path",
+        ".",
+        "-o",
+        tmp_path / "ran.ipynb",
+        "lesson.md",
+    ]
     subprocess.run(
-        [sys.executable, "-m", "jupytext", *lesson], cwd=room.root / "source/week09", env=ENVIRONMENT, check=True
+        [sys.executable, "-m", "jupytext", *lesson],
+        cwd=room.root / "source/week09",
+        env=ENVIRONMENT,
+        check=True,
     )
     assert "every function passes" in (tmp_path / "ran.ipynb").read_text()

@@ -1,1 +1,1 @@
-"""Turn `source` into `solutions` and `notebooks`, and refuse a week that would grade or teach wrongly."""
+"""Turn `source` into a solved master in `solutions` and a student's copy in `notebooks`."""

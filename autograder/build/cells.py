@@ -12,6 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from losslab.declare import Function
 
+from ..course.outline import marking_guide
 from ..course.questions import Card, Question, Written
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
@@ -23,38 +24,48 @@ def role(name: str, **flags: Any) -> dict[str, Any]:
     return {"nbgrader": {"schema_version": 3, "grade_id": name, **unset, **flags}}
 
 
-def points_text(points: float) -> str:
+def worth(points: float) -> str:
     return f"{points:g} point{'' if points == 1 else 's'}"
 
 
 def function_text(function: Function) -> tuple[str, str]:
-    """A reference as a student would write it, without guard or annotations: its head and its body."""
+    """A reference's head and body as a student would write them, without guard or annotations."""
     source = textwrap.dedent(inspect.getsource(function))
     node, lines = ast.parse(source).body[0], source.rstrip().split("\n")
     if not isinstance(node, ast.FunctionDef) or not ast.get_docstring(node) or len(node.body) < 2:
-        raise ValueError(f"{function.__name__} must be a `def` with a docstring, which is the student's specification")
+        raise ValueError(
+            f"{function.__name__} must be a `def` with a docstring, "
+            "which is the student's specification"
+        )
     for argument in ast.walk(node.args):
         if isinstance(argument, ast.arg):
             argument.annotation = None
     docstring = node.body[0]
-    head = [f"def {node.name}({ast.unparse(node.args)}):", *lines[docstring.lineno - 1 : docstring.end_lineno]]
+    head = [
+        f"def {node.name}({ast.unparse(node.args)}):",
+        *lines[docstring.lineno - 1 : docstring.end_lineno],
+    ]
     return "\n".join(head), "\n".join(lines[docstring.end_lineno :])
 
 
 def _test(week: str, name: str, visible: str, answer: str, points: float) -> NotebookNode:
     source = (
-        f"{visible}  # {points_text(points)}\n"
+        f"{visible}  # {worth(points)}\n"
         "### BEGIN HIDDEN TESTS\n"
         "from autograder.hidden import hidden_check\n"
         f'hidden_check("{week}", "{name}", {answer}, points={points:g})\n'
         "### END HIDDEN TESTS"
     )
-    return new_code_cell(source, metadata=role(f"test_{name}", grade=True, locked=True, points=points))
+    return new_code_cell(
+        source, metadata=role(f"test_{name}", grade=True, locked=True, points=points)
+    )
 
 
 def exercise(week: str, function: Function, points: float) -> list[NotebookNode]:
     name, (head, body) = function.__name__, function_text(function)
-    solution = new_code_cell(f"{head}\n    {BEGIN}\n{body}\n    {END}", metadata=role(name, solution=True))
+    solution = new_code_cell(
+        f"{head}\n    {BEGIN}\n{body}\n    {END}", metadata=role(name, solution=True)
+    )
     return [solution, _test(week, name, f"check({name})", name, points)]
 
 
@@ -64,7 +75,10 @@ def given(function: Function) -> list[NotebookNode]:
 
 
 def question_text(asked: Question) -> str:
-    options = [f"- **{letter})** {option.text}" for letter, option in zip(asked.letters, asked.options, strict=False)]
+    options = [
+        f"- **{letter})** {option.text}"
+        for letter, option in zip(asked.letters, asked.options, strict=False)
+    ]
     return "\n".join([asked.prompt.strip(), "", *options]).strip()
 
 
@@ -81,16 +95,19 @@ def question(week: str, asked: Question, points: float) -> list[NotebookNode]:
 
 
 def written(task: Written, points: float) -> list[NotebookNode]:
-    whole = sum(line.share for line in task.rubric)
-    rubric = "\n".join(f"- {round(points * line.share / whole, 2):g}: {line.text}" for line in task.rubric)
-    answer = f"**Model answer.** {task.model.strip()}\n\n**Rubric.**\n\n{rubric}"
+    answer = marking_guide(task.model, task.rubric_lines, points)
     how = "Double-click the cell below and write in it."
     return [
-        new_markdown_cell(f"**Written answer ({points_text(points)}).** {task.prompt.strip()}\n\n*{how}*"),
+        new_markdown_cell(
+            f"**Written answer ({worth(points)}).** {task.prompt.strip()}\n\n*{how}*"
+        ),
         new_markdown_cell(answer, metadata=role(task.id, solution=True, grade=True, points=points)),
     ]
 
 
 def cards(deck: list[Card]) -> list[NotebookNode]:
-    folded = (f"<details>\n<summary>{html.escape(c.front, False)}</summary>\n\n{c.back}\n\n</details>" for c in deck)
+    folded = (
+        f"<details>\n<summary>{html.escape(c.front, False)}</summary>\n\n{c.back}\n\n</details>"
+        for c in deck
+    )
     return [new_markdown_cell("\n\n".join(folded))]

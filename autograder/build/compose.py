@@ -1,8 +1,6 @@
 """Expand a week's `lesson.md` into its master notebook."""
 
-import itertools
-import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,13 +8,13 @@ import jupytext
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
+from ..course.lesson import DIRECTIVE, PART
+from ..course.outline import Item, Kind, share_points
 from ..course.week import Week, reference_function
-from ..files import digest
+from ..grade.match import content_id
 from ..problem import Problem
 from . import cells
 
-KINDS = ("exercise", "given", "question", "written", "cards")
-DIRECTIVE = re.compile(rf"%({'|'.join(KINDS)})\b *(\S*)\s*")
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
@@ -27,97 +25,144 @@ METADATA = {
 class Directive:
     kind: str
     name: str
+    part: str = ""  # the `##` heading that it is under
 
 
-def compose(week: Week) -> NotebookNode:
+@dataclass
+class Lesson:
+    master: NotebookNode
+    items: dict[str, Item]  # by name
+    given: list[str]  # the references that it supplies, as in "losses.mse"
+
+
+def compose(week: Week) -> Lesson:
     try:
         pieces = list(_read(week))
-        points = _points(week, pieces)
+        directives = [piece for piece in pieces if isinstance(piece, Directive)]
+        items = _items(week, directives)
         built = [_title(week)]
-        for _, piece in pieces:
-            built += expand(week, piece, points.get(piece.name, 0)) if isinstance(piece, Directive) else [piece]
+        for piece in pieces:
+            built += expand(week, piece, items) if isinstance(piece, Directive) else [piece]
+        _give_ids(built)
     except ValueError as error:
         raise Problem(f"source/{week.name}/lesson.md: {error}.") from None
-    seen: dict[str, int] = defaultdict(int)
+    given = [directive.name for directive in directives if directive.kind == "given"]
+    return Lesson(new_notebook(cells=built, metadata=METADATA), items, given)
+
+
+def _give_ids(built: list[NotebookNode]) -> None:
+    """Ids follow content, so that an edit elsewhere leaves them alone. No key shows through one."""
+    seen: Counter[str] = Counter()
     for cell in built:
-        # Ids follow content, so that an edit elsewhere leaves them alone. A key must not show through one.
         name = cell.metadata.get("nbgrader", {}).get("grade_id")
-        stem = name or digest(cell.source)[:10]
+        stem = name or content_id(cell.source)
         seen[stem] += 1
         if name and seen[stem] > 1:
-            raise Problem(f"source/{week.name}/lesson.md: {name} appears twice. Keep one.")
+            raise ValueError(f"{name} appears twice. Keep one")
         cell.id = stem if seen[stem] == 1 else f"{stem}-{seen[stem]}"
-    return new_notebook(cells=built, metadata=METADATA)
 
 
-def _read(week: Week) -> Iterator[tuple[str, Directive | NotebookNode]]:
-    """The lesson's cells and directives, each with the part (the `##` heading) that it is under."""
+def _read(week: Week) -> Iterator[Directive | NotebookNode]:
     text = (week.folder / "lesson.md").read_text(encoding="utf-8-sig")
     lesson = jupytext.reads(text, fmt={"extension": ".md", "split_at_heading": True})
     part, points = "", week.syllabus.entry(week.name).points
     for cell in lesson.cells:
         cell.metadata = {key: value for key, value in cell.metadata.items() if key == "tags"}
-        if cell.cell_type == "markdown" and (heading := re.match(r"## +(.+)", cell.source)):
+        if cell.cell_type == "markdown" and (heading := PART.match(cell.source)):
             part = heading[1].strip().lower()
             if part in points:
-                worth = f"{heading[0]}\n\n*{cells.points_text(points[part])}*"
-                cell.source = cell.source.replace(heading[0], worth, 1)
+                with_points = f"{heading[0]}\n\n*{cells.worth(points[part])}*"
+                cell.source = cell.source.replace(heading[0], with_points, 1)
         if cell.cell_type == "code":
-            lines = [line for line in cell.source.split("\n") if line.strip() and line != "%load_ext autograder"]
-            found = [Directive(*match.groups()) for line in lines if (match := DIRECTIVE.fullmatch(line))]
-            if len(found) == len(lines):
-                yield from ((part, directive) for directive in found)
+            if (directives := _directives(cell.source, part)) is not None:
+                yield from directives
                 continue
-            if found:
-                raise ValueError(f"%{found[0].kind} {found[0].name} shares a cell with code. Give it its own")
             if "from losslab import" in cell.source and not part:
                 cell.metadata = cells.role("setup", locked=True)
-        yield part, cell
+        yield cell
 
 
-def _points(week: Week, pieces: list[tuple[str, Directive | NotebookNode]]) -> dict[str, float]:
-    """Share each part's points among its items by weight, in hundredths that add up exactly."""
-    declared = {
-        "exercise": {name: exercise.weight for name, exercise in week.exercises.items()},
-        "question": {name: question.weight for name, question in week.questions.asked.items()},
-        "written": {task.id: task.weight for task in week.questions.written},
-    }
-    weights: dict[str, dict[str, float]] = defaultdict(dict)
-    for part, piece in pieces:
-        if isinstance(piece, Directive) and piece.kind in declared:
-            if piece.name not in declared[piece.kind]:
-                home = "exercises.py" if piece.kind == "exercise" else "questions.toml"
-                raise ValueError(f"%{piece.kind} {piece.name} is not declared in source/{week.name}/{home}")
-            weights[part][piece.name] = declared[piece.kind][piece.name]
-    for kind, names in declared.items():
-        if unused := [name for name in names if not any(name in items for items in weights.values())]:
-            raise ValueError(f"{unused[0]} is declared but not used. Add a code cell with `%{kind} {unused[0]}`")
-    parts, points = week.syllabus.entry(week.name).points, dict[str, float]()
-    for part in sorted(parts.keys() | weights.keys()) if parts else ():
+def _directives(source: str, part: str) -> list[Directive] | None:
+    """A cell's directives, or None if it is ordinary code."""
+    lines = [
+        line for line in source.split("\n") if line.strip() not in ("", "%load_ext autograder")
+    ]
+    matches = filter(None, map(DIRECTIVE.fullmatch, lines))
+    found = [Directive(match[1], match[2], part) for match in matches]
+    if len(found) == len(lines):
+        return found
+    if found:
+        first = found[0]
+        raise ValueError(f"%{first.kind} {first.name} shares a cell with code. Give it its own")
+    return None
+
+
+def _declared(week: Week) -> dict[tuple[str, str], Item]:
+    """Each declared item by its directive and name, before it has a part and points."""
+    found, questions = {}, week.questions
+    for name, exercise in week.exercises.items():
+        item = Item(week.name, f"test_{name}", name, Kind.FUNCTION, 0, [name])
+        item.weight = exercise.weight
+        found["exercise", name] = item
+    for name, question in questions.asked.items():
+        kind = Kind.QUESTION if question in questions.post else Kind.OPINION
+        item = Item(week.name, f"test_{name}", name, kind, 0, [name], weight=question.weight)
+        item.prompt = cells.question_text(question)
+        item.concept = "" if question in questions.predict else question.concept
+        item.takes_one_letter = bool(question.letters) and not question.several
+        found["question", name] = item
+    for task in questions.written:
+        item = Item(week.name, task.id, task.id, Kind.WRITTEN, 0, [task.id], weight=task.weight)
+        item.prompt, item.model, item.rubric = task.prompt.strip(), task.model, task.rubric_lines
+        found["written", task.id] = item
+    return found
+
+
+def _items(week: Week, directives: list[Directive]) -> dict[str, Item]:
+    declared, items = _declared(week), {}
+    for directive in directives:
+        kind, name = directive.kind, directive.name
+        if (kind, name) in declared:
+            items[name] = declared[kind, name]
+            items[name].part = directive.part
+        elif kind not in ("given", "cards"):
+            home = "exercises.py" if kind == "exercise" else "questions.toml"
+            raise ValueError(f"%{kind} {name} is not declared in source/{week.name}/{home}")
+    for kind, name in declared:
+        if name not in items:
+            advice = f"Add a code cell with `%{kind} {name}`"
+            raise ValueError(f"{name} is declared but not used. {advice}")
+    parts = week.syllabus.entry(week.name).points
+    _check_parts(parts, {str(item.part) for item in items.values()})
+    weights = {name: (str(item.part), item.weight) for name, item in items.items()}
+    for name, points in share_points(parts, weights).items():
+        items[name].points = points
+    return items
+
+
+def _check_parts(parts: dict[str, float], with_items: set[str]) -> None:
+    for part in sorted(parts.keys() | with_items) if parts else ():
         if part not in parts:
-            raise ValueError(f"the part {part!r} has graded items, and source/course.toml gives it no points")
-        if not weights[part] and parts[part]:
-            raise ValueError(f"source/course.toml gives points to {part!r}, and no such `##` part has a graded item")
-        whole = sum(weights[part].values())
-        marks = [
-            0,
-            *(round(100 * parts[part] * so_far / whole) for so_far in itertools.accumulate(weights[part].values())),
-        ]
-        points |= {
-            name: (high - low) / 100 for name, (low, high) in zip(weights[part], itertools.pairwise(marks), strict=True)
-        }
-    return points
+            raise ValueError(
+                f"the part {part!r} has graded items, and source/course.toml gives it no points"
+            )
+        if parts[part] and part not in with_items:
+            raise ValueError(
+                f"source/course.toml gives points to {part!r}, "
+                "and no such `##` part has a graded item"
+            )
 
 
-def expand(week: Week, directive: Directive, points: float) -> list[NotebookNode]:
+def expand(week: Week, directive: Directive, items: dict[str, Item]) -> list[NotebookNode]:
     name = directive.name
     match directive.kind:
         case "exercise":
-            return cells.exercise(week.name, week.exercises[name].reference, points)
+            return cells.exercise(week.name, week.exercises[name].reference, items[name].points)
         case "question":
-            return cells.question(week.name, week.questions.asked[name], points)
+            return cells.question(week.name, week.questions.asked[name], items[name].points)
         case "written":
-            return cells.written(next(task for task in week.questions.written if task.id == name), points)
+            task = next(task for task in week.questions.written if task.id == name)
+            return cells.written(task, items[name].points)
         case "given":
             return cells.given(reference_function(week.root, name))
     return cells.cards(week.questions.card)
@@ -125,7 +170,7 @@ def expand(week: Week, directive: Directive, points: float) -> list[NotebookNode
 
 def _title(week: Week) -> NotebookNode:
     entry, due = week.syllabus.entry(week.name), week.syllabus.due(week.name)
-    facts = [week.syllabus.title, cells.points_text(entry.total) if entry.total else "no points"]
+    facts = [week.syllabus.title, cells.worth(entry.total) if entry.total else "no points"]
     if due:
         facts.append(f"due {due:%A} {due.day} {due:%B %Y, %H:%M} ({due.tzinfo})")
     return new_markdown_cell(f"# {entry.title}\n\n*{' · '.join(facts)}*")

@@ -12,8 +12,9 @@ from nbgrader.preprocessors import ClearHiddenTests
 from traitlets.config import Config
 
 from .. import files
+from ..course.lesson import DIRECTIVE_KINDS
 from ..course.week import load_week
-from .compose import KINDS, Directive, compose, expand
+from .compose import Directive, compose, expand
 from .handout import supplies
 from .student_copy import through
 
@@ -21,10 +22,8 @@ from .student_copy import through
 def register(shell: Any) -> None:
     folder = Path.cwd()
     week = load_week(folder.parent.parent, folder.name)
-    master = compose(week)
-    points = {
-        cell.id.removeprefix("test_"): cell.metadata.get("nbgrader", {}).get("points", 0) for cell in master.cells
-    }
+    lesson = compose(week)
+    master = lesson.master
     # The lesson runs among the files that students will have. The shell keeps the folder alive.
     shell.handout = tempfile.TemporaryDirectory(prefix="losslab-")
     files.fill(Path(shell.handout.name), supplies(week, master))
@@ -32,11 +31,17 @@ def register(shell: Any) -> None:
     sys.path.insert(0, shell.handout.name)
 
     def run(kind: str, line: str) -> None:
-        master.cells = expand(week, Directive(kind, line.strip()), points.get(line.strip(), 0))
+        master.cells = expand(week, Directive(kind, line.strip()), lesson.items)
         for cell in through(master, Config(), ClearHiddenTests).cells:
-            display(Code(cell.source, language="python") if cell.cell_type == "code" else Markdown(cell.source))
+            display(
+                Code(cell.source, language="python")
+                if cell.cell_type == "code"
+                else Markdown(cell.source)
+            )
             if cell.cell_type == "code":
                 shell.ex(cell.source)
 
-    for kind in KINDS:
-        shell.register_magic_function(functools.wraps(run)(functools.partial(run, kind)), "line", kind)
+    for kind in DIRECTIVE_KINDS:
+        shell.register_magic_function(
+            functools.wraps(run)(functools.partial(run, kind)), "line", kind
+        )

@@ -1,4 +1,4 @@
-"""Run a notebook in a real kernel, in a copy of its handout, and keep outputs that repeat exactly."""
+"""Run a notebook in a real kernel, among its handout's files, with outputs that repeat."""
 
 import copy
 import os
@@ -19,11 +19,14 @@ from ..problem import Problem
 CELL_SECONDS = 300
 
 
-def execute(week: Week, notebook: NotebookNode, beside: dict[str, bytes], which: str) -> NotebookNode:
+def execute(
+    week: Week, notebook: NotebookNode, beside: dict[str, bytes], which: str
+) -> NotebookNode:
     notebook, running = copy.deepcopy(notebook), []
     # With no folders to search, Jupyter falls back on the Python that runs this, which has the kit.
     manager = AsyncKernelManager(
-        kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), transport="tcp" if sys.platform == "win32" else "ipc"
+        kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
+        transport="tcp" if sys.platform == "win32" else "ipc",
     )
     with (
         tempfile.TemporaryDirectory(prefix=".losslab-", dir=week.root) as folder,
@@ -43,21 +46,22 @@ def execute(week: Week, notebook: NotebookNode, beside: dict[str, bytes], which:
         metadata = copy.deepcopy(notebook.metadata)
         try:
             client.execute(cwd=folder, env={**os.environ, "LOSSLAB_STATIC": "1"}, cleanup_kc=True)
-        except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
-            cause = (
-                f"{error.ename}: {error.evalue}" if isinstance(error, CellExecutionError) else "a dead or stuck kernel"
-            )
-            raise Problem(
-                f"source/{week.name}/lesson.md: {which} stops with {cause}, in {_named(running[-1])}"
+        except CellExecutionError as error:
+            fault = f"{which} stops with {error.ename}: {error.evalue}"
+            raise _refusal(week, fault, running[-1]) from None
+        except (CellTimeoutError, DeadKernelError):
+            raise _refusal(
+                week, f"{which} stops with a dead or stuck kernel", running[-1]
             ) from None
     notebook.metadata = metadata
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
             if output.get("name") == "stderr":
                 warning = output.text.strip().split("\n")[0]
-                raise Problem(f"source/{week.name}/lesson.md: {which} warns ({warning}), in {_named(cell.source)}")
+                raise _refusal(week, f"{which} warns ({warning})", cell.source)
     return notebook
 
 
-def _named(source: str) -> str:
-    return f"the cell that starts `{source.splitlines()[0]}`."
+def _refusal(week: Week, fault: str, cell: str) -> Problem:
+    start = cell.splitlines()[0]
+    return Problem(f"source/{week.name}/lesson.md: {fault}, in the cell that starts `{start}`.")

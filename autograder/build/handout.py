@@ -1,4 +1,4 @@
-"""Everything that lies beside a week's notebook: its checks, its files and its share of `losslab`."""
+"""What lies beside a week's notebook: its checks, its files and its share of `losslab`."""
 
 import json
 import re
@@ -7,60 +7,72 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-import losslab
-from losslab.stored import FILE
+from losslab.stored import CHECKS_FILE
 
 from .. import files
 from ..course.trials import visible_trial
 from ..course.week import Week
+from ..grade.version import student_package
 
-PACKAGE = Path(losslab.__file__).parent
-
-
-def exercise_order(week: Week, master: NotebookNode) -> list[str]:
-    return [cell.id for cell in master.cells if cell.id in week.exercises]
+PACKAGE = student_package()
 
 
-def supplies(week: Week, master: NotebookNode) -> dict[str, bytes]:
-    entry = week.syllabus.entry(week.name)
-    trials: dict[str, Any] = {}
-    for name in exercise_order(week, master):
-        trials[name] = visible_trial(week.exercises[name]).to_json()
-        if not entry.diagnoses:
-            trials[name] |= {"lookalikes": [], "terms": {}}
+def visible_check(week: Week, exercise: str, with_hints: bool = True) -> dict[str, Any]:
+    trial = visible_trial(week.exercises[exercise])
+    if not with_hints or week.syllabus.entry(week.name).is_exam:
+        trial.lookalikes, trial.terms = list, dict
+    return trial.to_json()
+
+
+def checks_file(checks: dict[str, Any]) -> bytes:
+    return json.dumps(checks, separators=(",", ":")).encode()
+
+
+def supplies(week: Week, master: NotebookNode, with_hints: bool = True) -> dict[str, bytes]:
+    entry, questions = week.syllabus.entry(week.name), week.questions
+    in_order = [cell.id for cell in master.cells if cell.id in week.exercises]
+    how_to_hand_in = (
+        f"To hand in: save, then submit {week.name} in nbgrader's Assignment List, "
+        f"or upload `{week.name}.ipynb` where your course asks for it."
+    )
     checks = {
-        "exercises": trials,
+        "exercises": {name: visible_check(week, name, with_hints) for name in in_order},
         "diagnoses": entry.diagnoses,
-        "questions": {name: {"letters": q.letters, "several": q.several} for name, q in week.questions.asked.items()},
-        "written": [task.id for task in week.questions.written],
-        "practice": [question.model_dump(exclude_none=True) for question in week.questions.practice],
-        "hand_in": f"To hand in: save, then submit {week.name} in nbgrader's Assignment List, or upload "
-        f"`{week.name}.ipynb` where your course asks for it."
-        if entry.total
-        else "There is nothing to hand in.",
+        "questions": {
+            name: {"letters": question.letters, "several": question.several}
+            for name, question in questions.asked.items()
+        },
+        "written": [task.id for task in questions.written],
+        "practice": [question.model_dump(exclude_none=True) for question in questions.practice],
+        "hand_in": how_to_hand_in if entry.total else "There is nothing to hand in.",
     }
-    return {**files.contents(week.folder / "files"), FILE: json.dumps(checks, separators=(",", ":")).encode()}
+    return {**files.contents(week.folder / "files"), CHECKS_FILE: checks_file(checks)}
 
 
 def package_for(code: str) -> dict[str, bytes]:
-    """The student package, with only the figure modules and data sets that a notebook's code names."""
+    """The student package, with only the figure modules and data sets that this code names."""
     everything = files.listing(PACKAGE)
-    figures = {
-        name for name in everything if name.startswith("figures/") and Path(name).stem not in ("__init__", "canvas")
-    }
     imports = "\n".join(re.findall(r"losslab\.figures.*", code))
-    used = {name for name in figures if re.search(rf"\b{Path(name).stem}\b", imports)}
-    code += "".join(everything[name].read_text(encoding="utf-8") for name in used)
-    unused_data = {n for n in everything if n.endswith(".csv") and not re.search(f"[\"']{Path(n).stem}[\"']", code)}
-    left_out = (figures - used) | unused_data
-    return {f"losslab/{name}": path.read_bytes() for name, path in everything.items() if name not in left_out}
+    left_out = set()
+    for name, path in everything.items():
+        if name.startswith("figures/") and path.stem not in ("__init__", "canvas"):
+            if re.search(rf"\b{path.stem}\b", imports):
+                code += path.read_text(encoding="utf-8")
+            else:
+                left_out.add(name)
+    for name, path in everything.items():
+        if name.endswith(".csv") and not re.search(f"[\"']{path.stem}[\"']", code):
+            left_out.add(name)
+    kept = sorted(everything.keys() - left_out)
+    return {f"losslab/{name}": everything[name].read_bytes() for name in kept}
 
 
 def code_of(notebook: dict[str, Any]) -> str:
-    return "\n".join("".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code")
+    code = [cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    return "\n".join("".join(source) for source in code)
 
 
 def handout(released: Path) -> dict[str, bytes]:
-    """A built week as students get it."""
+    """A built week with its package. It has earlier weeks' answers, so it passes the gate first."""
     built = files.contents(released)
     return {**built, **package_for(code_of(json.loads(built[f"{released.name}.ipynb"])))}

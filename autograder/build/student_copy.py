@@ -10,6 +10,15 @@ from traitlets.config import Config
 
 from .cells import BEGIN, END
 
+KEY = re.compile(rf"^{BEGIN}\nanswer = .*\n{END}$", re.MULTILINE)
+CLEARING = (
+    preprocessors.LockCells,
+    preprocessors.ClearSolutions,
+    preprocessors.ClearOutput,
+    preprocessors.ClearHiddenTests,
+    preprocessors.ClearMarkScheme,
+)
+
 
 def through(notebook: NotebookNode, config: Config, *steps: type, **resources: Any) -> NotebookNode:
     notebook = copy.deepcopy(notebook)
@@ -19,18 +28,11 @@ def through(notebook: NotebookNode, config: Config, *steps: type, **resources: A
 
 
 def student_copy(master: NotebookNode, config: Config) -> NotebookNode:
-    master = copy.deepcopy(master)
-    # nbgrader's stub raises an error, and an untouched notebook has to run. In a function that is harmless.
-    key = re.compile(rf"^{BEGIN}\nanswer = .*\n{END}$", re.MULTILINE)
-    questions = {i: key.sub("answer = None", c.source) for i, c in enumerate(master.cells) if _is_question(c)}
-    p = preprocessors
-    released = through(
-        master, config, p.LockCells, p.ClearSolutions, p.ClearOutput, p.ClearHiddenTests, p.ClearMarkScheme
+    released = through(master, config, *CLEARING)
+    # nbgrader's stub raises an error. Outside a function that would stop an untouched notebook.
+    for solved, cell in zip(master.cells, released.cells, strict=True):
+        if solved.metadata.get("losslab") == "question":
+            cell.source = KEY.sub("answer = None", solved.source)
+    return through(
+        released, config, preprocessors.ComputeChecksums, preprocessors.CheckCellMetadata
     )
-    for i, source in questions.items():
-        released.cells[i].source = source
-    return through(released, config, p.ComputeChecksums, p.CheckCellMetadata)
-
-
-def _is_question(cell: NotebookNode) -> bool:
-    return cell.metadata.get("losslab") == "question"

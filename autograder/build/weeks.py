@@ -1,41 +1,28 @@
 """Build weeks, skip those that are up to date, and notice drift and edits."""
 
 import json
-import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import nbformat
+from nbformat import NotebookNode
 
 from .. import files
 from ..course.folder import Course
-from ..course.week import Week, load_week, staff_code
+from ..course.sources import WeekSources
+from ..course.week import load_week, staff_code
 from ..problem import Problem
 from . import verify
 from .compose import compose
 from .execute import execute
 from .handout import code_of, package_for, supplies
 from .student_copy import student_copy
-from .syllabus_page import PAGE, syllabus_page
+from .syllabus_page import SYLLABUS_PAGE, syllabus_page
 
-STAMP = ".built.json"
-STEPS = ("source", "release")
-
-
-def declarations(week: Week) -> str:
-    """A fingerprint of the code and data that a week's checks come from."""
-    used = b"".join(
-        data for name, data in files.contents(week.folder).items() if name not in ("lesson.md", "samples.toml")
-    )
-    references = files.contents(week.root / "source" / "reference")
-    while named := [name for name in references if _imports(used, Path(name).stem)]:
-        used += b"".join(references.pop(name) for name in named)
-    return files.digest(used.replace(b"\r\n", b"\n"))
-
-
-def _imports(text: bytes, module: str) -> bool:
-    return bool(re.search(rf"(reference\.|from \.|from (reference|\.) import .*){module}\b".encode(), text))
+STAMP_FILE = ".built.json"
+GENERATED = ("source", "release")
+# In a stamp: what builds that never finished set out to write.
+UNFINISHED = "unfinished"
 
 
 def _essence(name: str, data: bytes) -> str:
@@ -43,79 +30,110 @@ def _essence(name: str, data: bytes) -> str:
     if not name.endswith(".ipynb"):
         return files.digest(data)
     try:
-        cells = json.loads(data)["cells"]
-        roles = [[c["metadata"].get("nbgrader", {}).get(key) for key in ("grade_id", "points")] for c in cells]
-        return files.digest(
-            [(c["cell_type"], "".join(c["source"])) for c in cells], [(a, float(b or 0)) for a, b in roles]
-        )
+        texts, roles = [], []
+        for cell in json.loads(data)["cells"]:
+            role = cell["metadata"].get("nbgrader", {})
+            texts.append((cell["cell_type"], "".join(cell["source"])))
+            roles.append((role.get("grade_id"), float(role.get("points") or 0)))
+        return files.digest(texts, roles)
     except (ValueError, KeyError, TypeError):
         return files.digest(data)
 
 
+def _essences(contents: dict[str, bytes]) -> dict[str, str]:
+    return {name: _essence(name, data) for name, data in contents.items()}
+
+
 class Build:
     def __init__(self, course: Course, name: str) -> None:
-        self.course, self.week = course, load_week(course.root, name)
-        self.master = compose(self.week)
+        self.course, self.week = course, load_week(course.root, name, course.syllabus)
+        self.master = compose(self.week).master
         self.released = student_copy(self.master, course.config)
-        self.notebook = f"{name}.ipynb"
-        self.folders = {step: course.path(step, name) for step in STEPS}
-        self.stamp_path = self.folders["source"] / STAMP
-        self.stamp: dict[str, Any] = (
-            json.loads(self.stamp_path.read_bytes()) if self.stamp_path.exists() else {"from": ""}
+        self.folders = {step: course.path(step, name) for step in GENERATED}
+        self.stamp_path = self.folders["source"] / STAMP_FILE
+        self.stamp: dict[str, Any] = {"from": ""}
+        if self.stamp_path.exists():
+            self.stamp = json.loads(self.stamp_path.read_bytes())
+        self.package = package_for(code_of(self.master))
+        self.origin = files.digest(
+            self.master.cells,
+            self.released.cells,
+            course.syllabus.entry(name).diagnoses,
+            WeekSources(course, name).built_from,
+            *self.package.values(),
         )
-        diagnoses = self.week.syllabus.entry(name).diagnoses
-        package = package_for(code_of(self.master)).values()
-        self.origin = files.digest(self.master.cells, self.released.cells, diagnoses, declarations(self.week), *package)
 
     def _on_disk(self, step: str) -> dict[str, str]:
-        return {name: _essence(name, data) for name, data in files.contents(self.folders[step]).items()}
-
-    def _shown(self, step: str, name: str) -> str:
-        return (self.folders[step] / name).relative_to(self.course.root).as_posix()
-
-    def edits(self) -> Iterator[str]:
-        """Files in the generated folders that the last build did not leave there."""
-        for step in STEPS:
-            for name, essence in self._on_disk(step).items():
-                if essence != self.stamp.get(step, {}).get(name):
-                    yield self._shown(step, name)
+        return _essences(files.contents(self.folders[step]))
 
     def is_current(self) -> bool:
-        return self.stamp["from"] == self.origin and all(self._on_disk(step) == self.stamp[step] for step in STEPS)
+        if self.stamp["from"] != self.origin:
+            return False
+        return all(self._on_disk(step) == self.stamp[step] for step in GENERATED)
 
     def run(self) -> None:
-        name = self.week.name
-        if path := next(self.edits(), None):
-            raise Problem(
-                f"{path} was edited or added by hand, and a build would lose that. "
-                f"Make the change in source/{name}, move the file away, and build again."
-            )
         with staff_code(self.course.root):
             for exercise in self.week.exercises.values():
                 verify.verify_exercise(self.week, exercise)
             beside = supplies(self.week, self.master)
-        everything = {**beside, **package_for(code_of(self.master))}
+        planned = self._folders(beside, self.master, self.released)
+        stamp = {step: _essences(planned[step]) for step in GENERATED}
+        self._refuse_to_lose_edits(stamp)
+        everything = {**beside, **self.package}
         verify.verify_no_leak(self.week, self.released, everything)
         solved = execute(self.week, self.master, everything, "the solution")
         verify.verify_scores(self.week, solved)
         blank = execute(self.week, self.released, everything, "an untouched notebook")
         verify.verify_blank(self.week, blank)
-        # Pictures from the untouched notebook owe nothing to an answer, so the student's copy can keep them.
-        for cell in blank.cells:
-            if cell.cell_type == "code":
-                cell.execution_count = None
-                cell.outputs = [
-                    out for out in cell.outputs if "image/png" in out.get("data", {}) and "execution_count" not in out
-                ]
-        stamp: dict[str, Any] = {"from": self.origin}
-        for step, notebook in zip(STEPS, (solved, blank), strict=True):
-            made = {**beside, self.notebook: (nbformat.writes(notebook) + "\n").encode()}
-            for old in self._on_disk(step).keys() - made.keys():
-                (self.folders[step] / old).unlink()
-            for file, data in made.items():
-                files.write(self.folders[step] / file, data)
-            stamp[step] = {file: _essence(file, data) for file, data in made.items()}
-        files.write(self.stamp_path, json.dumps(stamp, indent=1, sort_keys=True) + "\n")
+        self._write(self._folders(beside, solved, _with_pictures_only(blank)), stamp)
+
+    def _folders(
+        self, beside: dict[str, bytes], *notebooks: NotebookNode
+    ) -> dict[str, dict[str, bytes]]:
+        return {
+            step: {**beside, f"{self.week.name}.ipynb": (nbformat.writes(notebook) + "\n").encode()}
+            for step, notebook in zip(GENERATED, notebooks, strict=True)
+        }
+
+    def _refuse_to_lose_edits(self, planned: dict[str, Any]) -> None:
+        stamps = [self.stamp, planned, *self.stamp.get(UNFINISHED, [])]
+        for step in GENERATED:
+            for name, essence in self._on_disk(step).items():
+                if all(essence != stamp.get(step, {}).get(name) for stamp in stamps):
+                    path = (self.folders[step] / name).relative_to(self.course.root).as_posix()
+                    raise Problem(
+                        f"{path} was edited or added by hand, and a build would lose that. Make "
+                        f"the change in source/{self.week.name}, move the file away, "
+                        "and build again."
+                    )
+
+    def _write(self, made: dict[str, dict[str, bytes]], stamp: dict[str, Any]) -> None:
+        """Say first what will be written, so that after a kill it is not taken for an edit."""
+        unfinished = [*self.stamp.get(UNFINISHED, []), stamp]
+        _write_stamp(self.stamp_path, {**self.stamp, "from": "", UNFINISHED: unfinished})
+        for step, folder in self.folders.items():
+            for old in files.listing(folder).keys() - made[step].keys():
+                (folder / old).unlink()
+            for name, data in made[step].items():
+                files.write(folder / name, data)
+        _write_stamp(self.stamp_path, {**stamp, "from": self.origin})
+
+
+def _write_stamp(path: Path, stamp: dict[str, Any]) -> None:
+    files.write(path, json.dumps(stamp, indent=1, sort_keys=True) + "\n")
+
+
+def _with_pictures_only(blank: NotebookNode) -> NotebookNode:
+    """An untouched notebook's pictures owe nothing to an answer, so students can have them."""
+    for cell in blank.cells:
+        if cell.cell_type == "code":
+            cell.execution_count = None
+            cell.outputs = [
+                output
+                for output in cell.outputs
+                if "image/png" in output.get("data", {}) and "execution_count" not in output
+            ]
+    return blank
 
 
 def build(course: Course, name: str) -> bool:
@@ -128,11 +146,13 @@ def build(course: Course, name: str) -> bool:
 
 
 def write_syllabus(course: Course) -> None:
-    files.write(course.root / PAGE, syllabus_page(course.syllabus))
+    files.write(course.root / SYLLABUS_PAGE, syllabus_page(course.syllabus))
 
 
 def drift(course: Course, names: list[str]) -> list[str]:
     """What a build would change, or refuse to."""
-    page = course.root / PAGE
-    page_is_current = page.exists() and page.read_text(encoding="utf-8") == syllabus_page(course.syllabus)
-    return [name for name in names if not Build(course, name).is_current()] + ([] if page_is_current else [PAGE])
+    drifted = [name for name in names if not Build(course, name).is_current()]
+    page = course.root / SYLLABUS_PAGE
+    if not page.exists() or page.read_text(encoding="utf-8") != syllabus_page(course.syllabus):
+        drifted.append(SYLLABUS_PAGE)
+    return drifted

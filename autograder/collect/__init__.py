@@ -1,1 +1,1 @@
-"""Bring students' work into `submitted/`, from the exchange, a folder, or a Moodle or Canvas download."""
+"""Bring work into `submitted/`, from the exchange, a folder, or a Moodle or Canvas zip."""

@@ -1,128 +1,226 @@
-"""Collect from a folder or a zip: find out whose each file is, and list those that are nobody's."""
+"""Collect from a folder or a zip."""
 
 import contextlib
 import zipfile
 import zlib
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from tqdm import tqdm
 
-from .. import files
 from ..archive import Member, Unsafe, folder_members, members
-from ..course.folder import Course
-from ..course.receipt import Receipt, read_timestamp
-from ..lms.downloads import Origin, origins
-from ..lms.roster import Person, Roster, named
-from ..lms.times import read_time
+from ..course.submitted import EXCHANGE_FILES, fingerprint
+from ..ledger import folders
+from ..ledger.ledger import Ledger
+from ..ledger.week import WeekLedger
+from ..lms.downloads import Origin, canvas_origin, moodle_origin
+from ..lms.folders import PlainFolder
+from ..lms.person import Person
+from ..lms.roster import Roster
 from ..problem import Problem
-from ..records import tables
-from ..records.people import Register
-from ..records.structure import put
-from .deliver import Collected, deliver
+from ..records import store
+from ..records.facts import Arrival, Source
+from . import owners
+from .deliver import Collected, Files, Unmatched, deliver, set_aside
+from .owners import Owners
 
 MAX_BYTES, MAX_FILES, MAX_FILE_BYTES = 16 * 1024**3, 300_000, 500 * 1024**2
+SENDERS_AT_ONCE = 100  # in one transaction
+Group = dict[str, Origin]  # one sender's files, by their paths in the download
 
 
-def unmatched_folder(course: Course, week: str) -> Path:
-    return course.root / "unmatched" / week
-
-
-def enrol_class(course: Course, roster: Roster) -> None:
-    with course.lock(), tables.connect(course) as db:
-        for student in (student for week in course.weeks for student in course.students(week)):
-            put(db, tables.student, {"id": student})
-        Register(db).enrol_all(roster.people)
-        db.commit()
-
-
-def collect_download(course: Course, week: str, path: Path, roster: Roster | None) -> Collected:
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[dict[str, Member]]:
+    if path.is_dir():
+        yield folder_members(path.resolve())
+        return
     try:
-        with contextlib.ExitStack() as stack:
-            if path.is_dir():
-                found = folder_members(path.resolve())
-            else:
-                found = members(stack.enter_context(zipfile.ZipFile(path)), MAX_BYTES, MAX_FILES)
-                if huge := [name for name, member in found.items() if member.size > MAX_FILE_BYTES]:
-                    raise Unsafe(f"{huge[0]} unpacks to more than {MAX_FILE_BYTES // 1024**2} MB")
-            if not found:
-                raise Problem(f"{path} holds no files.")
-            return _collect(course, week, found, roster)
+        with zipfile.ZipFile(path, metadata_encoding="utf-8") as archive:
+            found = members(archive, MAX_BYTES, MAX_FILES)
+            if huge := [name for name, member in found.items() if member.size > MAX_FILE_BYTES]:
+                raise Unsafe(f"{huge[0]} unpacks to more than {MAX_FILE_BYTES // 1024**2} MB")
+            yield found
+    except UnicodeDecodeError:
+        raise Problem(
+            f"The names in {path} are not in UTF-8, and it does not say their encoding. "
+            "Unpack it on the machine that made it, and collect the folder."
+        ) from None
     except Unsafe as error:
         raise Problem(f"{path} was refused: {error}.") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
-        raise Problem(f"{path} is neither a folder nor a whole, unencrypted zip. Download it again.") from None
+        raise Problem(
+            f"{path} is neither a folder nor a whole, unencrypted zip. Download it again."
+        ) from None
 
 
-def _collect(course: Course, week: str, found: dict[str, Member], roster: Roster | None) -> Collected:
-    collected, people = Collected(), roster.people if roster else []
-    groups: dict[str, dict[str, Origin]] = defaultdict(dict)
-    with course.lock(), tables.connect(course) as db:
-        register = Register(db)
-        listed = register.enrol_all(people)
-        canvas_ids = {student.canvas for student in register.students.values()}
-        for name, origin in origins(found, week, course.weeks, canvas_ids).items():
-            if origin:
-                groups[origin.key][name] = origin
+def collect_download(
+    ledger: Ledger, week: str, path: Path, roster: Roster | None, source: Source | None = None
+) -> Collected:
+    """`source` is the download's format, where the roster does not say it."""
+    with ledger.course.lock(), _opened(path) as found:
+        if not found:
+            raise Problem(f"{path} holds no files.")
+        return Download(ledger, week, found, roster).collect(source)
+
+
+class Download:
+    def __init__(
+        self, ledger: Ledger, week: str, found: dict[str, Member], roster: Roster | None
+    ) -> None:
+        self.ledger, self.week, self.found, self.roster = ledger, week, found, roster
+        self.worksheet = roster.worksheet if roster else None
+        self.collected = Collected()
+        self.source = Source.FOLDER
+
+    def collect(self, source: Source | None) -> Collected:
+        with self.ledger.week(self.week):  # so that nothing is replaced before it has been seen
+            self.source = source or self._known_source()
+            whose, groups = self._sort_out(is_told=source is not None)
+        senders = list(groups)
+        starts = range(0, len(senders), SENDERS_AT_ONCE)
+        for start in tqdm(starts, "Collecting", unit="batch", leave=False, delay=1):
+            batch = senders[start : start + SENDERS_AT_ONCE]
+            students = [student for sender in batch for student in whose[sender].students]
+            with self.ledger.week(self.week, students) as week:
+                for sender in batch:
+                    self._deliver(week, groups[sender], whose[sender])
+                week.take_in_folders()
+        for sender, group in groups.items():
+            if not whose[sender].students:
+                self._set_aside(group, whose[sender])
+        return self.collected
+
+    def _known_source(self) -> Source:
+        """From the sheet, or from the sheet that this week's work has come with before."""
+        if self.roster and self.roster.source is not Source.FOLDER:
+            return self.roster.source if self._fitting(self.roster.source) else Source.FOLDER
+        arrivals = store.read_facts(self.ledger.db, self.week, None).of_everyone(Arrival)
+        for source in (Source.MOODLE, Source.CANVAS):
+            senders = {a.sender for a in arrivals if a.source is source and a.student}
+            if any(origin.sender in senders for origin in self._fitting(source)):
+                return source
+        return Source.FOLDER
+
+    def _fitting(self, source: Source) -> list[Origin]:
+        return [origin for origin in self._origins(source).values() if origin]
+
+    def _origins(self, source: Source) -> dict[str, Origin | None]:
+        register, people = self.ledger.register, self.roster.people if self.roster else []
+        if source is Source.MOODLE:
+            return {path: moodle_origin(path) for path in self.found}
+        if source is Source.CANVAS:
+            ids = register.canvas_ids() | {person.canvas for person in people}
+            return {path: canvas_origin(path, ids) for path in self.found}
+        weeks = {*self.ledger.course.weeks, self.week}
+        return PlainFolder(self.week, weeks, register.has_id).origins(self.found)
+
+    def _sort_out(self, is_told: bool) -> tuple[dict[str, Owners], dict[str, Group]]:
+        """Enrol the roster, and find each sender's files and owners."""
+        if self.source is not Source.MOODLE:
+            self.worksheet = None
+        rows = self._worksheet_rows()
+        enrolled = owners.Enrolled()
+        # The worksheet of another assignment has other numbers, times and extensions.
+        if self.roster and (not self.worksheet or any(rows.values())):
+            enrolled = owners.enrol(self.ledger, self.roster, self.week if self.worksheet else "")
+            self.collected.notes += enrolled.notes
+        groups = self._groups(is_told)
+        if self.worksheet:
+            sheet = self.worksheet.sheet.name
+            whose = {key: owners.owners_by_worksheet(rows[key], enrolled, sheet) for key in groups}
+        else:
+            senders = {key: next(iter(group.values())).person for key, group in groups.items()}
+            whose = owners.owners_by_register(self.ledger.register, senders, self.week, self.roster)
+        return whose, groups
+
+    def _worksheet_rows(self) -> dict[str, list[Person]]:
+        if not (self.worksheet and self.roster):
+            return {}
+        by_number = {person.participant: person for person in self.roster.people}
+        senders = {_key(origin): origin.person for origin in self._fitting(Source.MOODLE)}
+        return {key: owners.rows_for(who, self.roster, by_number) for key, who in senders.items()}
+
+    def _groups(self, is_told: bool) -> dict[str, Group]:
+        groups: dict[str, Group] = defaultdict(dict)
+        for path, origin in self._origins(self.source).items():
+            why = "" if origin else f"its path does not say whose {self.week} it is"
+            if self.source is Source.FOLDER and not is_told:
+                why = self._unsaid_format(path, origin) or why
+            if origin and not why:
+                groups[_key(origin)][path] = origin
             else:
-                collected.unmatched[name] = f"its path does not say whose {week} it is"
-        senders = {key: next(iter(group.values())).person for key, group in groups.items()}
-        rows = {person.participant: person for person in people if person.participant}
-        owners = _owners(register, senders, rows, listed, roster is not None)
-        receipts = {key: _receipt(group, rows.get(key), roster, found) for key, group in groups.items()}
-        db.commit()
-        for key, group in tqdm(groups.items(), "Collecting", unit="student", leave=False, delay=1):
-            if key not in owners:
-                why = f"nobody in {roster.sheet.name} fits" if roster else "it needs --roster to say whose it is"
-                collected.unmatched |= dict.fromkeys(group, why)
-                continue
-            work: dict[str, bytes] = {}
-            for name, origin in group.items():
-                work[f"{origin.upload}-{origin.file}" if origin.file in work else origin.file] = found[name].read()
-                (unmatched_folder(course, week) / name).unlink(missing_ok=True)
-            deliver(course, week, owners[key], work, receipts[key], collected)
-            if key in rows and rows[key].draft:
-                collected.notes.append(f"{owners[key]}: Moodle has this as a draft, not submitted.")
-            if receipts[key].late and receipts[key].system == "canvas":
-                collected.notes.append(f"{owners[key]}: Canvas marks this LATE, and does not say by how much.")
-        for name in collected.unmatched:
-            files.write(unmatched_folder(course, week) / name, found[name].read())
-    return collected
+                unmatched = Unmatched({path: self.found[path].read()}, why)
+                set_aside(self.ledger, self.week, unmatched, self.collected)
+        return groups
 
+    def _unsaid_format(self, path: str, origin: Origin | None) -> str:
+        """Read as a plain folder, such a name would make up a student."""
+        if origin and self.ledger.register.has_id(origin.sender):
+            return ""
+        is_in_a_students_folder = origin and f"{origin.sender}/" in path
+        if moodle_origin(path):
+            system = "Moodle"
+        elif canvas_origin(path, ()) and not is_in_a_students_folder:
+            system = "Canvas"
+        else:
+            return ""
+        advice = f"give its sheet as --roster, or say --from {system.lower()} or --from folder"
+        return f"its name could be {system}'s; {advice}"
 
-def _owners(
-    register: Register, senders: dict[str, Person], rows: dict[str, Person], listed: dict[Person, str], has_roster: bool
-) -> dict[str, str]:
-    """The student for each sender's key. With a roster, a download never adds one."""
-    if rows and any(sender.participant for sender in senders.values()):
-        return {key: listed[rows[key]] for key in senders if rows.get(key) in listed}
-    for sender in senders.values():
-        if sender.login and sender.login.casefold() not in register.by_handle:  # a folder may be named after its owner
-            name = named(sender.login.replace("_", " "))
-            if register.is_namesake(name):
-                sender.first, sender.last = name.first, name.last
-    known, owners = register.identify(list(senders.values())), dict[str, str]()
-    spellings = [spelling for sender in senders.values() for spelling in sender.spellings]
-    for key, sender in senders.items():
-        has_only_a_name = not sender.canvas and not sender.login
-        in_doubt = has_only_a_name and (
-            register.is_namesake(sender) or any(spellings.count(s) > 1 for s in sender.spellings)
+    def _work(self, group: Group) -> Files:
+        work: Files = {}
+        for path, origin in group.items():
+            name = f"{origin.upload}-{origin.file}" if origin.file in work else origin.file
+            if name in EXCHANGE_FILES and self.source is not Source.FOLDER:
+                name = f"uploaded-{name}"  # an upload cannot date itself
+            work[name] = self.found[path].read()
+        return work
+
+    def _arrival(self, group: Group, work: Files) -> Arrival:
+        path = max(group, key=lambda path: (path.lower().endswith(".ipynb"), group[path].upload))
+        arrival = Arrival(
+            submission=fingerprint(work),
+            source=self.source,
+            path=path,
+            sender=group[path].sender,
+            upload=max(origin.upload for origin in group.values()),
+            packed=max(self.found[path].dated for path in group),
+            marked_late=any(origin.late for origin in group.values()),
         )
-        if sender in known and known[sender] not in owners.values():
-            owners[key] = register.enrol(Person(canvas=sender.canvas), known[sender])
-        elif not has_roster and not in_doubt and sender not in known and (sender.name or sender.login):
-            owners[key] = register.enrol(sender, None)
-    return owners
+        stamp = folders.stamp_of(work)
+        return folders.with_stamp(arrival, stamp) if stamp else arrival
+
+    def _deliver(self, week: WeekLedger, group: Group, whose: Owners) -> None:
+        if not whose.students:
+            return
+        work, worksheet, notes = self._work(group), self.worksheet, self.collected.notes
+        arrival = self._arrival(group, work)
+        if worksheet:  # a group's members may not all have the time on their row
+            rows = filter(None, whose.students.values())
+            arrival.handed_in = max(map(worksheet.handed_in, rows))
+        for student, row in whose.students.items():
+            sender = row.participant if row else arrival.sender
+            deliver(week, replace(arrival, student=student, sender=sender), work, self.collected)
+            if worksheet and row and worksheet.is_draft(row):
+                notes.append(f"{student}: Moodle has this as a draft, not submitted.")
+            if arrival.marked_late:
+                notes.append(f"{student}: Canvas marks this LATE, and does not say by how much.")
+        for path in group:
+            (self.ledger.course.unmatched(self.week) / path).unlink(missing_ok=True)
+
+    def _set_aside(self, group: Group, whose: Owners) -> None:
+        arrival = self._arrival(group, self._work(group))
+        if self.worksheet and self.roster:
+            rows = [person for person in self.roster.people if person.participant == arrival.sender]
+            is_theirs = rows and whose.candidates
+            arrival.handed_in = self.worksheet.handed_in(rows[0]) if is_theirs else ""
+        data = {path: self.found[path].read() for path in group}
+        unmatched = Unmatched(data, whose.why, whose.candidates, arrival)
+        set_aside(self.ledger, self.week, unmatched, self.collected)
 
 
-def _receipt(group: dict[str, Origin], row: Person | None, roster: Roster | None, found: dict[str, Member]) -> Receipt:
-    path, origin = max(group.items(), key=lambda item: (item[0].lower().endswith(".ipynb"), item[1].upload))
-    receipt = Receipt(
-        origin.system, origin.key, max(o.upload for o in group.values()), path, late=any(o.late for o in group.values())
-    )
-    if origin.system == "moodle" and row and roster:
-        receipt.time = read_time(row.modified, roster)
-    for name in (name for name, o in group.items() if o.file == "timestamp.txt" and o.system == "plain"):
-        moment = read_timestamp(found[name].read())
-        receipt.time = f"{moment.isoformat()}+00:00" if moment else ""
-    return receipt
+def _key(origin: Origin) -> str:
+    """A Moodle group and a participant can have the same number."""
+    return f"{origin.sender} {origin.person.name}" if origin.person.participant else origin.sender

@@ -4,101 +4,141 @@ import contextlib
 import functools
 import secrets
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
-from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
-from traitlets.config.loader import PyFileConfigLoader
+from traitlets.config.loader import LazyConfigValue, PyFileConfigLoader
 
 from .. import files
 from ..problem import Problem
-from . import syllabus
+from .syllabus import SYLLABUS_FILE, Syllabus, read_syllabus
 
-CONFIG = "nbgrader_config.py"
+CONFIG_FILE = "nbgrader_config.py"
 SECRET_FILE = ".losslab-secret"
+STEPS = ("source", "release", "submitted", "autograded", "feedback", "solution")
+# Those of nbgrader's CourseDirectory. Importing it would take longer than most commands do.
+DEFAULT_SETTINGS = {
+    **{f"{step}_directory": step for step in STEPS},
+    "directory_structure": str(Path("{nbgrader_step}", "{student_id}", "{assignment_id}")),
+    "course_id": "",
+    "student_id_exclude": "",
+    "groupshared": False,
+    "ignore": [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"],
+}
+
+
+def _read_config(home: Path) -> Config:
+    config = Config()
+    for place in [*reversed(jupyter_config_path()), str(home)]:
+        path = Path(place, CONFIG_FILE)
+        if path.exists():
+            with contextlib.chdir(home):
+                try:
+                    config.merge(PyFileConfigLoader(str(path)).load_config())
+                except Exception as error:
+                    raise Problem(f"{path}: {type(error).__name__}: {error}") from None
+    return config
 
 
 class Course:
-    """Ours has `source/course.toml`. Any other nbgrader course is a plain one, which can still be graded."""
+    """Ours has a syllabus. Any other nbgrader course is a plain one, which can still be graded."""
 
     def __init__(self, folder: Path) -> None:
         self.home = folder.resolve()
-        self.config = Config()
-        if (self.home / syllabus.FILE).exists() and not (self.home / CONFIG).exists():
-            raise Problem(f"{CONFIG} is missing. Copy it from a folder that `losslab init` made.")
-        for path in (Path(place, CONFIG) for place in [*reversed(jupyter_config_path()), str(self.home)]):
-            if path.exists():
-                with contextlib.chdir(self.home):
-                    try:
-                        self.config.merge(PyFileConfigLoader(str(path)).load_config())
-                    except Exception as error:
-                        raise Problem(f"{path}: {type(error).__name__}: {error}") from None
+        if (self.home / SYLLABUS_FILE).exists() and not (self.home / CONFIG_FILE).exists():
+            raise Problem(
+                f"{CONFIG_FILE} is missing. Copy it from a folder that `losslab init` made."
+            )
+        self.config = _read_config(self.home)
         self.root = (self.home / self.config.CourseDirectory.get("root", ".")).resolve()
         self.config.CourseDirectory.root = str(self.root)
-        self.settings = CourseDirectory(config=self.config)
-        self.declared = (self.root / syllabus.FILE).exists()
+        self.has_syllabus = (self.root / SYLLABUS_FILE).exists()
+        self.settings: dict[str, Any] = {}
+        for name, default in DEFAULT_SETTINGS.items():
+            value = self.config.CourseDirectory.get(name, default)
+            is_change = isinstance(value, LazyConfigValue)  # as in `ignore.append(...)`
+            self.settings[name] = value.get_value(default) if is_change else value
 
     @classmethod
     def find(cls) -> "Course":
         here = Path.cwd()
+        if (here / CONFIG_FILE).exists():
+            return cls(here)
         for folder in (here, *here.parents):
-            if (folder / syllabus.FILE).exists() or (folder == here and (folder / CONFIG).exists()):
+            if (folder / SYLLABUS_FILE).exists():
                 return cls(folder)
         if (here / "source").is_dir():
             return cls(here)
-        raise Problem(f"{here} is not a course folder. Go to one, or make one with `losslab init DIR`.")
+        raise Problem(
+            f"{here} is not a course folder. Go to one, or make one with `losslab init DIR`."
+        )
+
+    @property
+    def db_url(self) -> str:
+        url = self.config.CourseDirectory.get("db_url") or "sqlite:///gradebook.db"
+        if url.startswith("sqlite:///"):
+            return f"sqlite:///{self.root / url.removeprefix('sqlite:///')}"
+        return url
 
     @functools.cached_property
-    def syllabus(self) -> syllabus.Syllabus:
-        if not self.declared:
-            raise Problem(f"This needs a losslab course, and {self.root} has no {syllabus.FILE}.")
-        return syllabus.read_syllabus(self.root)
+    def syllabus(self) -> Syllabus:
+        """As written. The ledger's copy also knows which dates students have been given."""
+        if not self.has_syllabus:
+            raise Problem(f"This needs a losslab course, and {self.root} has no {SYLLABUS_FILE}.")
+        return read_syllabus(self.root)
 
     @property
     def weeks(self) -> list[str]:
-        """Those that can be graded."""
-        if self.declared:
+        """Those that carry points."""
+        if self.has_syllabus:
             return [name for name, entry in self.syllabus.weeks.items() if entry.total]
         return sorted({path.parent.name for path in self.path("source", ".").glob("*/*.ipynb")})
 
     def require(self, week: str) -> None:
-        known = list(self.syllabus.weeks) if self.declared else self.weeks
+        known = list(self.syllabus.weeks) if self.has_syllabus else self.weeks
         if week not in known:
-            raise Problem(f"This course has no {week!r}. It has: {', '.join(known) or 'no assignment'}.")
+            listed = ", ".join(known) or "no assignment"
+            raise Problem(f"This course has no {week!r}. It has: {listed}.")
 
     def path(self, step: str, week: str, student: str = ".") -> Path:
-        """Where one of nbgrader's steps (source, release, submitted, autograded, feedback) keeps a week."""
-        return Path(self.settings.format_path(getattr(self.settings, f"{step}_directory"), student, week))
-
-    def students(self, week: str) -> list[str]:
-        """Everyone who has handed in this week."""
-        pattern = self.path("submitted", week, "\0")
-        before, after = str(pattern).split("\0")
-        names = [path.name for path in Path(before).iterdir()] if Path(before).is_dir() else []
-        excluded = self.settings.student_id_exclude.split(",")
-        return sorted(
-            n for n in names if not files.is_clutter(n) and n not in excluded and Path(before + n + after).is_dir()
+        """Where one of nbgrader's `STEPS` keeps a week."""
+        return self.root / self.settings["directory_structure"].format(
+            nbgrader_step=self.settings[f"{step}_directory"], student_id=student, assignment_id=week
         )
 
+    def students(self, week: str, among: Iterable[str] | None = None) -> list[str]:
+        """Everyone who has a folder for this week in `submitted/`."""
+        before, after = str(self.path("submitted", week, "\0")).split("\0")
+        if among is None:
+            among = [path.name for path in Path(before).iterdir()] if Path(before).is_dir() else []
+        excluded = self.settings["student_id_exclude"].split(",")
+        names = [name for name in among if not files.is_clutter(name) and name not in excluded]
+        return sorted(name for name in names if Path(before + name + after).is_dir())
+
+    def unmatched(self, week: str) -> Path:
+        """Where files wait whose owner is not known."""
+        return self.root / "unmatched" / week
+
     def secret(self) -> str:
-        """Seeds the hidden checks. It is made on first use, and only its owner and group can read it."""
+        """Seeds the hidden checks. It is made on first use, for its owner and group alone."""
         path = self.root / SECRET_FILE
         if not path.exists() or not path.stat().st_size:
-            path.touch(mode=0o660 if self.settings.groupshared else 0o600)
+            path.touch(mode=0o660 if self.settings["groupshared"] else 0o600)
             path.write_text(secrets.token_hex(32), encoding="ascii")
         return path.read_text(encoding="ascii").strip()
 
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:
-        """One writer at a time. A second one waits its turn."""
+        """One writer of the course's folders at a time. A second one waits its turn."""
         lock = FileLock(self.root / ".losslab-lock", is_singleton=True)
         try:
             lock.acquire(timeout=0)
         except Timeout:
-            print("Another losslab command is writing to this course. Waiting for it.", file=sys.stderr)
+            print("Another losslab command is writing here. Waiting for it.", file=sys.stderr)
             lock.acquire()
         try:
             yield

@@ -1,5 +1,6 @@
 """A week's `questions.toml`, and the marking of an answer against it."""
 
+from pathlib import Path
 from string import ascii_lowercase
 from typing import Annotated, Any
 
@@ -8,13 +9,13 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 from losslab.answers import is_blank, read_answer
 from losslab.checking.verdict import Verdict
 
-from .toml import Table
+from .toml import Table, read_toml
 
 Id = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
 
 
 class Option(Table):
-    """A choice, or for a numeric question a `value`. A wrong one stands for a named misconception."""
+    """A choice, or a numeric question's `value`. A wrong one stands for a misconception."""
 
     text: str = ""
     value: float | None = None
@@ -31,24 +32,37 @@ class Option(Table):
         return self
 
 
-class Practice(Table):
+class Choice(Table):
     prompt: str
     options: list[Option]
 
+    @property
+    def right(self) -> list[Option]:
+        return [option for option in self.options if option.correct]
+
+
+class Practice(Choice):
     @model_validator(mode="after")
-    def _has_a_key(self) -> "Practice":
-        right = sum(option.correct for option in self.options)
-        if right == 0 or (right > 1 and not getattr(self, "several", False)):
-            raise ValueError("exactly one option must be correct (a graded question may say several = true)")
+    def _has_one_key(self) -> "Practice":
+        if len(self.right) != 1:
+            raise ValueError("exactly one option must be correct")
         return self
 
 
-class Question(Practice):
+class Question(Choice):
+    """Any right option is accepted. With `several`, the answer is all of them."""
+
     id: Id
     concept: str
     several: bool = False
     tolerance: NonNegativeFloat = 0
     weight: PositiveFloat = 1
+
+    @model_validator(mode="after")
+    def _has_a_key(self) -> "Question":
+        if not self.right:
+            raise ValueError("exactly one option should be correct, or more to accept any of them")
+        return self
 
     @property
     def letters(self) -> str:
@@ -57,30 +71,36 @@ class Question(Practice):
     @property
     def key(self) -> Any:
         if not self.letters:
-            return next(option.value for option in self.options if option.correct)
-        right = [letter for letter, option in zip(self.letters, self.options, strict=True) if option.correct]
+            return self.right[0].value
+        lettered = zip(self.letters, self.options, strict=True)
+        right = [letter for letter, option in lettered if option.correct]
         return right if self.several else right[0]
 
-    def mark(self, answer: Any) -> Verdict:
+    def mark(self, answer: Any, one_is_enough: bool = False) -> Verdict:
         if is_blank(answer):
             return Verdict("unanswered", message="no answer was given.")
         try:
             read = read_answer(answer, self.letters, self.several)
         except ValueError as error:
             return Verdict("wrong", mistake="unreadable", message=str(error))
-        if isinstance(read, str):
-            chosen = [self.options[self.letters.index(letter)] for letter in read]
-        else:
-            slack = self.tolerance + 1e-9 * abs(read)
-            near = [option for option in self.options if abs((option.value or 0) - read) <= slack]
-            chosen = [option for option in near if option.correct] or near
+        chosen = self._chosen(read)
         if wrong := [option for option in chosen if not option.correct]:
             return Verdict("wrong", mistake=wrong[0].misconception, message=wrong[0].why)
         if not chosen:
-            return Verdict("wrong", message=f"{read:g} is not right. Go through the steps again, one at a time.")
-        if len(chosen) < sum(option.correct for option in self.options):
-            return Verdict("wrong", mistake="incomplete", message="what you chose is true, and there is more.")
+            advice = "Go through the steps again, one at a time."
+            return Verdict("wrong", message=f"{read:g} is not right. {advice}")
+        needs_all = self.several and self.letters and not one_is_enough
+        if needs_all and len(chosen) < len(self.right):
+            message = "what you chose is true, and there is more."
+            return Verdict("wrong", mistake="incomplete", message=message)
         return Verdict("correct", 1.0, message=" ".join(option.why for option in chosen))
+
+    def _chosen(self, read: str | float) -> list[Option]:
+        if isinstance(read, str):
+            return [self.options[self.letters.index(letter)] for letter in read]
+        slack = self.tolerance + 1e-9 * abs(read)
+        near = [option for option in self.options if abs((option.value or 0) - read) <= slack]
+        return [option for option in near if option.correct] or near
 
 
 class RubricLine(Table):
@@ -94,6 +114,10 @@ class Written(Table):
     rubric: Annotated[list[RubricLine], Field(min_length=1)]
     model: str
     weight: PositiveFloat = 1
+
+    @property
+    def rubric_lines(self) -> list[tuple[float, str]]:
+        return [(line.share, line.text) for line in self.rubric]
 
 
 class Card(Table):
@@ -123,10 +147,15 @@ class Questions(Table):
     def asked(self) -> dict[str, Question]:
         return {question.id: question for question in (*self.pre, *self.predict, *self.post)}
 
-    def credit(self, name: str, answer: Any) -> Verdict:
+    def credit(self, name: str, answer: Any, one_is_enough: bool = False) -> Verdict:
         """Pre-questions and predictions earn their points for any answer that can be read."""
         question = self.asked[name]
-        verdict = question.mark(answer)
+        verdict = question.mark(answer, one_is_enough)
         if question in self.post or verdict.status != "wrong" or verdict.mistake == "unreadable":
             return verdict
         return Verdict("correct", 1.0, verdict.mistake or "other", verdict.message)
+
+
+def read_questions(root: Path, week: str) -> Questions:
+    name = f"source/{week}/questions.toml"
+    return read_toml(root, name, Questions) if (root / name).exists() else Questions()

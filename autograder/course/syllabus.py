@@ -5,22 +5,33 @@ from pathlib import Path
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PrivateAttr, model_validator
 
 from ..problem import Problem
 from .toml import Table, read_toml
 
-FILE = "source/course.toml"
+SYLLABUS_FILE = "source/course.toml"
 
 
-def _end_of_day(value: Any) -> Any:
+def end_of_day(day: date) -> datetime:
+    return datetime.combine(day, time(23, 59, 59))
+
+
+def _as_deadline(value: Any) -> Any:
     """A deadline given as a day lasts until that day's end."""
-    if isinstance(value, str) and len(value.strip()) <= 10:
+    if isinstance(value, str) and len(value.strip()) <= len("2027-09-06"):
         value = date.fromisoformat(value.strip())
-    return datetime.combine(value, time(23, 59, 59)) if type(value) is date else value
+    return end_of_day(value) if type(value) is date else value
 
 
-Deadline = Annotated[datetime, BeforeValidator(_end_of_day)]
+def on_clock(moment: datetime, zone: ZoneInfo | None) -> datetime:
+    """A moment on a zone's wall clock, or this machine's. One with no zone is on it already."""
+    if zone and not moment.tzinfo:
+        return moment.replace(tzinfo=zone)
+    return moment.astimezone(zone)
+
+
+Deadline = Annotated[datetime, BeforeValidator(_as_deadline)]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
 
 
@@ -29,11 +40,16 @@ class Late(Table):
     share_per_day: Annotated[float, Field(ge=0, le=1)] = 0
     cutoff_days: NonNegativeFloat | None = None
 
+    @property
+    def costs_points(self) -> bool:
+        return bool(self.share_per_day) or self.cutoff_days is not None
+
 
 class Entry(Table):
     title: str
     points: dict[str, NonNegativeFloat] = {}
     diagnoses: bool = True
+    public: bool | None = None  # on the site; by default every week is, and no exam
     release: date | None = None
     due: Deadline | None = None
     extensions: dict[str, Deadline] = {}
@@ -44,6 +60,10 @@ class Entry(Table):
     def total(self) -> float:
         return sum(self.points.values())
 
+    @property
+    def is_exam(self) -> bool:
+        return not self.diagnoses
+
 
 class Syllabus(Table):
     title: str
@@ -52,38 +72,52 @@ class Syllabus(Table):
     late: Late = Late()
     grades: dict[str, Annotated[float, Field(ge=0, le=100)]] = {}
     weeks: dict[Name, Entry]
+    _fixed: dict[str, int] = PrivateAttr(default_factory=dict)
 
     @model_validator(mode="after")
     def _dates_have_a_zone(self) -> "Syllabus":
-        if not self.time_zone and (
-            self.start or any(w.due or w.extensions or w.handed_in for w in self.weeks.values())
-        ):
-            raise ValueError('dates need a time zone. Add one at the top, as in time_zone = "Europe/Paris"')
+        dated = any(week.due or week.extensions or week.handed_in for week in self.weeks.values())
+        if (self.start or dated) and not self.time_zone:
+            raise ValueError(
+                'dates need a time zone. Add one at the top, as in time_zone = "Europe/Paris"'
+            )
         return self
 
     def entry(self, week: str) -> Entry:
         if week not in self.weeks:
-            raise Problem(f"{FILE} has no {week!r}. Its weeks are: {', '.join(self.weeks)}.")
+            listed = ", ".join(self.weeks)
+            raise Problem(f"{SYLLABUS_FILE} has no {week!r}. Its weeks are: {listed}.")
         return self.weeks[week]
 
+    def with_positions(self, fixed: dict[str, int]) -> "Syllabus":
+        """A copy in which these weeks keep their place in the calendar, whatever is around them."""
+        copy = self.model_copy()
+        copy._fixed = fixed
+        return copy
+
+    def positions(self) -> dict[str, int]:
+        """How many weeks after `start` each opens: one more than the last one with points."""
+        found, position, fixed = {}, 0, self._fixed
+        for name, entry in self.weeks.items():
+            found[name] = position = fixed.get(name, position)
+            if entry.total:
+                position += 1
+        return found
+
     def release(self, week: str) -> date | None:
-        """Each week with points opens seven days after the one before it, unless it has a date of its own."""
         if self.weeks[week].release or not self.start:
             return self.weeks[week].release
-        earlier = list(self.weeks.values())[: list(self.weeks).index(week)]
-        return self.start + timedelta(weeks=sum(entry.total > 0 for entry in earlier))
+        return self.start + timedelta(weeks=self.positions()[week])
 
-    def due(self, week: str, student: str = "") -> datetime | None:
+    def due(self, week: str) -> datetime | None:
+        """The week's own deadline, or else the end of its seventh day."""
         entry, opens = self.weeks[week], self.release(week)
-        due = entry.due or (
-            _end_of_day(opens + timedelta(days=6)) if opens and entry.total and self.time_zone else None
-        )
-        moments = [self.local(moment) for moment in (due, entry.extensions.get(student)) if moment]
-        return max(moments) if due else None
-
-    def local(self, moment: datetime) -> datetime:
-        return moment.astimezone(self.time_zone) if moment.tzinfo else moment.replace(tzinfo=self.time_zone)
+        if entry.due:
+            return on_clock(entry.due, self.time_zone)
+        if opens and entry.total and self.time_zone:
+            return on_clock(end_of_day(opens + timedelta(days=6)), self.time_zone)
+        return None
 
 
 def read_syllabus(root: Path) -> Syllabus:
-    return read_toml(root, FILE, Syllabus)
+    return read_toml(root, SYLLABUS_FILE, Syllabus)

@@ -35,4 +35,6 @@ def read_toml(root: Path, name: str, model: type[Model]) -> Model:
             cause = "there is no such setting; check its spelling"
         elif not isinstance(fault["input"], dict | list):
             where += f" is {fault['input']}"
-        raise Problem(f"{name}: {where + ': ' if where else ''}{cause[0].lower()}{cause[1:]}.") from None
+        raise Problem(
+            f"{name}: {where + ': ' if where else ''}{cause[0].lower()}{cause[1:]}."
+        ) from None

@@ -1,4 +1,4 @@
-"""Make trials from a declaration: fixed numbers for the visible check, fresh ones for the hidden check."""
+"""Make trials from a declaration: fixed numbers for the notebook, fresh ones for grading."""
 
 import copy
 import functools
@@ -15,8 +15,22 @@ from losslab.declare import Exercise, Function, Mistake, WithTruth
 
 from ..files import digest
 
-# The hidden check forgives more, so that an answer which just passes the visible one cannot just fail it.
+# The hidden check forgives more, so that what just passes the visible one cannot just fail it.
 HIDDEN_SLACK = 20
+# Each slip of a loop, with the observations that it counts and its hint.
+LOOP_SLIPS = {
+    "first_only": (slice(1), "only the first observation counts. Is `return` inside a loop?"),
+    "last_only": (
+        slice(-1, None),
+        "only the last observation counts. "
+        "Does a loop overwrite its total, where it should add to it?",
+    ),
+    "skips_first": (slice(1, None), "the first observation is left out. Python counts from 0."),
+    "skips_last": (
+        slice(-1),
+        "the last observation is left out. `range(n)` already stops at n - 1.",
+    ),
+}
 
 
 def visible_trial(exercise: Exercise) -> Trial:
@@ -32,57 +46,65 @@ def _trial(exercise: Exercise, seed: str, visible: bool) -> Trial:
     cases = []
     for criterion in exercise.criteria:
         for drawn in ((visible and criterion.visible) or criterion.draw)(rng):
-            args, truth = (drawn.args, drawn.truth) if isinstance(drawn, WithTruth) else (drawn, None)
-            cases.append(Case(criterion.name, args, _expected(exercise, args, criterion.rule), criterion.rule, truth))
+            args, truth = (
+                (drawn.args, drawn.truth) if isinstance(drawn, WithTruth) else (drawn, None)
+            )
+            cases.append(
+                Case(
+                    criterion.name,
+                    args,
+                    _expected(exercise, args, criterion.rule),
+                    criterion.rule,
+                    truth,
+                )
+            )
     slack = 1 if visible else HIDDEN_SLACK
 
     def lookalikes() -> list[Lookalike]:
         return [
-            Lookalike(mistake.name, mistake.hint, [case.args for case in cases], functools.partial(call, function))
+            Lookalike(
+                mistake.name,
+                mistake.hint,
+                [case.args for case in cases],
+                functools.partial(call, function),
+            )
             for mistake in (*exercise.mistakes, *_slips(exercise, cases))
             for function in mistake.functions
         ]
 
     def terms() -> dict[str, list[Any]]:
-        return {name: [call(term, case.args).value for case in cases] for name, term in exercise.terms.items()}
+        return {
+            name: [call(term, case.args).value for case in cases]
+            for name, term in exercise.terms.items()
+        }
 
     weights = {criterion.name: criterion.weight for criterion in exercise.criteria}
-    return Trial(weights, cases, Tolerance(exercise.rtol * slack, exercise.atol * slack), lookalikes, terms)
+    return Trial(
+        weights, cases, Tolerance(exercise.rtol * slack, exercise.atol * slack), lookalikes, terms
+    )
 
 
 def _expected(exercise: Exercise, args: tuple[Any, ...], rule: Any) -> Any:
     want = exercise.reference(*copy.deepcopy(args))
     if rule is None:
         return want
-    # A rule needs only the form of a result, and the reference's own would be an answer to copy.
+    # A rule needs only the form of a result. The reference's own would be an answer to copy.
     return tuple(map(np.zeros_like, want)) if isinstance(want, tuple) else np.zeros_like(want)
 
 
 def _slips(exercise: Exercise, cases: list[Case]) -> list[Mistake]:
-    """Mistakes that any function allows: the right formula on swapped arguments, or on part of the data."""
+    """Mistakes that any function allows: its formula on swapped arguments, or on part of them."""
     if any(case.rule for case in cases):
         return []
-    right, names = inspect.unwrap(exercise.reference), list(inspect.signature(exercise.reference).parameters)
-    slips = [
-        Mistake(
-            "swapped_arguments",
-            f"`{names[i]}` and `{names[j]}` seem to have changed places.",
-            functools.partial(_swapped, right, i, j),
-        )
-        for i, j in itertools.combinations(range(len(cases[0].args)), 2)
-        if isinstance(cases[0].args[i], np.ndarray | float) and isinstance(cases[0].args[j], np.ndarray | float)
-    ]
+    right = inspect.unwrap(exercise.reference)
+    names = list(inspect.signature(exercise.reference).parameters)
+    numeric = [i for i, arg in enumerate(cases[0].args) if isinstance(arg, np.ndarray | float)]
+    slips = []
+    for i, j in itertools.combinations(numeric, 2):
+        hint = f"`{names[i]}` and `{names[j]}` seem to have changed places."
+        slips.append(Mistake("swapped_arguments", hint, functools.partial(_swapped, right, i, j)))
     if isinstance(cases[0].want, float):
-        for name, rows, hint in (
-            ("first_only", slice(1), "only the first observation counts. Is `return` inside a loop?"),
-            (
-                "last_only",
-                slice(-1, None),
-                "only the last observation counts. Does a loop overwrite its total, where it should add to it?",
-            ),
-            ("skips_first", slice(1, None), "the first observation is left out. Python counts from 0."),
-            ("skips_last", slice(-1), "the last observation is left out. `range(n)` already stops at n - 1."),
-        ):
+        for name, (rows, hint) in LOOP_SLIPS.items():
             slips.append(Mistake(name, hint, functools.partial(_part, right, rows)))
     return slips
 

@@ -13,9 +13,8 @@ from types import ModuleType
 from losslab.declare import Exercise, Function
 
 from ..problem import Problem
-from .questions import Questions
+from .questions import Questions, read_questions
 from .syllabus import Syllabus, read_syllabus
-from .toml import read_toml
 
 
 @dataclass
@@ -39,24 +38,34 @@ def staff_code(root: Path) -> Iterator[None]:
     except Problem:
         raise
     except Exception as error:
-        places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+        places = [
+            (frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)
+        ]
         if isinstance(error, SyntaxError):
             places.append((error.filename or "", error.lineno))
-        ours = [(Path(name), line) for name, line in places if Path(name).is_relative_to(root / "source")]
+        ours = [
+            (Path(name), line)
+            for name, line in places
+            if Path(name).is_relative_to(root / "source")
+        ]
         if not ours:
             raise
         path, line = ours[-1]
-        raise Problem(f"{path.relative_to(root).as_posix()}, line {line}: {type(error).__name__}: {error}") from None
+        raise Problem(
+            f"{path.relative_to(root).as_posix()}, line {line}: {type(error).__name__}: {error}"
+        ) from None
 
 
-def load_week(root: Path, name: str) -> Week:
-    syllabus = read_syllabus(root)
+def load_week(root: Path, name: str, syllabus: Syllabus | None = None) -> Week:
+    syllabus = syllabus or read_syllabus(root)
     syllabus.entry(name)
     folder = root / "source" / name
     if not (folder / "lesson.md").exists():
-        raise Problem(f"source/{name}/lesson.md is missing. Restore it, or take {name} out of source/course.toml.")
-    has_questions = (folder / "questions.toml").exists()
-    questions = read_toml(root, f"source/{name}/questions.toml", Questions) if has_questions else Questions()
+        raise Problem(
+            f"source/{name}/lesson.md is missing. "
+            f"Restore it, or take {name} out of source/course.toml."
+        )
+    questions = read_questions(root, name)
     return Week(root, name, syllabus, _exercises(root, folder / "exercises.py"), questions)
 
 
@@ -80,10 +89,14 @@ def reference_function(root: Path, name: str) -> Function:
 
 @contextlib.contextmanager
 def _importing_from(root: Path) -> Iterator[None]:
-    """Make `reference` this course's, as it is now: not another course's, and not cached bytecode."""
+    """Make `reference` this course's, as it is now: not another's, and not cached bytecode."""
 
     def forget() -> dict[str, ModuleType]:
-        return {name: sys.modules.pop(name) for name in list(sys.modules) if name.split(".")[0] == "reference"}
+        return {
+            name: sys.modules.pop(name)
+            for name in list(sys.modules)
+            if name.split(".")[0] == "reference"
+        }
 
     earlier = forget()
     caching, sys.dont_write_bytecode = sys.dont_write_bytecode, True

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from .. import files
 from ..course.folder import Course
-from ..course.syllabus import FILE
-from ..marking.sheets import read_marking_sheet
+from ..course.syllabus import SYLLABUS_FILE
+from ..marking.read import read_marking_sheet
 from ..sandbox.launch import why_no_isolation
 from ..scaffold.make import init
 from .downloads import moodle_download
@@ -23,7 +23,7 @@ def run_demo(folder: Path, losslab: Callable[..., None]) -> dict[str, Path]:
     with contextlib.chdir(folder):
         losslab("release", WEEK, "--zip", f"{WEEK}-handout.zip")
         dated = 'start = 2026-09-07\ntime_zone = "Europe/Paris"\n'
-        files.write(Path(FILE), dated.encode() + Path(FILE).read_bytes())
+        files.write(Path(SYLLABUS_FILE), dated.encode() + Path(SYLLABUS_FILE).read_bytes())
         course = Course(Path.cwd())
         generated, due = GeneratedClass(course, WEEK), course.syllabus.due(WEEK)
         assert due
@@ -32,14 +32,16 @@ def run_demo(folder: Path, losslab: Callable[..., None]) -> dict[str, Path]:
         work[last] = work[last][:5000]  # an upload that was cut off
         archive, worksheet = moodle_download(Path(), WEEK, work, due)
         losslab("collect", WEEK, str(archive), "--roster", str(worksheet))
-        # The generated answers are the kit's own code, so they can do without isolation where there is none.
+        # The generated answers are the kit's own code, so they can do without isolation.
         losslab("grade", WEEK, *(["--no-isolation"] if why_no_isolation() else []))
         losslab("mark", WEEK, "--markers", "generated")
         losslab("mark", WEEK, "--read", str(fill_in(Path("marking", WEEK, "generated.csv"))))
         losslab("feedback", WEEK)
         losslab("report", WEEK)
         losslab("export", WEEK, "-o", "grades.csv")
-        losslab("export", WEEK, "--to", "moodle", "--roster", str(worksheet), "-o", "moodle-upload.csv")
+        losslab(
+            "export", WEEK, "--to", "moodle", "--roster", str(worksheet), "-o", "moodle-upload.csv"
+        )
         first_page = min(Path("feedback").glob(f"*/{WEEK}/{WEEK}.html"))
     return {
         "a student's feedback": folder / first_page,
@@ -53,7 +55,9 @@ def fill_in(path: Path) -> Path:
     """Give a marking sheet generated marks."""
     sheet, rng = read_marking_sheet(path), random.Random(0)
     for row in sheet.rows:
-        row[sheet.header.index("score")] = f"{float(sheet.cell(row, 'out_of')) * rng.choice([0.5, 0.75, 1]):g}"
+        row[sheet.header.index("score")] = (
+            f"{float(sheet.cell(row, 'out_of')) * rng.choice([0.5, 0.75, 1]):g}"
+        )
         row[sheet.header.index("comment")] = "A generated mark, for the demo."
     files.write(path, sheet.to_bytes())
     return path

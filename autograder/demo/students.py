@@ -1,4 +1,4 @@
-"""Generate students and their notebooks. Nobody here is real, and the answers come from `samples.toml`."""
+"""Generate students and their notebooks. Nobody is real; answers come from `samples.toml`."""
 
 import itertools
 import json
@@ -11,22 +11,30 @@ from ..course.folder import Course
 from ..course.questions import Question
 from ..course.week import load_week
 
-FIRST = "Ana Bo Chidi Dara Emil Farah Goran Hana Inés Jun Kofi Lena Mateo Noor Oisín Priya Rui Sana Tomás Zoë".split()  # noqa: SIM905
-LAST = "Abara Berg Costa Dvořák Eze Fischer Gupta Haddad Ito Jansen Kim López Mensah Novak O'Neill Park Ruiz".split()  # noqa: SIM905
+FIRST_NAMES = """Ana Bo Chidi Dara Emil Farah Goran Hana Inés Jun Kofi Lena Mateo Noor Oisín Priya
+Rui Sana Tomás Zoë"""
+LAST_NAMES = """Abara Berg Costa Dvořák Eze Fischer Gupta Haddad Ito Jansen Kim López Mensah Novak
+O'Neill Park Ruiz"""
 
 
 def names(count: int) -> list[str]:
-    """All different, since the two lists' lengths share no factor."""
-    pairs = zip(itertools.cycle(FIRST), itertools.cycle(LAST), range(count), strict=False)
-    rounds = len(FIRST) * len(LAST)
-    return [f"{first} {last}{f' {i // rounds + 1}' if i >= rounds else ''}" for first, last, i in pairs]
+    """All different, since the two lists' lengths share no factor. Later rounds get a number."""
+    first, last, found = FIRST_NAMES.split(), LAST_NAMES.split(), []
+    for i in range(count):
+        name = f"{first[i % len(first)]} {last[i % len(last)]}"
+        rounds = i // (len(first) * len(last))
+        found.append(f"{name} {rounds + 1}" if rounds else name)
+    return found
 
 
 class GeneratedClass:
     def __init__(self, course: Course, week: str) -> None:
         self.week = load_week(course.root, week)
         self.released = (course.path("release", week) / f"{week}.ipynb").read_bytes()
-        self.right, self.wrong = sample_answers(self.week, "right"), sample_answers(self.week, "wrong")
+        self.right, self.wrong = (
+            sample_answers(self.week, "right"),
+            sample_answers(self.week, "wrong"),
+        )
 
     def notebook(self, name: str) -> bytes:
         rng = random.Random(f"{self.week.name} {name}")
@@ -41,17 +49,26 @@ class GeneratedClass:
     def _answer(self, item: str, rng: random.Random, skill: float, name: str) -> str:
         questions = self.week.questions
         if item in self.right:
-            pool = self.wrong[item] if rng.random() > skill and self.wrong[item] else self.right[item]
+            pool = (
+                self.wrong[item] if rng.random() > skill and self.wrong[item] else self.right[item]
+            )
             # A few answers are common and the rest rare, as in a class.
-            return rng.choices(pool, [1 / (rank + 1) for rank in range(len(pool))])[0] + f"\n# {name} (generated)"
+            return (
+                rng.choices(pool, [1 / (rank + 1) for rank in range(len(pool))])[0]
+                + f"\n# {name} (generated)"
+            )
         if item in questions.asked:
             question = questions.asked[item]
             knows = rng.random() < (skill if question in questions.post else skill / 2)
             return f"answer = {question.key if knows else _misconception(question, rng)!r}"
-        sentences = re.split(r"(?<=\.) ", next(task.model for task in questions.written if task.id == item).strip())
+        sentences = re.split(
+            r"(?<=\.) ", next(task.model for task in questions.written if task.id == item).strip()
+        )
         return " ".join(sentences[: max(1, round(skill * len(sentences)))])
 
 
 def _misconception(question: Question, rng: random.Random) -> Any:
     pairs = itertools.zip_longest(question.letters, question.options)
-    return rng.choice([letter or option.value for letter, option in pairs if not option.correct] or [question.key])
+    return rng.choice(
+        [letter or option.value for letter, option in pairs if not option.correct] or [question.key]
+    )

@@ -3,47 +3,78 @@
 from pathlib import Path
 
 from .. import files
-from ..course.folder import Course
-from ..lms.roster import read_roster
+from ..collect.owners import note_extensions
+from ..ledger.ledger import Ledger
+from ..ledger.week import WeekLedger
+from ..lms.roster import Roster
 from ..problem import Problem
-from ..records import tables
-from ..records.people import Register
-from ..records.standing import standings
-from .own import term_sheet, week_sheet
-from .theirs import fill_sheet
+from ..records.facts import Source
+from ..records.totals import State
+from .into_their_sheet import fill_sheet, students_in
+from .our_sheets import term_sheet, week_sheet
 
-SHEETS = {"moodle": "Moodle's grading worksheet", "canvas": "Canvas's gradebook CSV"}
+SHEETS = {Source.MOODLE: "Moodle's grading worksheet", Source.CANVAS: "Canvas's gradebook CSV"}
+NOT_FOR_GRADES = (".db", ".ipynb", ".py", ".toml", ".zip")
 
 
-def export(course: Course, week: str | None, to: str, roster_path: Path | None, output: Path) -> list[str]:
+def export(
+    ledger: Ledger, week: str | None, to: str, roster: Roster | None, output: Path
+) -> list[str]:
     """Returns notes: each total that was left blank, and why."""
-    roster = read_roster(roster_path) if roster_path else None
-    if to in SHEETS and (roster is None or roster.system != to):
-        raise Problem(f"--to {to} fills in {SHEETS[to]}. Download it and give it as --roster.")
-    if to == "moodle" and not week:
-        raise Problem("A Moodle worksheet is for one assignment. Name the week.")
-    if output.is_dir() or output.suffix.lower() in (".db", ".ipynb", ".py", ".toml", ".zip"):
-        raise Problem(f"{output} is no place for grades. Name a .csv file.")
-    if week:
-        course.require(week)
-    names = [name for name in ([week] if week else course.weeks) if course.students(name)]
-    if not names:
-        raise Problem(f"Nobody has handed in {week or 'anything'} yet, so there is nothing to export.")
-    with tables.connect(course) as db:
-        register = Register(db)
-        if roster and to == "csv":  # so that those who handed in nothing get a row; this is not committed
-            register.enrol_all(roster.people)
-        weeks = [standings(course, db, name) for name in names]
-        notes = [f"{s.student}: {w.week} has no total: {s.why}." for w in weeks for s in w.waiting]
-        if roster and to in SHEETS:
-            notes += fill_sheet(roster, register, weeks)
-            data = roster.sheet.to_bytes()
-        elif week:
-            data = week_sheet(weeks[0])
-        else:
-            data = term_sheet(weeks, course.syllabus.grades if course.declared else {})
-    for standing in weeks:
-        if missing := [s.student for s in standing.students.values() if s.state == "missing"]:
-            notes.append(f"No {standing.week} came from: {', '.join(missing)}.")
+    _check_request(week, to, roster, output)
+    if roster and roster.worksheet and week:  # it may be newer than the one that was collected
+        note_extensions(ledger, week, roster.worksheet, students_in(ledger, roster, week))
+    if roster and to == "csv":
+        _list_newcomers(ledger, roster, week or "")
+    weeks = _weeks(ledger, week)
+    notes = [
+        f"{standing.student}: {each.name} has no total: {standing.why}."
+        for each in weeks
+        for standing in each.standings.values()
+        if standing.is_withheld
+    ]
+    if roster and to != "csv":
+        notes += fill_sheet(roster, weeks, is_term=not week)
+        data = roster.sheet.to_bytes()
+    else:
+        data = week_sheet(weeks[0]) if week else term_sheet(weeks)
+    for each in weeks:
+        if missing := [s.student for s in each.standings.values() if s.state is State.MISSING]:
+            notes.append(f"No {each.name} came from: {', '.join(missing)}.")
     files.write(output, data)
     return notes
+
+
+def _check_request(week: str | None, to: str, roster: Roster | None, output: Path) -> None:
+    if to != "csv" and (roster is None or roster.source != to):
+        sheet = SHEETS[Source(to)]
+        raise Problem(f"--to {to} fills in {sheet}. Download it and give it as --roster.")
+    if to == Source.MOODLE and not week:
+        raise Problem("A Moodle worksheet is for one assignment. Name the week.")
+    if output.is_dir() or output.suffix.lower() in NOT_FOR_GRADES:
+        raise Problem(f"{output} is no place for grades. Name a .csv file.")
+    if "marking" in output.resolve().parts[-3:-1] and output.exists():
+        raise Problem(f"{output} may be a marker's sheet. Name another file.")
+
+
+def _weeks(ledger: Ledger, week: str | None) -> list[WeekLedger]:
+    wanted = [week] if week else ledger.course.weeks
+    weeks = [ledger.read(name) for name in ledger.weeks_with_work() if name in wanted]
+    weeks = [each for each in weeks if any(s.has_work for s in each.standings.values())]
+    if not weeks:
+        raise Problem(
+            f"Nobody has handed in {week or 'anything'} yet, so there is nothing to export."
+        )
+    return weeks
+
+
+def _list_newcomers(ledger: Ledger, roster: Roster, week: str) -> None:
+    """So that those who handed in nothing get a row. They are not enrolled by this."""
+    register = ledger.register
+    found = register.identify(roster.people, week)
+    for person in roster.people:
+        if person in found.known:
+            known = register.students[found.known[person]]
+            known.first, known.last = person.first or known.first, person.last or known.last
+        elif person not in found.in_doubt and (person.name or person.email or person.login):
+            register.list_for_now(person)

@@ -1,72 +1,86 @@
 """Write a week's feedback."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tqdm import tqdm
 
 from .. import files
-from ..course.folder import Course
-from ..grade.find import RECEIPTS
-from ..pages.render import page
+from ..course.submitted import EXCHANGE_FILES, SECRET_FILE
+from ..ledger.ledger import Ledger
+from ..ledger.week import WeekLedger
 from ..problem import Problem
-from ..records import tables
-from ..records.concepts import before_and_after, week_texts
-from ..records.standing import Standing, standings
-from .upload import UPLOADS
+from ..records import gate
+from ..records.facts import Source
+from ..records.totals import Standing
+from .page import Pages
+from .upload import upload_file, upload_name
 
-CHANGES = {
-    (False, True): "You had this wrong before the lecture, and have it right now.",
-    (True, True): "Right before, and right again in a new situation.",
-    (True, False): "Right before, but not in the new situation. Compare the two questions below.",
-    (False, False): "Not right yet, before or after. Read that part of the lecture again, or ask.",
-    (None, True): "Right after the week. You left the pre-question open.",
-    (None, False): "Not right after the week. You left the pre-question open.",
-    (True, None): "Right before the week. You left the post-question open.",
-    (False, None): "Not right before the week, and you left the post-question open.",
-}
+UPLOADED_TO = (Source.MOODLE, Source.CANVAS)
 
 
 @dataclass
 class Written:
     pages: list[Path] = field(default_factory=list)
     zips: list[Path] = field(default_factory=list)
-    waiting: list[Standing] = field(default_factory=list)
+    withheld: list[Standing] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
-def write_feedback(course: Course, week: str, student: str | None = None) -> Written:
-    with tables.connect(course) as db:
-        everyone = standings(course, db, week)
-    title, questions = week_texts(course, week)
-    chosen = [s for s in everyone.students.values() if student in (None, s.student)]
-    if not any(standing.result for standing in chosen):
+def write_feedback(ledger: Ledger, name: str, student: str | None = None) -> Written:
+    week = ledger.read(name, details=True)
+    chosen = [s for s in week.standings.values() if student in (None, s.student)]
+    if not any(standing.is_current for standing in chosen):
         who = f"{student} has no" if student else "Nobody has a"
-        raise Problem(f"{who} current result for {week}. Run `losslab grade {week}`.")
-    written, asked = Written(waiting=[s for s in chosen if s.needs_a_person]), {f"test_{q}" for q in questions.asked}
-    uploads: dict[str, dict[str, bytes]] = {system: {} for system in UPLOADS}
+        raise Problem(f"{who} current result for {name}. Run `losslab grade {name}`.")
+    written = Written(withheld=[standing for standing in chosen if standing.is_withheld])
+    pages, secrets = _pages(week, written), _secrets(week)
+    uploads: dict[Source, dict[str, bytes]] = defaultdict(dict)
     for standing in tqdm(chosen, "Writing feedback", unit="page", leave=False, delay=1):
-        folder = course.path("feedback", week, standing.student)
-        if not standing.result:
-            for stale in folder.glob("*.html"):  # it would show the score of other work
-                stale.unlink()
+        folder = ledger.course.path("feedback", name, standing.student)
+        for old in [*folder.glob("*.html"), *(folder / file for file in EXCHANGE_FILES)]:
+            old.unlink(missing_ok=True)  # it may be about other work
+        if not (standing.is_current and (arrival := standing.arrival)):
             continue
-        pairs = before_and_after(questions, standing.result)
-        concepts = {name: CHANGES[pair] for name, pair in pairs.items() if pair in CHANGES}
-        html = page(
-            "feedback", title=title, points=everyone.points, standing=standing, concepts=concepts, questions=asked
-        )
-        # nbgrader's exchange hands a page back under its notebook's name.
-        for name in {week, *(item.notebook for item in standing.result.items)}:
-            files.write(folder / f"{name}.html", html)
-        written.pages.append(folder / f"{week}.html")
-        for name in RECEIPTS:
-            if (receipt := course.path("autograded", week, standing.student) / name).exists():
-                files.write(folder / name, receipt.read_bytes())
-        if standing.receipt and standing.receipt.system in uploads:
-            name, data = UPLOADS[standing.receipt.system](standing.receipt, html)
-            uploads[standing.receipt.system][name] = data
-    for system, members in uploads.items():
-        if members and student is None:
-            written.zips.append(course.path("feedback", f"{week}-{system}.zip"))
-            files.write_zip(written.zips[-1], members.items())
+        html = pages.html(standing, ledger.register.name(standing.student))
+        _write_page(week, standing, html, secrets)
+        written.pages.append(folder / f"{name}.html")
+        if arrival.source in UPLOADED_TO and (file := upload_name(week, arrival)):
+            uploads[arrival.source][file] = upload_file(arrival.source, html)
+        elif arrival.source in UPLOADED_TO:
+            written.notes.append(
+                f"{standing.student} sent no file of their own, so no zip can carry their page."
+            )
+    for source, members in uploads.items() if student is None else ():
+        written.zips.append(ledger.course.path("feedback", f"{name}-{source}.zip"))
+        files.write_zip(written.zips[-1], members.items())
     return written
+
+
+def _pages(week: WeekLedger, written: Written) -> Pages:
+    if not week.course.has_syllabus:
+        return Pages(week.record, week.name, is_open=False, is_exam=False)
+    entry, is_open = week.course.syllabus.entry(week.name), week.ledger.is_open(week.name)
+    if is_open:
+        why = gate.why_open(week.name, week.record.terms)
+        written.notes.append(f"{why}. Write feedback again then, to explain the questions.")
+    return Pages(week.record, entry.title, is_open, entry.is_exam)
+
+
+def _secrets(week: WeekLedger) -> Counter[bytes]:
+    """How many folders hold each of the exchange's secrets. A copied folder repeats one."""
+    paths = [week.course.path("submitted", week.name, s) / SECRET_FILE for s in week.submissions]
+    return Counter(path.read_bytes() for path in paths if path.is_file())
+
+
+def _write_page(week: WeekLedger, standing: Standing, html: str, secrets: Counter[bytes]) -> None:
+    folder = week.course.path("feedback", week.name, standing.student)
+    # nbgrader's exchange hands a page back under its notebook's name.
+    for name in {week.name, *(score.item.notebook for score in standing.scores)}:
+        files.write(folder / f"{name}.html", html)
+    sent = week.course.path("submitted", week.name, standing.student)
+    if all((sent / file).is_file() for file in EXCHANGE_FILES):
+        is_senders = standing.arrival and standing.arrival.path.startswith(f"{standing.student}+")
+        if is_senders or secrets[(sent / SECRET_FILE).read_bytes()] == 1:
+            files.fill(folder, {file: (sent / file).read_bytes() for file in EXCHANGE_FILES})

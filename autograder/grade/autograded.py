@@ -3,12 +3,16 @@
 import json
 from typing import Any
 
+from ..course.outline import FOR_A_MARKER, Item, marking_guide
 from ..pages.inert import inert
 from ..sandbox.replies import Output
-from .model import Master
-from .rebuild import Placed
+from .bundle import Role
+from .find import Work
+from .rebuilt import RebuiltCell
 
-OUTPUT_BYTES = 20 * 1024**2
+OUTPUT_CHARACTERS = 20 * 1024**2
+PICTURE_FILES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+GUIDE_TO = "losslab_guide_to"  # in a cell's metadata: the item whose rubric it holds
 
 
 def _output(output: Output) -> dict[str, Any]:
@@ -19,23 +23,51 @@ def _output(output: Output) -> dict[str, Any]:
     return {"output_type": "display_data", "metadata": {}, "data": {output.kind: output.text}}
 
 
-def autograded(master: Master, notebook: list[Placed], outputs: dict[Placed, list[Output]], notes: list[str]) -> bytes:
-    cells: list[dict[str, Any]] = [_markdown(f"**Note from the grader.** {inert(note)}") for note in notes]
-    room = OUTPUT_BYTES
-    for placed in notebook:
-        cell = _markdown(inert(placed.source) if placed.own else placed.source)
-        if placed.kind == "code":
-            shown = outputs.get(placed, [])
-            room -= sum(len(output.text) for output in shown)
-            shown = shown if room >= 0 else [Output(kind="stdout", text="[left out: too much output]")]
-            cell |= {"source": placed.source, "execution_count": None, "outputs": [_output(o) for o in shown]}
-        elif placed.master and placed.master.attachments and not placed.is_slot:
-            cell["attachments"] = placed.master.attachments
-        cells.append(cell | {"cell_type": placed.kind, "metadata": placed.master.metadata if placed.master else {}})
-        if master.declared and placed.master and placed.is_slot and placed.master.is_graded:
-            cells.append(_markdown("> " + placed.master.source.replace("\n", "\n> ")))  # the model answer and rubric
-    return json.dumps({"cells": cells, "metadata": master.metadata, "nbformat": 4, "nbformat_minor": 4}).encode()
+def _markdown(source: str, **metadata: str) -> dict[str, Any]:
+    return {"cell_type": "markdown", "metadata": metadata, "source": source}
 
 
-def _markdown(source: str) -> dict[str, Any]:
-    return {"cell_type": "markdown", "metadata": {}, "source": source}
+def quoted_guide(item: Item, points: float) -> str:
+    return "> " + marking_guide(item.model, item.rubric, points).replace("\n", "\n> ")
+
+
+def _links(attached: list[str]) -> str:
+    lines = ["**Handed in beside the notebook:**"]
+    for name in attached:
+        lines.append(f"[`{name.partition('-')[2]}`]({name})")
+        if name.lower().endswith(PICTURE_FILES):
+            lines.append(f"![picture]({name})")
+    return "\n\n".join(lines)
+
+
+def _saved(cell: RebuiltCell, outputs: list[Output]) -> dict[str, Any]:
+    saved: dict[str, Any] = {
+        "cell_type": cell.kind,
+        "metadata": cell.master.metadata if cell.master else {},
+        "source": cell.source,
+    }
+    if cell.kind == "code":
+        saved |= {"execution_count": None, "outputs": [_output(output) for output in outputs]}
+    elif cell.is_students:
+        saved["source"] = inert(cell.source)
+    elif cell.master and cell.master.attachments and cell.role is not Role.SLOT:
+        saved["attachments"] = cell.master.attachments
+    return saved
+
+
+def autograded(work: Work, outputs: dict[RebuiltCell, list[Output]], notes: list[str]) -> bytes:
+    cells = [_markdown(f"**Note from the grader.** {inert(note)}") for note in notes]
+    room = OUTPUT_CHARACTERS
+    for cell in work.notebook:
+        shown = outputs.get(cell, [])
+        room -= sum(len(output.text) for output in shown)
+        if room < 0:
+            shown = [Output(kind="stdout", text="[left out: too much output]")]
+        cells.append(_saved(cell, shown))
+        if cell.item and cell.item.kind in FOR_A_MARKER and work.attached:
+            cells.append(_markdown(_links(list(work.attached))))
+        if cell.item and cell.item.rubric:
+            guide = quoted_guide(cell.item, cell.item.points)
+            cells.append(_markdown(guide, **{GUIDE_TO: cell.item.key}))
+    notebook = {"cells": cells, "metadata": work.master.metadata}
+    return json.dumps({**notebook, "nbformat": 4, "nbformat_minor": 4}).encode()

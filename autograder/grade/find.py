@@ -1,50 +1,104 @@
-"""Find the notebook to grade among whatever a student handed in."""
+"""Find the notebooks to grade among whatever a student handed in. None of their code runs here."""
 
+import functools
 import io
 import re
 import zipfile
 import zlib
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
-from .. import files
 from ..archive import Unsafe, members
+from ..course.submitted import EXCHANGE_FILES, MAX_BYTES, MAX_FILES, NOT_WORK, TOO_LARGE
+from .answers import Answer, read_answers
+from .bundle import Bundle, Master, squeezed
+from .dependence import Program
 from .match import likeness
-from .model import Assignment, Held, Master, squeezed
 from .notebook import Cell, read_cells
-from .rebuild import Placed, rebuild
+from .rebuild import rebuild
+from .rebuilt import Notebook
+from .result import Held
 
-MAX_BYTES, MAX_FILES = 100 * 1024**2, 2_000
-TOO_LARGE = f"the submission is larger than {MAX_BYTES // 1024**2} MB or {MAX_FILES:,} files"
-RECEIPTS = ("timestamp.txt", "submission_secret.txt")
-ENOUGH_LIKENESS = 0.5
+ENOUGH_LIKENESS, WORTH_OF_ITS_NAME = 0.5, 0.25
+STRAYS_NAMED = 10
+DOCUMENTS = (".pdf", ".html", ".docx", ".zip", ".rar", ".7z", ".gz")
+CODE_AND_DATA = re.compile(
+    r".*(\.(ipynb|pyc?|csv|tsv|json|np[yz]|pkl|pickle|pt|pth|h5|parquet|toml|ya?ml|ini|lock|log)"
+    r"|requirements\.txt)",
+    re.IGNORECASE,
+)
+# Formgrader serves attached files, and a browser would run the scripts in a page or a drawing.
+HARMLESS = re.compile(
+    r".*\.(png|jpe?g|gif|webp|heic|tiff?|bmp|pdf|txt|md|rtf|docx?|odt|xlsx|pptx|zip|rar|7z|gz)",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Work:
+    """A student's version of one master."""
+
+    master: Master
+    notebook: Notebook
+    beside: dict[str, bytes] = field(default_factory=dict)  # their own files, for their code
+    attached: dict[str, bytes] = field(default_factory=dict)  # and for a marker
+
+    @functools.cached_property
+    def program(self) -> Program:
+        return Program(self.notebook)
+
+    @functools.cached_property
+    def answers(self) -> list[Answer]:
+        return read_answers(self.notebook, self.program, self.beside, self.attached)
+
+    def file_defining(self, functions: frozenset[str]) -> str | None:
+        for name, data in (self.beside | self.attached).items():
+            if any(f"def {function}(".encode() in data for function in functions):
+                return name
+        return None
 
 
 @dataclass
 class Found:
-    notebooks: dict[str, list[Placed]]
-    beside: dict[str, bytes]
-    notes: list[str]
+    works: list[Work]  # one for each master
+    beside: dict[str, bytes] = field(default_factory=dict)
+    attached: dict[str, bytes] = field(default_factory=dict)  # by their names in autograded/
+    notes: list[str] = field(default_factory=list)
 
 
-def read_submission(folder: Path, assignment: Assignment) -> dict[str, bytes]:
-    """A submission's files, without its copy of what the instructor supplies."""
-    paths = {
-        name: path
-        for name, path in files.listing(folder).items()
-        if not name.startswith("losslab/") and (name not in assignment.supplies or name in assignment.own_files)
-    }
-    try:
-        if len(paths) > MAX_FILES or sum(path.stat().st_size for path in paths.values()) > MAX_BYTES:
-            raise Held(TOO_LARGE)
-        return {name.encode(errors="replace").decode(): path.read_bytes() for name, path in paths.items()}
-    except OSError as error:
-        raise Held(f"{Path(error.filename or folder).name} cannot be opened: {error.strerror}") from None
+def find(bundle: Bundle, submitted: dict[str, bytes]) -> Found:
+    everything = _unzipped(
+        {name: data for name, data in submitted.items() if _is_theirs(bundle, name)}
+    )
+    copies, strays = _copies(bundle, everything)
+    if not any(copies.values()):
+        others = ", ".join(everything)[:200]
+        rest = f"only {others}" if others else "and no other file"
+        raise Held("; ".join(strays[:3]) or f"there is no notebook, {rest}")
+    found = Found([], attached=_attached(bundle, everything))
+    found.notes = [f"Not run: {stray}." for stray in strays[:STRAYS_NAMED]]
+    for master in bundle.masters:
+        chosen = _choose(copies[master.name], strays, found.notes)
+        if chosen:
+            notebook = copies[master.name][chosen]
+            found.beside |= _beside(bundle, chosen, everything)
+        else:
+            notebook = rebuild(master, [])
+            found.notes.append(f"{master.name}.ipynb was not handed in.")
+        found.works.append(Work(master, notebook, found.beside, found.attached))
+    return found
+
+
+def _is_theirs(bundle: Bundle, name: str) -> bool:
+    """Whether a file is the student's, and no copy of what the handout or the exchange gave."""
+    if name in EXCHANGE_FILES or name.startswith(NOT_WORK):
+        return False
+    return name not in bundle.supplies or name in bundle.own_files
 
 
 def _unzipped(submitted: dict[str, bytes], depth: int = 2) -> dict[str, bytes]:
     found = dict(submitted)
-    for name in (name for name in submitted if name.lower().endswith(".zip") and depth):
+    for name in [name for name in submitted if name.lower().endswith(".zip") and depth]:
         try:
             with zipfile.ZipFile(io.BytesIO(submitted[name])) as archive:
                 inside = members(archive, MAX_BYTES, MAX_FILES)
@@ -60,60 +114,89 @@ def _unzipped(submitted: dict[str, bytes], depth: int = 2) -> dict[str, bytes]:
     return found
 
 
-def find(assignment: Assignment, submitted: dict[str, bytes]) -> Found:
-    everything = _unzipped(submitted)
-    copies: dict[str, dict[str, list[Placed]]] = {master.name: {} for master in assignment.masters}
+def _is_notebook(name: str, data: bytes) -> bool:
+    return ".ipynb" in PurePosixPath(name).name.lower() or bool(
+        re.match(rb'.{0,9}{\s*"cells"', data)
+    )
+
+
+def _copies(
+    bundle: Bundle, everything: dict[str, bytes]
+) -> tuple[dict[str, dict[str, Notebook]], list[str]]:
+    """Each master's rebuilt copies by file name, and what is wrong with other likely files."""
+    copies: dict[str, dict[str, Notebook]] = {master.name: {} for master in bundle.masters}
     strays = []
     for name, data in everything.items():
         try:
-            if ".ipynb" in PurePosixPath(name).name.lower() or re.match(rb'.{0,9}{\s*"cells"', data):
+            if _is_notebook(name, data):
                 cells = read_cells(name, data)
-                master = _master_of(assignment, name, cells)
+                master = _master_of(bundle, name, cells)
                 copies[master.name][name] = rebuild(master, cells)
-            elif name.lower().endswith((".pdf", ".html", ".docx", ".zip", ".rar", ".7z", ".gz")):
+            elif name.lower().endswith(DOCUMENTS):
                 raise Held(f"{name} is not a notebook")
         except Held as held:
-            if PurePosixPath(name).name not in assignment.supplies:
+            if PurePosixPath(name).name not in bundle.supplies:
                 strays.append(str(held))
-    if not any(copies.values()):
-        others = ", ".join(name for name in everything if name not in RECEIPTS)[:200]
-        raise Held(
-            "; ".join(strays[:3]) or f"there is no notebook, {f'only {others}' if others else 'and no other file'}"
-        )
-    found = Found({}, {}, [f"Left aside: {stray}." for stray in strays[:10]])
-    for master in assignment.masters:
-        chosen = _choose(copies[master.name], strays, found.notes)
-        found.notebooks[master.name] = copies[master.name][chosen] if chosen else rebuild(master, [])
-        if not chosen:
-            found.notes.append(f"{master.name}.ipynb was not handed in.")
+    return copies, strays
+
+
+def _master_of(bundle: Bundle, name: str, cells: list[Cell]) -> Master:
+    best, best_fit = None, 0.0
+    for master in bundle.masters:
+        fit = likeness(master, cells)
+        if fit < ENOUGH_LIKENESS:
             continue
-        folder = chosen[: chosen.rfind("/") + 1]
-        found.beside |= {
-            path.removeprefix(folder): data
-            for path, data in everything.items()
-            if path.startswith(folder) and not path.endswith(".ipynb") and not path.startswith(f"{folder}losslab/")
-        }
-    return found
+        if PurePosixPath(name).stem.lower() == master.name.lower():
+            fit += WORTH_OF_ITS_NAME
+        if fit > best_fit:
+            best, best_fit = master, fit
+    if best is None:
+        raise Held(
+            f"{name} does not look like a notebook of {bundle.week}; it may be another week's"
+        )
+    return best
 
 
-def _master_of(assignment: Assignment, name: str, cells: list[Cell]) -> Master:
-    stem = PurePosixPath(name).stem.lower()
-    alike = [(likeness(master, cells), master) for master in assignment.masters]
-    fitting = [(stem == master.name.lower(), score, master) for score, master in alike if score >= ENOUGH_LIKENESS]
-    if not fitting:
-        raise Held(f"{name} does not look like a notebook of {assignment.name}; it may be another week's")
-    return max(fitting, key=lambda fit: fit[1] + 0.25 * fit[0])[2]
-
-
-def _choose(copies: dict[str, list[Placed]], strays: list[str], notes: list[str]) -> str | None:
+def _choose(copies: dict[str, Notebook], strays: list[str], notes: list[str]) -> str | None:
     """The copy to grade. A blank beside a file that cannot be read may not be the real work."""
-    work = {name: tuple(squeezed(cell.answer) for cell in cells if cell.master) for name, cells in copies.items()}
-    worked = {answers: name for name, answers in reversed(work.items()) if any(answers)}
+    worked: dict[tuple[str, ...], str] = {}
+    for name, notebook in copies.items():
+        answers = tuple(squeezed(cell.answer) for cell in notebook if cell.answer)
+        if answers:
+            worked.setdefault(answers, name)
     if len(worked) > 1:
-        raise Held(f"there are different worked copies ({', '.join(sorted(worked.values()))}); remove all but one")
+        listed = ", ".join(sorted(worked.values()))
+        raise Held(f"there are different worked copies ({listed}); remove all but one")
     if not worked and strays:
-        raise Held(f"{'the notebook is untouched' if copies else 'a notebook is missing'}, and {strays[0]}")
+        state = "the notebook is untouched" if copies else "a notebook is missing"
+        raise Held(f"{state}, and {strays[0]}")
     chosen = next(iter(worked.values() or copies), None)
     if len(copies) > 1:
         notes.append(f"Graded {chosen}; the other copies are untouched or have the same answers.")
     return chosen
+
+
+def _beside(bundle: Bundle, notebook: str, everything: dict[str, bytes]) -> dict[str, bytes]:
+    folder = notebook[: notebook.rfind("/") + 1]
+    found = {}
+    for path, data in everything.items():
+        name = path.removeprefix(folder)
+        if path.startswith(folder) and not name.endswith(".ipynb") and _is_theirs(bundle, name):
+            found[name] = data
+    return found
+
+
+def _attached(bundle: Bundle, everything: dict[str, bytes]) -> dict[str, bytes]:
+    """Photos, documents and whatever else could hold a written answer, under safe names."""
+    supplied = {PurePosixPath(name).name for name in bundle.supplies} | {*EXCHANGE_FILES}
+    found: dict[str, bytes] = {}
+    for path, data in sorted(everything.items()):
+        name = PurePosixPath(path).name
+        is_handouts = name in supplied or any(f"/{folder}" in path for folder in NOT_WORK)
+        if is_handouts or CODE_AND_DATA.fullmatch(name) or _is_notebook(name, data):
+            continue
+        safe = re.sub(r"[^\w.-]+", "-", name)[-60:]
+        if not HARMLESS.fullmatch(safe):
+            safe += ".txt"
+        found[f"attached/{len(found) + 1}-{safe}"] = data
+    return found

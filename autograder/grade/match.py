@@ -3,10 +3,27 @@
 import re
 from collections import defaultdict
 from difflib import SequenceMatcher
+from typing import Any
 
-from .model import Master, MasterCell, squeezed
+from ..course.outline import QUESTIONS
+from ..files import digest
+from .bundle import Master, MasterCell, Role, squeezed, text_key
 from .names import names, skeleton
 from .notebook import Cell
+
+ALIKE, WORDS_COMPARED = 0.6, 500
+COLAB_BADGE = re.compile(r'\s*<a href="https://colab\.[^\n]*</a>\s*')
+PROMPT_OPENING = re.compile(r"\*\*(Written answer \(|Question\.\*\*)")
+
+
+def content_id(source: str) -> str:
+    """The id that the build gives a lesson's cell."""
+    return digest(source)[:10]
+
+
+def is_handout_text(cell: Cell) -> bool:
+    """Whether the cell came like this in some release, or from Colab, and is not the student's."""
+    return cell.id[:10] == content_id(cell.source) or bool(COLAB_BADGE.fullmatch(cell.source))
 
 
 def is_blank(source: str, slot: MasterCell) -> bool:
@@ -14,128 +31,153 @@ def is_blank(source: str, slot: MasterCell) -> bool:
     if squeezed(source) in ("", slot.key):
         return True
     last_line = slot.released.rstrip().rpartition("\n")[2].strip()
-    looks_it = slot.kind == "code" and not slot.is_graded and last_line in source
-    return looks_it and skeleton(source) == skeleton(slot.released)
+    could_be = slot.kind == "code" and not slot.item and last_line in source
+    return could_be and skeleton(source) == skeleton(slot.released)
 
 
-def _aligned(ours: list, theirs: list) -> dict[int, int]:
+def _aligned(ours: list[Any], theirs: list[Any]) -> dict[int, int]:
+    """For each position in `theirs`, that in `ours`, where both have the same in the same order."""
     blocks = SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks()
     return {j + step: i + step for i, j, size in blocks for step in range(size)}
 
 
-def _hints(master: Master, cells: list[Cell]) -> dict[int, int]:
+def _by_metadata(master: Master, cells: list[Cell]) -> dict[int, int]:
     by_name = {cell.name: i for i, cell in enumerate(master.cells) if cell.name}
     by_id = {cell.id: i for i, cell in enumerate(master.cells) if cell.id}
+    questions = {item.name for item in master.items if item.kind in QUESTIONS}
     found = {}
     for j, cell in enumerate(cells):
-        label = re.match(r"# (\w+):", cell.source) if master.declared else None  # a question's first line
-        for place in (by_name.get(label[1] if label else ""), by_name.get(cell.name), by_id.get(cell.id)):
-            if place is not None:
-                found[j] = place
-                break
+        label = re.match(r"# (\w+):", cell.source)  # a question's first line
+        if label and label[1] in questions:
+            found[j] = by_name[label[1]]
+        elif cell.name in by_name:
+            found[j] = by_name[cell.name]
+        elif cell.id in by_id:
+            found[j] = by_id[cell.id]
     return found
 
 
-class Matching:
-    """`place` maps a student's cell to the master's. `anchors` is the part of it that is in order.
+def _words(source: str) -> list[str]:
+    return re.findall(r"\w+", source[: 20 * WORDS_COMPARED])[:WORDS_COMPARED]
 
-    `copies` are further cells for a slot that is taken, and `dropped` are stray copies of the release.
+
+def _is_version_of(original: MasterCell, cell: Cell) -> bool:
+    """Whether a cell is the instructor's, as the student edited it or as it was once worded."""
+    if (cell.kind == "code") != (original.kind == "code"):
+        return False
+    opening = PROMPT_OPENING.match(original.released)
+    if opening and cell.source.startswith(opening[0]):
+        return True
+    compared = SequenceMatcher(None, _words(original.released), _words(cell.source))
+    return compared.quick_ratio() > ALIKE and compared.ratio() > ALIKE
+
+
+class Matching:
+    """Here `i` is a position in the master, and `j` one in the student's notebook.
+
+    `place` maps j to i, and `anchors` is the part of it that is in order. `copies` are further
+    cells for a slot that is taken, and `dropped` are stray copies of the release.
     """
 
     def __init__(self, master: Master, cells: list[Cell]) -> None:
         self.master, self.cells = master, cells
-        self.place, self.copies = _hints(master, cells), dict[int, int]()
+        self.place = _by_metadata(master, cells)
+        self.copies: dict[int, int] = {}
         self.dropped: set[int] = set()
         self._settle_rivals()
         self._match_by_text()
-        self._anchor()
+        self.anchors = self._in_order()
         self._match_by_definition()
-        if not master.declared:
-            self._match_edited()
+        self._match_by_likeness()
+
+    def _in_order(self) -> dict[int, int]:
+        order = [self.place.get(j) for j in range(len(self.cells))]
+        return _aligned(list(range(len(self.master.cells))), order)
 
     def _settle_rivals(self) -> None:
+        """Of cells that claim one place, keep a worked slot, or an untouched other cell."""
         rivals = defaultdict(list)
         for j, i in self.place.items():
             rivals[i].append(j)
-        in_order = _aligned(list(range(len(self.master.cells))), [self.place.get(j) for j in range(len(self.cells))])
-        for i, group in rivals.items():
-            if len(group) == 1:
-                continue
+        contested = {i: group for i, group in rivals.items() if len(group) > 1}
+        in_order = self._in_order() if contested else {}
+        for i, group in contested.items():
             original = self.master.cells[i]
             untouched = [j for j in group if is_blank(self.cells[j].source, original)]
             preferred = [j for j in group if j not in untouched] if original.is_slot else untouched
             winner = min(preferred or group, key=lambda j: j not in in_order)
-            for j in group:
-                if j != winner:
-                    del self.place[j]
-                    if j in untouched:
-                        self.dropped.add(j)
-                    elif original.is_slot:
-                        self.copies[j] = i
+            for j in set(group) - {winner}:
+                del self.place[j]
+                if j in untouched:
+                    self.dropped.add(j)
+                elif original.is_slot:
+                    self.copies[j] = i
 
     def _match_by_text(self) -> None:
-        taken = set(self.place.values())
-        free = [j for j in range(len(self.cells)) if j not in self.place and j not in self.dropped]
+        free = {j for j in range(len(self.cells)) if self.is_added(j)}
         if not free:
             return
-        ours = [i if i in taken or cell.is_slot else cell.key for i, cell in enumerate(self.master.cells)]
-        theirs = [self.place.get(j, squeezed(cell.source)) for j, cell in enumerate(self.cells)]
+        taken = set(self.place.values())
+        ours = [
+            i if i in taken or cell.is_slot else cell.key
+            for i, cell in enumerate(self.master.cells)
+        ]
+        theirs = [self.place.get(j, text_key(cell.source)) for j, cell in enumerate(self.cells)]
         self.place |= {j: i for j, i in _aligned(ours, theirs).items() if j in free}
         released = {cell.key for cell in self.master.cells} | {""}
         slots = [self.master.cells[i] for i in self.master.targets]
-        for j in free:
-            if j not in self.place and (theirs[j] in released or any(is_blank(self.cells[j].source, s) for s in slots)):
+        for j in free - self.place.keys():
+            cell = self.cells[j]
+            is_stub = any(is_blank(cell.source, slot) for slot in slots)
+            is_old_prose = cell.kind != "code" and is_handout_text(cell)
+            if theirs[j] in released or is_stub or is_old_prose:
                 self.dropped.add(j)
 
-    def _anchor(self) -> None:
-        order = [self.place.get(j) for j in range(len(self.cells))]
-        self.anchors = _aligned(list(range(len(self.master.cells))), order)
-
     def _match_by_definition(self) -> None:
+        taken = set(self.place.values())
         for i, targets in self.master.targets.items():
-            if i not in self.place.values():
-                for j in self.around(i):
-                    if self.cells[j].kind == "code" and names(self.cells[j].source).binds & targets:
-                        self.place[j] = self.anchors[j] = i
-                        break
+            for j in self.around(i) if i not in taken else ():
+                if self.cells[j].kind == "code" and names(self.cells[j].source).binds & targets:
+                    self.place[j] = self.anchors[j] = i
+                    break
 
-    def _match_edited(self) -> None:
-        """An editable cell that has lost its id is known by its likeness, so that it does not run twice."""
+    def _match_by_likeness(self) -> None:
+        """Then an edited cell does not run twice, and an earlier wording is nobody's answer."""
+        taken = set(self.place.values())
         for i, original in enumerate(self.master.cells):
-            if (
-                original.kind == "code"
-                and not original.is_slot
-                and not original.is_locked
-                and i not in self.place.values()
-            ):
-                words = re.findall(r"\w+", original.source)[:500]
-                for j in self.around(i):
-                    theirs = re.findall(r"\w+", self.cells[j].source)[:500]
-                    if self.cells[j].kind == "code" and SequenceMatcher(None, words, theirs).ratio() > 0.6:
-                        self.place[j] = self.anchors[j] = i
-                        break
+            if i in taken or not (original.is_prose or original.role is Role.EDITABLE):
+                continue
+            for j in self.around(i):
+                if _is_version_of(original, self.cells[j]):
+                    self.place[j] = self.anchors[j] = i
+                    break
 
     def is_added(self, j: int) -> bool:
         return j not in self.place and j not in self.dropped
 
     def around(self, i: int) -> list[int]:
-        """The student's added cells that lie between the master's cells before and after its cell `i`."""
+        """The added cells that lie between the master's cells before and after its cell `i`."""
         start = max((j for j, place in self.anchors.items() if place < i), default=-1)
         stop = min((j for j, place in self.anchors.items() if place > i), default=len(self.cells))
         return [j for j in range(start + 1, stop) if self.is_added(j)]
 
+    def after(self, i: int) -> int:
+        """The position at which the student's notebook has passed the master's cell `i`."""
+        return max((j for j, place in self.anchors.items() if place <= i), default=-1) + 1
+
 
 def likeness(master: Master, cells: list[Cell]) -> float:
-    """How much of this master a notebook has, from 0 to 1. Cell names repeat between weeks, so only content counts."""
-    theirs = {squeezed(cell.source) for cell in cells} - {""}
+    """How much of this master a notebook has, from 0 to 1.
+
+    Cell names repeat between weeks, so only content counts.
+    """
+    theirs = {text_key(cell.source) for cell in cells} - {""}
     ours = {cell.key for cell in master.cells if not cell.is_slot} - {""}
-    shared = sum(map(len, ours & theirs))
-    wanted = {
-        name for i, targets in master.targets.items() for name in targets & names(master.cells[i].source).functions
-    }
+    wanted: set[str] = set()
+    for i, targets in master.targets.items():
+        wanted |= targets & names(master.cells[i].source).functions
     defined = set(re.findall(r"\bdef +(\w+)", "\n".join(cell.source for cell in cells)))
-    return max(
-        shared / max(1, sum(map(len, ours))),
-        len(wanted & defined) / max(1, len(wanted)),
-        len(ours & theirs) / max(2, len(theirs)),
-    )
+    share_of_our_text = sum(map(len, ours & theirs)) / max(1, sum(map(len, ours)))
+    share_of_our_functions = len(wanted & defined) / max(1, len(wanted))
+    share_of_their_cells = len(ours & theirs) / max(2, len(theirs))
+    return max(share_of_our_text, share_of_our_functions, share_of_their_cells)

@@ -1,17 +1,23 @@
 """Read a handed-in notebook, keeping only each cell's text and the hints as to where it belongs.
 
-nbformat is not used: it refuses files that editors really write, and validating is most of its time.
+nbformat is not used: it refuses files that editors really write, and spends its time validating.
 """
 
 import json
 import re
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import unquote
 
-from .model import Held
+from .result import Held
 
 MAX_CELLS, MAX_SOURCE = 2_000, 2_000_000
 KINDS = {"code": "code", "markdown": "markdown", "raw": "markdown", "heading": "markdown"}
+PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+HTML_PICTURE = re.compile(r"""<img\b[^<>]{0,500}?\bsrc\s*=\s*(["'])(.*?)\1[^<>]{0,500}>""", re.I)
+ATTACHMENT_LINK = re.compile(
+    r"""\(<?attachment:((?:[^()\n]|\([^()\n]*\)){1,300}?)>?(?: "[^"]*")?\)"""
+)
 
 
 @dataclass
@@ -20,6 +26,13 @@ class Cell:
     source: str
     name: str = ""
     id: str = ""
+    outputs: Any = None  # as saved. They earn nothing, and a marker may need to see them
+
+    def saved_pictures(self) -> list[str]:
+        """What the cell drew on the student's machine, as Markdown."""
+        outputs = self.outputs if isinstance(self.outputs, list) else []
+        addresses = [_picture_address(_at(output, "data")) for output in outputs]
+        return [f"![output]({address})" for address in addresses if address]
 
 
 def _at(data: Any, *keys: str) -> Any:
@@ -36,13 +49,43 @@ def _text(value: Any) -> str:
     return re.sub(r"\r\n?", "\n", value or "").encode(errors="replace").decode().replace("\0", "")
 
 
-def _with_pictures(source: str, attachments: Any) -> str:
+def _picture_address(bundle: Any) -> str:
+    """A data: address for the picture among a cell's outputs or attachments, or nothing."""
+    for kind in PICTURE_TYPES:
+        data = _at(bundle, kind)
+        picture = "".join(map(str, data)) if isinstance(data, list) else str(data or "")
+        picture = "".join(picture.split())
+        if re.fullmatch(r"[A-Za-z0-9+/=]+", picture):
+            return f"data:{kind};base64,{picture}"
+    return ""
+
+
+def with_pictures(source: str, attachments: Any) -> str:
     """Write pasted pictures into the text, each once, so that they travel with it."""
+    unused = {}
     for name, bundle in attachments.items() if isinstance(attachments, dict) else ():
-        for kind in ("image/png", "image/jpeg"):
-            if re.fullmatch(r"[A-Za-z0-9+/=]+", picture := _text(_at(bundle, kind)).replace("\n", "")):
-                source = source.replace(f"(attachment:{name})", f"(data:{kind};base64,{picture})", 1)
-    return source
+        if address := _picture_address(bundle):
+            unused[unquote(name)] = address
+
+    def written_in(link: re.Match[str]) -> str:
+        address = unused.pop(unquote(link[1]), None)
+        return f"({address})" if address else link[0]
+
+    def as_markdown(tag: re.Match[str]) -> str:
+        return f"![picture]({tag[2]})" if tag[2].startswith(("attachment:", "data:")) else tag[0]
+
+    source = ATTACHMENT_LINK.sub(written_in, HTML_PICTURE.sub(as_markdown, source))
+    return "\n\n".join([source, *(f"![picture]({address})" for address in unused.values())])
+
+
+def _cell(saved: dict[str, Any]) -> Cell:
+    kind = KINDS[saved["cell_type"]]
+    source = _text(saved["source"] if "source" in saved else saved.get("input"))
+    if kind != "code" and (saved.get("attachments") or "<img" in source):
+        source = with_pictures(source, saved.get("attachments"))
+    name = str(_at(saved, "metadata", "nbgrader", "grade_id") or "")
+    cell_id = str(saved.get("id") or _at(saved, "metadata", "id") or "")
+    return Cell(kind, source, name, cell_id, saved.get("outputs"))
 
 
 def read_cells(name: str, data: bytes) -> list[Cell]:
@@ -51,22 +94,14 @@ def read_cells(name: str, data: bytes) -> list[Cell]:
     try:
         notebook = json.loads(data)
         sheets = _at(notebook, "worksheets") or [notebook]
-        raw = [cell for sheet in sheets for cell in sheet["cells"]]
-        if len(raw) > MAX_CELLS:
+        saved = [cell for sheet in sheets for cell in sheet["cells"]]
+        if len(saved) > MAX_CELLS:
             raise Held(f"{name} has more than {MAX_CELLS:,} cells")
-        cells = [
-            Cell(
-                KINDS[cell["cell_type"]],
-                _with_pictures(
-                    _text(cell["source"] if "source" in cell else cell.get("input")), cell.get("attachments")
-                ),
-                str(_at(cell, "metadata", "nbgrader", "grade_id") or ""),
-                str(cell.get("id") or _at(cell, "metadata", "id") or ""),
-            )
-            for cell in raw
-        ]
+        cells = [_cell(cell) for cell in saved]
     except (ValueError, KeyError, TypeError, RecursionError):
-        raise Held(f"{name} cannot be read as a notebook; it may be cut off, or another kind of file") from None
+        raise Held(
+            f"{name} cannot be read as a notebook; it may be cut off, or another kind of file"
+        ) from None
     if sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_SOURCE:
         raise Held(f"{name} has more than {MAX_SOURCE:,} characters of code")
     return cells

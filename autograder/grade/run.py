@@ -1,74 +1,169 @@
-"""Run one rebuilt notebook from top to bottom, and give a verdict at each test cell."""
+"""Run one rebuilt notebook from top to bottom, and give a verdict on each item."""
+
+import contextlib
+import re
 
 from losslab.checking.verdict import Verdict
 
+from ..course.outline import FOR_A_MARKER, QUESTIONS, Kind
+from ..course.trials import hidden_trial
+from ..course.week import Week
 from ..sandbox.process import Stopped
-from ..sandbox.replies import Output, Reply
+from ..sandbox.replies import Output
 from ..sandbox.session import Session
+from .answers import Answer
 from .asserts import assert_verdict
-from .declared import Judge
-from .items import graded_cells
-from .model import Held
-from .rebuild import Placed
-from .relevance import leave_out_presentation
+from .bundle import Bundle, Role
+from .endings import Ending, bad_ending_verdict, failures_of, stopped_verdict, went_badly
+from .find import Work
+from .functions import FunctionJudge
+from .obstacles import Obstacles
+from .rebuilt import RebuiltCell
+from .result import UNANSWERED, Held, Status
+
+READING_SECONDS = 5
+QUOTED_CHARACTERS = 80
 
 
 class Run:
-    def __init__(self, notebook: list[Placed], session: Session, seconds: float) -> None:
-        self.notebook, self.session, self.seconds = notebook, session, seconds
-        self.outputs: dict[Placed, list[Output]] = {}
-        self.verdicts: dict[Placed, Verdict] = {}
+    def __init__(
+        self, bundle: Bundle, week: Week | None, work: Work, session: Session, student: str
+    ) -> None:
+        """`week` has the declarations, if any item is declared. `student` seeds their inputs."""
+        self.bundle, self.week, self.work = bundle, week, work
+        self.session, self.student = session, student
+        self.obstacles = Obstacles(work.program, work.beside)
+        self.functions = FunctionJudge(session, _reference_code(work))
+        self.endings: dict[RebuiltCell, Ending] = {}
+        self.outputs: dict[RebuiltCell, list[Output]] = {}
+        self.trouble: dict[str, Verdict] = {}  # from the last cell that set out to bind each name
 
-    def _execute(self, cell: Placed, go_on: bool = False) -> Reply | Stopped:
+    def verdicts(self) -> dict[str, Verdict]:
+        """By the item's key."""
+        answers = {answer.cell: answer for answer in self.work.answers}
+        used = {step.cell for answer in answers.values() for step in answer.steps}
+        verdicts = {}
+        with contextlib.closing(self.functions):
+            for cell in self.work.notebook:
+                if _runs_as_it_is(cell) and (cell.role is not Role.LESSON or cell in used):
+                    self._run_cell(cell)
+                if cell in answers:
+                    verdicts[answers[cell].item.key] = self._verdict(answers[cell])
+        return verdicts
+
+    def first_error(self) -> str:
+        for shown in self.outputs.values():
+            for output in shown:
+                if output.kind == "error":
+                    return " ".join(output.text.split())
+        return ""
+
+    def _execute(self, cell: RebuiltCell, go_on: bool = False) -> Ending:
+        ended: Ending
         try:
-            reply = self.session.cell(cell.source, self.seconds, go_on)
+            ended = self.session.cell(cell.source, self.bundle.cell_seconds, go_on)
+            self.outputs[cell] = ended.outputs
         except Stopped as stopped:
-            self.outputs[cell] = [Output(kind="error", text=f"Stopped: {stopped.cause}\n{stopped.line}")]
-            return stopped
-        self.outputs[cell] = reply.outputs
-        return reply
+            ended, said = stopped, f"Stopped: {stopped.cause}\n{stopped.line}"
+            self.outputs[cell] = [Output(kind="error", text=said)]
+        self.endings[cell] = ended
+        return ended
 
-    def _first_error(self) -> str:
-        errors = (output.text for shown in self.outputs.values() for output in shown if output.kind == "error")
-        return " ".join(next(errors, "").split())
+    def _run_cell(self, cell: RebuiltCell) -> None:
+        go_on = self.bundle.keep_going and cell.is_students
+        ended = self._execute(cell, go_on)
+        self.obstacles.note(cell, failures_of(ended), go_on)
+        for name in cell.names.binds | cell.targets:
+            self.trouble.pop(name, None)
+        if went_badly(ended):
+            self.trouble |= dict.fromkeys(
+                cell.names.binds | cell.targets, bad_ending_verdict(ended)
+            )
+        if cell.master and cell.role is Role.SUPPORT:
+            if went_badly(ended):
+                name = cell.master.name
+                raise Held(f"the instructor's cell {name} fails, after {self.first_error()}")
+            self.session.keep(sorted(cell.names.binds))
 
-    def declared(self, judge: Judge) -> None:
-        leave_out_presentation(self.notebook)
-        slots = {cell.master.name: cell for cell in self.notebook if cell.master and cell.is_slot}
-        for cell in self.notebook:
-            if cell.master and cell.is_test:
-                name = cell.master.name.removeprefix("test_")
-                self.verdicts[cell] = verdict = judge.verdict(name, slots[name])
-                self.outputs[cell] = [Output(kind="stdout", text=f"{verdict.status}: {verdict.message}".rstrip(": "))]
-            elif cell.kind == "code" and cell.run and not cell.blank:
-                ended = self._execute(cell, go_on=cell.own)
-                judge.note(cell, ended)
-                if cell.master and cell.master.is_locked:
-                    if _went_badly(ended):
-                        raise Held(f"the instructor's cell {cell.master.name} fails, after {self._first_error()}")
-                    self.session.keep(sorted(cell.names.binds))
+    def _verdict(self, answer: Answer) -> Verdict:
+        kind = answer.item.kind
+        if kind in FOR_A_MARKER:
+            if answer.is_blank and kind is not Kind.TASK:
+                return Verdict(Status.UNANSWERED, message=UNANSWERED)
+            return Verdict(Status.TO_MARK)
+        if kind is Kind.ASSERTS:
+            return self._unless_in_doubt(answer, *self._asserts(answer))
+        judged = self._question(answer) if kind in QUESTIONS else self._function(answer)
+        verdict = self._unless_in_doubt(answer, *judged)
+        said = f"{verdict.status}: {verdict.message}".rstrip(": ")
+        self.outputs[answer.cell] = [Output(kind="stdout", text=said)]
+        return verdict
 
-    def plain(self, rehearsal: bool) -> None:
-        endings = {
-            cell: self._execute(cell)
-            for cell in self.notebook
-            if cell.kind == "code" and cell.run and (cell.is_test or not _skipped(cell))
-        }
-        for cell, answers in graded_cells(self.notebook):
-            if cell.master and cell.is_test:
-                ended = endings[cell]
-                before = next((endings[s] for s in answers if s.own and s in endings and _went_badly(endings[s])), None)
-                answered = not answers or any(slot.answer for slot in answers)
-                self.verdicts[cell] = verdict = assert_verdict(cell.master, ended, before, answered)
-                if rehearsal and verdict.share < 1 and isinstance(ended, Reply):
-                    verdict.message = f"{self._first_error()}." if ended.failures else f"it ends in {ended.value:g}."
-                    # A numpy number at a test's end may be meant as points or only for show. Do not guess.
-                    verdict.share *= not ended.numpy
+    def _asserts(self, answer: Answer) -> tuple[Verdict, Ending | None]:
+        ended = self._execute(answer.cell)
+        in_slots = [self.endings.get(slot) for slot in answer.slots if slot.is_students]
+        bad = [ending for ending in in_slots if ending and went_badly(ending)]
+        return assert_verdict(answer, ended, bad[0] if bad else None), ended
+
+    def _function(self, answer: Answer) -> tuple[Verdict, Ending | None]:
+        assert self.week
+        name = answer.item.name
+        if answer.is_blank:
+            self.functions.failed.append(name)
+            return Verdict(Status.UNANSWERED, message=UNANSWERED), None
+        exercise = self.week.exercises[name]
+        trial = hidden_trial(exercise, self.bundle.secret, self.student)
+        attempt = self.functions.judge(exercise, trial, self.trouble.get(name))
+        return attempt.verdict, attempt.reply
+
+    def _question(self, answer: Answer) -> tuple[Verdict, Ending | None]:
+        assert self.week
+        if answer.is_blank:
+            return Verdict(Status.UNANSWERED, message=UNANSWERED), None
+        try:
+            values = self.session.ask({"do": "value", "name": "answer"}, READING_SECONDS).outcomes
+            if values:  # the next question must not inherit it
+                self.session.cell("del answer", READING_SECONDS)
+        except Stopped as stopped:
+            return stopped_verdict(stopped), None
+        if values:
+            name = answer.item.name
+            one_is_enough = name in self.bundle.asked_for_one
+            return self.week.questions.credit(name, values[0].value, one_is_enough), None
+        return self.trouble.get("answer") or _misplaced(answer, answer.text), None
+
+    def _unless_in_doubt(self, answer: Answer, verdict: Verdict, ended: Ending | None) -> Verdict:
+        """Points are lost only on evidence that the answer is absent or wrong."""
+        if verdict.share == 1:
+            return verdict
+        if cause := self.obstacles.behind(answer, failures_of(ended)):
+            return Verdict(Status.HELD, message=f"{answer.item.name} {cause}")
+        if verdict.status == Status.UNANSWERED or verdict.mistake == "not_defined":
+            for slot in answer.slots:
+                if slot.unplaced:
+                    return _misplaced(answer, slot.unplaced)
+                if file := self.work.file_defining(slot.targets):
+                    return _misplaced(answer, file)
+        return verdict
 
 
-def _went_badly(ended: Reply | Stopped) -> bool:
-    return isinstance(ended, Stopped) or bool(ended.failures)
+def _misplaced(answer: Answer, found: str) -> Verdict:
+    without_label = re.sub(r"\A# \w+:.*\n", "", found)
+    quoted = " ".join(without_label.split())[:QUOTED_CHARACTERS]
+    message = f"{answer.item.name} may be answered where no test reads it ({quoted}); give a score"
+    return Verdict(Status.HELD, message=message)
 
 
-def _skipped(cell: Placed) -> bool:
-    return bool(cell.master and "skip-execution" in cell.master.metadata.get("tags", []))
+def _runs_as_it_is(cell: RebuiltCell) -> bool:
+    is_skipped = cell.master and "skip-execution" in cell.master.metadata.get("tags", [])
+    return cell.kind == "code" and cell.run and cell.role is not Role.TEST and not is_skipped
+
+
+def _reference_code(work: Work) -> str:
+    """The week's right functions, with those that it gives to students."""
+    sources = ["import numpy as np"]
+    for cell in work.master.cells:
+        is_given = cell.role is Role.SUPPORT and cell.name != "setup"
+        if is_given or (cell.answers and cell.answers.kind is Kind.FUNCTION):
+            sources.append(cell.source)
+    return "\n".join(sources)

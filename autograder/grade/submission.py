@@ -1,116 +1,210 @@
-"""Grade one submission."""
+"""Grade one submission. Every pool calls `grade_submission`, which needs no gradebook."""
 
 import contextlib
-from dataclasses import dataclass
+import threading
+import weakref
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from losslab.checking.verdict import Verdict
 
-from ..course.week import load_week, staff_code
+from .. import files
+from ..course.outline import FOR_A_MARKER, Kind
+from ..course.submitted import EXCHANGE_FILES, Unreadable, fingerprint
+from ..course.week import Week, load_week, staff_code
 from ..problem import Problem
 from ..sandbox.launch import ConfinedLauncher, Launcher
-from ..sandbox.session import Hopeless, Session
-from .autograded import autograded
-from .declared import Judge
-from .find import RECEIPTS, Found, find
-from .items import graded_cells, items
-from .model import Assignment, Held, Result
+from ..sandbox.replies import Reply
+from ..sandbox.session import Session, TooManyCrashes
+from .answers import Answer
+from .autograded import PICTURE_FILES, autograded
+from .bundle import Bundle
+from .find import Found, Work, find
 from .notebook import Cell
 from .rebuild import rebuild
+from .result import Held, ItemResult, Result, Status
 from .run import Run
 
-PICTURES = (".png", ".jpg", ".jpeg", ".gif")
+Submitted = dict[str, bytes] | Unreadable
+MAX_NAME_BYTES = 200
+
+
+@dataclass(frozen=True)
+class Isolation:
+    on: bool = True
+    private: tuple[Path, ...] = ()  # unreadable even where they lie among Python's libraries
+
+
+ISOLATED = Isolation()
 
 
 @dataclass
 class Graded:
+    student: str
     result: Result
-    files: dict[str, bytes]  # for autograded/
+    files: dict[str, bytes] = field(default_factory=dict)  # for autograded/
+
+
+_thread, _loading = threading.local(), threading.Lock()
+
+
+def grade_submission(
+    bundle: Bundle, submitted: Submitted, student: str = "", isolation: Isolation = ISOLATED
+) -> Graded:
+    """`student` seeds the hidden inputs. Each thread keeps a warm process for its last bundle."""
+    grader = getattr(_thread, "grader", None)
+    if grader is None or (grader.bundle, grader.isolation) != (bundle, isolation):
+        close_grader()
+        _thread.grader = grader = Grader(bundle, isolation)
+    try:
+        return grader.grade(student, submitted)
+    except Problem:
+        close_grader()  # its warm process may be what failed
+        raise
+
+
+def close_grader() -> None:
+    """End this thread's warm process, if it has one."""
+    if grader := vars(_thread).pop("grader", None):
+        grader.close()
+
+
+def _item_result(answer: Answer, verdict: Verdict) -> ItemResult:
+    return ItemResult(
+        Status(verdict.status),
+        verdict.share,
+        answer.fingerprint,
+        verdict.message,
+        verdict.mistake,
+        verdict.criteria,
+        answer.text,
+        answer.attached,
+    )
 
 
 class Grader:
-    def __init__(self, job: Assignment) -> None:
-        self.job = job
-        self.launcher = ConfinedLauncher(job.preload, job.private) if job.isolated else Launcher()
-        self.week = load_week(job.root, job.name) if job.masters[0].declared else None
-        self.functions = self.week.exercises if self.week else {}
-        self.rehearsed = False
+    def __init__(self, bundle: Bundle, isolation: Isolation) -> None:
+        self.bundle, self.isolation = bundle, isolation
+        private = list(isolation.private)
+        self.launcher = ConfinedLauncher(bundle.preload, private) if isolation.on else Launcher()
+        self.close = weakref.finalize(self, self.launcher.close)
+        self.week = self._declarations()
+        self._rehearse()  # by every worker, since each may lack a different library
 
-    def grade(self, student: str, submitted: dict[str, bytes] | Held) -> Graded:
-        if not self.rehearsed:  # by every worker, since each may lack a different library
-            self._rehearse()
-            self.rehearsed = True
-        if isinstance(submitted, Held):
-            return self._hold(student, str(submitted), None)
-        found = None
+    def _declarations(self) -> Week | None:
+        if not self.bundle.source:
+            return None
+        # Beside the scratch folder, which is all that graded code can read there.
+        root = self.launcher.home / "course"
+        files.fill(root / "source", self.bundle.source)
+        with _loading:  # loading a week changes sys.modules for a moment
+            return load_week(root, self.bundle.week)
+
+    def grade(self, student: str, submitted: Submitted) -> Graded:
+        if isinstance(submitted, Unreadable):
+            return self._hold(student, str(submitted), files.digest(str(submitted)), None)
+        submission, found = fingerprint(submitted), None
         try:
-            found = find(self.job, submitted)
-            graded = self._run(student, found)
+            found = find(self.bundle, submitted)
+            graded = self._grade_found(student, submission, found)
         except (Problem, OSError):
             raise
-        except (Held, Hopeless) as held:
-            graded = self._hold(student, str(held), found)
-        except Exception as error:  # one strange file must not stop the class, nor be given a score
-            graded = self._hold(student, f"the grader failed on it ({type(error).__name__}: {error})", found)
-        graded.files |= {name: submitted[name] for name in RECEIPTS if name in submitted}
+        except (Held, TooManyCrashes) as held:
+            graded = self._hold(student, str(held), submission, found)
+        except Exception as error:  # one strange file must not stop the class, nor get a score
+            cause = f"the grader failed on it ({type(error).__name__}: {error})"
+            graded = self._hold(student, cause, submission, found)
+        graded.files |= {name: submitted[name] for name in EXCHANGE_FILES if name in submitted}
+        return graded
+
+    def _blank_result(self, submission: str) -> Result:
+        return Result({}, submission, self.bundle.fingerprint, isolated=self.isolation.on)
+
+    def _grade_found(self, student: str, submission: str, found: Found) -> Graded:
+        supplies = _merged(found.beside, self.bundle)
+        pictures = {n: data for n, data in supplies.items() if n.lower().endswith(PICTURE_FILES)}
+        graded = Graded(student, self._blank_result(submission), pictures | found.attached)
+        graded.result.notes = found.notes
+        for work in found.works:
+            run, verdicts = self._run(work, supplies, student)
+            for answer in work.answers:
+                key = answer.item.key
+                graded.result.items[key] = _item_result(answer, verdicts[key])
+            graded.files[f"{work.master.name}.ipynb"] = autograded(work, run.outputs, found.notes)
+        return graded
+
+    def _run(
+        self, work: Work, supplies: dict[str, bytes], student: str
+    ) -> tuple[Run, dict[str, Verdict]]:
+        # As in nbgrader, a notebook finds the files that an earlier one of the assignment wrote.
+        is_first = work.master is self.bundle.masters[0]
+        with (
+            contextlib.closing(Session(self.launcher, supplies, fresh=is_first)) as session,
+            staff_code(self.launcher.home / "course"),
+        ):
+            run = Run(self.bundle, self.week, work, session, student)
+            return run, run.verdicts()
+
+    def _hold(self, student: str, cause: str, submission: str, found: Found | None) -> Graded:
+        """Nothing could be judged, so a mark on any item belongs to the submission as a whole."""
+        graded = Graded(student, self._blank_result(submission))
+        works = [Work(master, rebuild(master, [])) for master in self.bundle.masters]
+        if found:
+            works, graded.files = found.works, dict(found.attached)
+        for work in works:
+            for item in work.master.items:
+                graded.result.items[item.key] = ItemResult(Status.HELD, 0, submission, cause)
+            graded.files[f"{work.master.name}.ipynb"] = autograded(work, {}, [f"Held: {cause}."])
         return graded
 
     def _rehearse(self) -> None:
-        """Grade the instructor's own answers, so that a fault of the course stops the run and is nobody's zero."""
-        solved = {
-            master.name: rebuild(
-                master, [Cell(c.kind, c.source if c.is_slot else c.released, c.name, c.id) for c in master.cells]
-            )
-            for master in self.job.masters
-        }
+        """Grade the instructor's own answers, so that a fault of the course is nobody's zero."""
         advice = "Mend it, or supply the library or file that it needs."
-        if self.job.isolated:
+        if self.isolation.on:
             advice += " Graded code sees only its own folder, and can start no program."
-        try:
-            result = self._run("", Found(solved, {}, []), rehearsal=True).result
-        except (Held, Hopeless) as error:
-            raise Problem(f"Nothing was graded: {self.job.name} does not run, since {error}. {advice}") from None
-        tests = {(master.name, cell.name) for master in self.job.masters for cell in master.cells if cell.is_test}
-        for item in result.items:
-            if (item.notebook, item.cell) in tests and item.status != "correct" and (self.week or not item.score):
+        for master in self.bundle.masters:
+            solved = [
+                Cell(cell.kind, cell.source if cell.is_slot else cell.released, cell.name, cell.id)
+                for cell in master.cells
+            ]
+            work = Work(master, rebuild(master, solved))
+            try:
+                run, verdicts = self._run(work, self.bundle.supplies, "")
+            except (Held, TooManyCrashes) as error:
                 raise Problem(
-                    f"Nothing was graded: the instructor's own solution fails {item.cell} in {item.notebook}.ipynb: "
-                    f"{' '.join(item.message.split())} {advice}"
-                )
-
-    def _hold(self, student: str, cause: str, found: Found | None) -> Graded:
-        graded = Graded(Result(student, [], isolated=self.job.isolated), {})
-        for master in self.job.masters:
-            notebook = found.notebooks[master.name] if found else rebuild(master, [])
-            verdicts = {cell: Verdict("held", message=cause) for cell, _ in graded_cells(notebook)}
-            graded.result.items += items(master, notebook, verdicts, self.functions)
-            graded.files[f"{master.name}.ipynb"] = autograded(master, notebook, {}, [f"Held: {cause}."])
-        return graded
-
-    def _run(self, student: str, found: Found, rehearsal: bool = False) -> Graded:
-        job = self.job
-        supplies = _merged(found.beside, job.supplies, job.own_files)
-        pictures = {name: data for name, data in supplies.items() if name.lower().endswith(PICTURES)}
-        graded = Graded(Result(student, [], found.notes, job.isolated), pictures)
-        for master in job.masters:
-            # As in nbgrader, a notebook finds the files that an earlier one of the assignment wrote.
-            with contextlib.closing(Session(self.launcher, supplies, fresh=master is job.masters[0])) as session:
-                run = Run(found.notebooks[master.name], session, job.cell_seconds)
-                if self.week:
-                    judge = Judge(self.week, master, session, job.secret, student)
-                    with contextlib.closing(judge), staff_code(job.root):
-                        run.declared(judge)
-                else:
-                    run.plain(rehearsal)
-            graded.result.items += items(master, run.notebook, run.verdicts, self.functions)
-            graded.files[f"{master.name}.ipynb"] = autograded(master, run.notebook, run.outputs, found.notes)
-        return graded
+                    f"Nothing was graded: {self.bundle.week} does not run, since {error}. {advice}"
+                ) from None
+            for answer in work.answers:
+                if fault := _fault(run, answer, verdicts[answer.item.key]):
+                    raise Problem(
+                        f"Nothing was graded: the instructor's own solution fails "
+                        f"{answer.item.cell} in {master.name}.ipynb: {fault} {advice}"
+                    )
 
 
-def _merged(theirs: dict[str, bytes], ours: dict[str, bytes], own_files: list[str]) -> dict[str, bytes]:
+def _fault(run: Run, answer: Answer, verdict: Verdict) -> str | None:
+    """What is wrong with the course, given this verdict on the instructor's own answer."""
+    if verdict.status == Status.CORRECT or answer.item.kind in FOR_A_MARKER:
+        return None
+    ended = run.endings.get(answer.cell)
+    if answer.item.kind is not Kind.ASSERTS or not isinstance(ended, Reply):
+        return " ".join(verdict.message.split())
+    if ended.failures:
+        return f"{run.first_error()}."
+    # A numpy number at a test's end may be meant as points or only for show. Do not guess.
+    if verdict.share == 0 or ended.numpy:
+        return f"it ends in {ended.value:g}."
+    return None
+
+
+def _merged(theirs: dict[str, bytes], bundle: Bundle) -> dict[str, bytes]:
     """The student's files and the instructor's. No path may be both a file and a folder."""
-    merged = {name: data for name, data in ours.items() if name not in own_files or name not in theirs}
+    replaced = set(bundle.own_files) & theirs.keys()
+    merged = {name: data for name, data in bundle.supplies.items() if name not in replaced}
     for name, data in theirs.items():
-        clash = any(f"{name}/".startswith(f"{other}/") or other.startswith(f"{name}/") for other in merged)
-        if not clash and name not in RECEIPTS and len(name.encode()) < 200:
+        clashes = any(
+            f"{name}/".startswith(f"{other}/") or other.startswith(f"{name}/") for other in merged
+        )
+        if not clashes and len(name.encode()) < MAX_NAME_BYTES:
             merged[name] = data
     return merged

@@ -1,17 +1,24 @@
-"""Tell one version of the grader from another, so that results go stale with it and workers all agree."""
+"""Tell one version of the grader from another, so that `grade` redoes an older one's work."""
 
 import functools
+import importlib.util
 from pathlib import Path
-
-import losslab
 
 from .. import files
 
-STAFF, STUDENT = Path(__file__).parent.parent, Path(losslab.__file__).parent
+STAFF = Path(__file__).parent.parent
+
+
+def student_package() -> Path:
+    """Found without importing it, which would load numpy."""
+    spec = importlib.util.find_spec("losslab")
+    assert spec and spec.origin
+    return Path(spec.origin).parent
 
 
 @functools.cache
 def kit_version() -> str:
-    """A fingerprint of the code and data that decide scores."""
-    folders = (STAFF / "course", STAFF / "grade", STAFF / "sandbox", STUDENT)
-    return files.digest(*(data for folder in folders for data in files.contents(folder).values()))
+    """A fingerprint of the kit's code and data."""
+    folders = (STAFF / "course", STAFF / "grade", STAFF / "sandbox", STAFF / "bundling")
+    everything = [files.contents(folder) for folder in (*folders, student_package())]
+    return files.digest(*(data for contents in everything for data in contents.values()))

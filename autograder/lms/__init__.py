@@ -1,1 +1,1 @@
-"""The files of learning management systems: class lists, grade sheets, and the names in their downloads."""
+"""The files of learning management systems: class lists, grade sheets and downloads."""

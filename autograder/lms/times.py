@@ -1,33 +1,51 @@
-"""Moodle's times of submission, which are in the teacher's language and have no zone."""
+"""Times as Moodle, nbgrader and people write them."""
 
+import contextlib
 import functools
 import re
-from datetime import datetime
+from datetime import UTC, datetime
 
-from ..problem import Problem
-from .roster import Roster
-
-
-@functools.cache
-def _readings(text: str) -> tuple[datetime | None, ...]:
-    """With the day first, and with the month first. They differ only for a date such as 04/09/2026."""
-    import dateparser  # slow to load, and only Moodle needs it
-
-    orders = ("YMD",) * 2 if re.match(r"\d{4}", text) else ("DMY", "MDY")
-    return tuple(dateparser.parse(text, settings={"STRICT_PARSING": True, "DATE_ORDER": order}) for order in orders)
+ISO_FORM = re.compile(r"(\d{4}-\d\d-\d\d[ T]\d\d:\d\d[\d:.]*) ?(UTC|Z|[+-]\d\d:?\d\d)?")
+NUMBERS_ONLY = re.compile(r"\b\d\d?[/.-] ?\d\d?[/.-] ?\d\d")
+TIME_OF_DAY = re.compile(r"\d:\d\d")
 
 
-def read_time(text: str, roster: Roster) -> str:
-    if not re.search(r"\d", text):
-        return ""
-    first, second = _readings(text)
-    if first is None or ":" not in text:
-        raise Problem(
-            f"{roster.sheet.name}: {text!r} cannot be read as a date and time. Use the sheet as Moodle wrote it."
-        )
-    if first != second:
-        raise Problem(
-            f"{roster.sheet.name}: in {text!r} the day and the month could be either way round. "
-            "Use the sheet as Moodle wrote it, or write its dates as in 2026-09-04 22:36."
-        )
-    return first.isoformat()
+class UnclearTime(ValueError):
+    """Says which text, and what is unclear about it."""
+
+
+@functools.lru_cache(maxsize=4096)
+def _moment(text: str) -> datetime:
+    if iso := ISO_FORM.fullmatch(text):
+        with contextlib.suppress(ValueError):
+            return datetime.fromisoformat(iso[1] + (iso[2] or "").replace("UTC", "Z"))
+    import dateparser  # slow to load
+
+    orders = ["DMY", "MDY"] if NUMBERS_ONLY.search(text) else ["DMY"]
+    readings = set()
+    for order in ["YMD"] if re.match(r"\d{4}", text) else orders:
+        settings = {"STRICT_PARSING": True, "DATE_ORDER": order, "PARSERS": ["absolute-time"]}
+        with contextlib.suppress(ValueError, OverflowError):
+            readings.add(dateparser.parse(text, settings=settings))
+    found = [reading for reading in readings if reading]
+    if not found:
+        raise UnclearTime(f"{text!r} cannot be read as a date and time")
+    if len(found) > 1:
+        raise UnclearTime(f"{text!r} is ambiguous: the day and month could be either way round")
+    return found[0]
+
+
+def read_time(text: str) -> str:
+    """In ISO 8601, with a zone only if the text has one."""
+    moment = _moment(text.strip())
+    if not TIME_OF_DAY.search(text):
+        raise UnclearTime(f"{text!r} cannot be read as a date and time")
+    return moment.isoformat()
+
+
+def read_timestamp(text: str) -> str:
+    """nbgrader's timestamp.txt, in ISO 8601. It is in UTC unless it says otherwise, or is a day."""
+    moment = _moment(text.strip())
+    if not TIME_OF_DAY.search(text):
+        return moment.date().isoformat()
+    return (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)).isoformat()

@@ -1,26 +1,79 @@
-"""Overrule a score, or settle held work."""
+"""Overrule one item's score, or a week's total."""
 
-from ..course.folder import Course
+from dataclasses import dataclass
+
+from ..ledger.ledger import Ledger
+from ..ledger.week import WeekLedger
 from ..problem import Problem
-from ..records import tables
-from ..records.marks import enter_mark
-from ..records.results import marked_results
+from ..records.facts import Override
+from ..records.totals import Score, Standing, State, answers_fingerprint
+from ..rounding import rounded
 
 
-def override(course: Course, week: str, student: str, exercise: str | None, score: float, reason: str) -> None:
-    """Without an exercise, `score` is the week's total, and is spread over its items in proportion."""
-    course.require(week)
-    with course.lock(), tables.connect(course) as db:
-        result = marked_results(db, week).get(student)
-        if result is None:
-            raise Problem(f"{student!r} has no graded {week}. Check the id, or run `losslab grade {week}`.")
-        items = [item for item in result.items if exercise in (None, item.exercise, item.cell, "/".join(item.place))]
-        if not items or (exercise and len(items) > 1):
-            names = ", ".join("/".join(item.place) if items else item.exercise for item in items or result.items)
-            raise Problem(f"{exercise!r} does not name one item of {week}. Choose from: {names}.")
-        most = sum(item.max_score for item in items)
-        if not 0 <= score <= round(most, 6):
-            raise Problem(f"The score must be from 0 to {most:g}, and {score:g} is not.")
-        for item in items:
-            enter_mark(db, week, student, item.place, round(score * item.max_score / (most or 1), 8), "", reason)
-        db.commit()
+@dataclass
+class Ruling:
+    student: str
+    item: str | None  # None for the total
+    score: float | None  # None takes back an earlier ruling
+    reason: str
+
+
+def overrule(ledger: Ledger, name: str, ruling: Ruling) -> Standing:
+    """Returns the student's standing after it."""
+    if ruling.student not in ledger.register.students:
+        raise Problem(f"No student has the id {ruling.student!r}. `losslab export` lists them.")
+    with ledger.week(name, [ruling.student]) as week:
+        standing = week.standings[ruling.student]
+        if ruling.item is None:
+            _set_total(week, standing, ruling)
+        else:
+            _set_item(week, standing, ruling)
+    return week.standings[ruling.student]
+
+
+def _check_range(score: float | None, most: float) -> None:
+    if score is not None and not 0 <= score <= round(most, 6):
+        raise Problem(f"The score must be from 0 to {most:g}, and {score:g} is not.")
+
+
+def _set_total(week: WeekLedger, standing: Standing, ruling: Ruling) -> None:
+    out_of, result = week.record.out_of, standing.result
+    if standing.state is State.EXCUSED:
+        raise Problem(f"{ruling.student} is excused from {week.name}, so it has no total for them.")
+    if not out_of:
+        raise Problem(f"{week.name} has no points yet. Grade it, or give it some, first.")
+    _check_range(ruling.score, out_of)
+    is_graded = result and result.submission == standing.submission
+    override = Override(
+        student=ruling.student,
+        score=None if ruling.score is None else rounded(ruling.score),
+        out_of=out_of,
+        submission=standing.submission,
+        answers=answers_fingerprint(result) if result and is_graded else "",
+        marker=week.ledger.who,
+        reason=ruling.reason,
+    )
+    week.add(override)
+
+
+def _set_item(week: WeekLedger, standing: Standing, ruling: Ruling) -> None:
+    if not standing.result or standing.result.submission != standing.submission:
+        raise Problem(
+            f"{ruling.student} has no graded {week.name}, or has handed in again. "
+            f"Run `losslab grade {week.name}`."
+        )
+    score = find_score(standing, ruling.item or "")
+    _check_range(ruling.score, score.points)
+    submission = standing.result.submission
+    mark = week.next_mark(ruling.student, score.item.key, submission, score.result.answer)
+    mark.score, mark.out_of, mark.extra = ruling.score, score.points, None
+    mark.marker, mark.reason = week.ledger.who, ruling.reason
+    week.add(mark)
+
+
+def find_score(standing: Standing, name: str) -> Score:
+    fitting = [s for s in standing.scores if name in (s.item.name, s.item.cell, s.item.key)]
+    if len(fitting) != 1:
+        choices = [s.item.key for s in fitting] or [s.item.label for s in standing.scores]
+        raise Problem(f"{name!r} does not name one item. Choose from: {', '.join(choices)}.")
+    return fitting[0]

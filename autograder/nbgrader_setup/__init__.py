@@ -1,29 +1,26 @@
-"""Send nbgrader's own commands and Formgrader's buttons through losslab. A course's `nbgrader_config.py` calls this."""
+"""Send nbgrader's own commands and Formgrader's buttons through losslab."""
 
-import functools
+import sys
+from pathlib import Path
 
-from nbgrader import api, converters
-from sqlalchemy import event
 from traitlets.config import Config
-
-from .forward import forward
-from .gradebook import log_mark, notebook_submissions
 
 
 def configure(c: Config) -> None:
+    """A course's `nbgrader_config.py` calls this."""
     c.CourseDirectory.source_directory = "solutions"
     c.CourseDirectory.release_directory = "notebooks"
-    c.ExchangeFactory.release_assignment = "autograder.exchange.Release"
-    c.ExchangeFactory.collect = "autograder.exchange.Collect"
-    c.ExchangeFactory.release_feedback = "autograder.exchange.ReleaseFeedback"
-    c.HTMLExporter.preprocessors = ["autograder.nbgrader_setup.formgrader.OfflineAndSafe"]
-    _replace_what_has_no_setting()
+    c.ExchangeFactory.release_assignment = f"{__name__}.exchange.Release"
+    c.ExchangeFactory.collect = f"{__name__}.exchange.Collect"
+    c.ExchangeFactory.release_feedback = f"{__name__}.exchange.ReleaseFeedback"
+    c.HTMLExporter.preprocessors = [f"{__name__}.formgrader.MarkingPage"]
+    if "nbgrader" in sys.modules:  # our own commands read the file too, and mostly do without it
+        from ..adapter.patches import install
+
+        install(_after_saving)
 
 
-@functools.cache  # once, although Formgrader loads the configuration for every request
-def _replace_what_has_no_setting() -> None:
-    forward(converters.Autograde, "grade")
-    forward(converters.GenerateFeedback, "feedback", "--no-release")
-    forward(converters.GenerateAssignment, "build")
-    event.listen(api.Grade, "before_update", log_mark)
-    api.Gradebook.notebook_submissions = notebook_submissions
+def _after_saving(root: Path, row_id: str, who: str) -> None:
+    from .formgrader import record_saved_row
+
+    record_saved_row(root, row_id, who)

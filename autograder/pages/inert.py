@@ -4,7 +4,7 @@ import re
 
 JOINER = "\u2060"  # invisible, and after "<" it turns a tag into plain text, in code spans too
 TAG = r"<(?=[A-Za-z/!?])"
-STRANGE_LINK = r"\](?=[(:]\s*+(?!https?:|data:image/(?:png|jpeg);|[\w./-]+\)))"
+STRANGE_LINK = r"\](?=[(:]\s*+(?!https?:|data:image/(?:png|jpeg|gif|webp);|[\w./-]+\)))"
 
 
 def inert(markdown: str) -> str:

@@ -1,4 +1,4 @@
-"""Markdown as sanitised HTML, with mathematics as MathML, which browsers draw without a script or a network."""
+"""Markdown as sanitised HTML. Mathematics becomes MathML, which needs no script or network."""
 
 import functools
 import html
@@ -14,15 +14,18 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from losslab.show import inline
 
+from ..rounding import points_text
 from .inert import JOINER, inert
 
-MATHML = {"math", "mrow", "mi", "mn", "mo", "ms", "mtext", "mspace", "msub", "msup", "msubsup", "mfrac", "msqrt"}
-MATHML |= {"mroot", "mover", "munder", "munderover", "mtable", "mtr", "mtd", "mstyle", "mpadded", "mphantom"}
-LAYOUT = {"display", "mathvariant", "stretchy", "accent", "fence", "form", "linethickness", "columnalign", "width"}
+MATHML_TAGS = """math mrow mi mn mo ms mtext mspace msub msup msubsup mfrac msqrt mroot mover munder
+munderover mtable mtr mtd mstyle mpadded mphantom"""
+MATHML_ATTRIBUTES = "display mathvariant stretchy accent fence form linethickness columnalign width"
+MATHML, LAYOUT = set(MATHML_TAGS.split()), set(MATHML_ATTRIBUTES.split())
 
 
 # Brackets and sums stretch only in a font made for mathematics. Most systems have one of these.
-MATH_STYLE = 'math { font-family: "Cambria Math", "STIX Two Math", "Latin Modern Math", "DejaVu Math TeX Gyre", math; }'
+MATH_FONTS = '"Cambria Math", "STIX Two Math", "Latin Modern Math", "DejaVu Math TeX Gyre", math'
+MATH_STYLE = f"math {{ font-family: {MATH_FONTS}; }}"
 
 
 def mathml(latex: str, options: dict[str, Any]) -> str:
@@ -31,7 +34,9 @@ def mathml(latex: str, options: dict[str, Any]) -> str:
     latex = re.sub(r"(\\(?:log|exp))(?![a-z])\s*(?=[A-Za-z]|\\(?!left|big|!))", r"\1\\,", latex)
     try:
         return convert(latex, display="block" if options["display_mode"] else "inline")
-    except Exception:  # latex2mathml has no common base class, and a student's formula may be anything
+    except (
+        Exception
+    ):  # latex2mathml has no common base class, and a student's formula may be anything
         return f"<code>{html.escape(latex)}</code>"
 
 
@@ -44,7 +49,9 @@ CLEANER = nh3.Cleaner(
     tags=nh3.ALLOWED_TAGS | MATHML,
     attributes={**nh3.ALLOWED_ATTRIBUTES, **dict.fromkeys(MATHML, LAYOUT)},
     url_schemes={"http", "https", "mailto", "data"},
-    attribute_filter=lambda tag, name, value: None if name == "href" and "data:" in value.lower() else value,
+    attribute_filter=lambda tag, name, value: (
+        None if name == "href" and "data:" in value.lower() else value
+    ),
 )
 
 
@@ -59,16 +66,22 @@ def message(text: str) -> Markup:
 
 
 TEMPLATES = Environment(
-    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
 )
 TEMPLATES.filters.update(
     markdown=markdown,
     students_markdown=lambda text: markdown(inert(text)),
     message=message,
-    points=lambda value: f"{round(value, 2):g}",
+    points=points_text,
     words=lambda name: name.replace("_", " "),
 )
 
 
 def page(template: str, **values: Any) -> str:
-    return TEMPLATES.get_template(f"{template}.html").render(math_style=Markup(MATH_STYLE), **values)
+    return TEMPLATES.get_template(f"{template}.html").render(
+        math_style=Markup(MATH_STYLE), **values
+    )

@@ -1,1 +1,1 @@
-"""nbgrader's gradebook, and the three tables that losslab keeps beside it in the same database."""
+"""The facts of a term, where they are kept, and the pure functions that follow from them."""

@@ -1,38 +1,46 @@
-"""Who changed which grade, and when."""
+"""Who changed which score or total, when and why."""
 
-import getpass
-from datetime import UTC, datetime
+from dataclasses import dataclass
+from datetime import datetime
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, select
 
-from ..course.folder import Course
-from . import tables as t
+from . import tables
 
-REGRADED = "graded again"
-
-
-def note_change(
-    db: Connection, week: str, student: str, cell: str, old: float | None, new: float | None, reason: str, who: str = ""
-) -> None:
-    now = datetime.now(UTC).replace(tzinfo=None)
-    entry = {"week": week, "student": student, "cell": cell, "old": old, "new": new, "reason": reason}
-    db.execute(t.log.insert(), {"time": now, "who": who or getpass.getuser(), **entry})
+TOTAL = "total"
 
 
-def entries(db: Connection, week: str | None) -> list[Row]:
+@dataclass
+class Change:
+    student: str
+    cell: str  # or TOTAL
+    old: float | None
+    new: float | None
+    reason: str
+    who: str = ""
+
+    @property
+    def from_to(self) -> str:
+        scores = (self.old, self.new)
+        return " -> ".join("none" if score is None else f"{round(score, 4):g}" for score in scores)
+
+
+def add_changes(db: Connection, week: str, changes: list[Change], now: datetime, who: str) -> None:
+    """`now` is in UTC, and `who` stands for any change that names nobody."""
+    when = {"time": now.replace(tzinfo=None), "week": week}
+    rows = [{**vars(change), **when, "who": change.who or who} for change in changes]
+    if rows:
+        db.execute(tables.log.insert(), rows)
+
+
+def history(db: Connection, week: str | None) -> list[str]:
     """Oldest first."""
-    query = select(t.log).order_by(t.log.c.id)
-    return list(db.execute(query.filter_by(week=week) if week else query))
-
-
-def from_to(old: float | None, new: float | None) -> str:
-    return " -> ".join("none" if score is None else f"{round(score, 4):g}" for score in (old, new))
-
-
-def history(course: Course, week: str | None) -> list[str]:
-    with t.connect(course) as db:
-        return [
-            f"{entry.time:%Y-%m-%d %H:%M:%S} UTC  {entry.who}  {entry.week} {entry.student} {entry.cell}: "
-            f"{from_to(entry.old, entry.new)}  ({entry.reason})"
-            for entry in entries(db, week)
-        ]
+    query = select(tables.log).order_by(tables.log.c.id)
+    lines = []
+    for row in db.execute(query.filter_by(week=week) if week else query):
+        change = Change(row.student, row.cell, row.old, row.new, row.reason)
+        lines.append(
+            f"{row.time:%Y-%m-%d %H:%M:%S} UTC  {row.who}  {row.week} {row.student} {row.cell}: "
+            f"{change.from_to}  ({row.reason})"
+        )
+    return lines

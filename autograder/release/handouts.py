@@ -1,58 +1,104 @@
-"""Hand a week out: as a zip, or as a working copy."""
+"""Everything that goes to students as files. It all passes the gate here."""
 
+import functools
 import re
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import nbformat
+from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests
 
 from .. import files
+from ..build.compose import compose
 from ..build.handout import handout
+from ..build.leaks import code_answers_of, find_leak
 from ..build.student_copy import through
 from ..build.weeks import build
 from ..course.folder import Course
-from ..course.syllabus import FILE
+from ..course.week import Week, load_week, reference_function
+from ..ledger.ledger import Ledger
 from ..problem import Problem
+from ..records import gate
+from .given import KeptBack, ask_for_own
+
+Files = dict[str, bytes]
 
 
-def checked_handout(course: Course, week: str) -> dict[str, bytes]:
-    """Built afresh if `source` has changed, so that what goes out has always passed the build's checks."""
-    build(course, week)
-    return handout(course.path("release", week))
+class Outgoing:
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger, self.course = ledger, ledger.course
+        self.week = functools.cache(self._load)
+        self.open_weeks = [name for name in self.course.weeks if ledger.is_open(name)]
+        self.kept_back: list[KeptBack] = []
+
+    def _load(self, name: str) -> Week:
+        return load_week(self.course.root, name, self.course.syllabus)
+
+    def handout(self, name: str) -> Files:
+        """Built afresh if `source` has changed, so that it has always passed the build's checks."""
+        build(self.course, name)
+        beside = handout(self.course.path("release", name))
+        notebook = nbformat.reads(beside.pop(f"{name}.ipynb").decode(), as_version=4)
+        self._pass_the_gate(name, notebook, beside)
+        with self.ledger.week(name, students=[]) as week:
+            self.ledger.fix_deadline(name)
+            week.note_asked(list(compose(self.week(name)).items.values()))
+        return {f"{name}.ipynb": _saved(notebook), **beside}
+
+    def solutions(self, name: str) -> Files:
+        """The solved notebook without its hidden tests."""
+        if self.ledger.is_open(name):
+            raise Problem(f"{gate.why_open(name, self.ledger.terms(name))}. Its solutions wait.")
+        build(self.course, name)
+        beside = handout(self.course.path("release", name))
+        del beside[f"{name}.ipynb"]
+        path = self.course.path("source", name) / f"{name}.ipynb"
+        solved = through(nbformat.read(path, as_version=4), self.course.config, ClearHiddenTests)
+        self._pass_the_gate(name, solved, beside)
+        for cell in solved.cells:
+            cell.source = re.sub(r" *### (BEGIN|END) SOLUTION\n?", "", cell.source).rstrip()
+            if cell.metadata.pop("nbgrader", {}).get("grade") and cell.cell_type == "code":
+                cell.outputs = [out for out in cell.outputs if out.output_type != "execute_result"]
+        return {f"{name}-solutions.ipynb": _saved(solved), **beside}
+
+    def _pass_the_gate(self, name: str, notebook: NotebookNode, beside: Files) -> None:
+        """Take out what open weeks ask for, and then search for anything of theirs that is left."""
+        weeks = list(self.course.syllabus.weeks)
+        earlier = [self.week(w) for w in weeks[: weeks.index(name)] if w in self.open_weeks]
+        self.kept_back = self._exercises_among(compose(self.week(name)).given, earlier)
+        if self.kept_back:
+            ask_for_own(notebook, beside, self.kept_back)
+        for week in earlier:
+            if leak := find_leak(code_answers_of(week), notebook, beside):
+                why = gate.why_open(week.name, self.ledger.terms(week.name))
+                advice = "Supply that function with %given, and call it."
+                raise Problem(f"source/{name}: {leak}. {why}. {advice}")
+
+    def _exercises_among(self, given: list[str], weeks: list[Week]) -> list[KeptBack]:
+        found = {}
+        for reference in given:
+            function = reference_function(self.course.root, reference)
+            for week in weeks:
+                asked = week.exercises.get(function.__name__)
+                if asked and asked.reference.__module__ == function.__module__:
+                    found[asked.name] = KeptBack(asked.name, week)
+        return list(found.values())
 
 
-def write_handout(course: Course, week: str, path: Path) -> None:
-    files.write_zip(path, ((f"{week}/{name}", data) for name, data in checked_handout(course, week).items()))
+def _saved(notebook: NotebookNode) -> bytes:
+    return (nbformat.writes(notebook) + "\n").encode()
 
 
-def write_solutions(course: Course, week: str, path: Path) -> None:
-    """The solved notebook without its hidden tests, once nobody can still earn points with it."""
-    syllabus = course.syllabus
-    deadlines = [due for student in ("", *syllabus.entry(week).extensions) if (due := syllabus.due(week, student))]
-    if not deadlines:
-        raise Problem(f"{week} has no deadline, so its solutions stay private. Give it one in {FILE}.")
-    late = syllabus.late
-    last = max(deadlines) + max(timedelta(hours=late.grace_hours), timedelta(days=late.cutoff_days or 0))
-    if datetime.now(UTC) <= last:
-        raise Problem(f"{week} can earn points until {last:%Y-%m-%d %H:%M}. Release its solutions after that.")
-    beside = checked_handout(course, week)
-    solved = nbformat.read(course.path("source", week) / f"{week}.ipynb", as_version=4)
-    solved = through(solved, course.config, ClearHiddenTests)
-    for cell in solved.cells:
-        cell.source = re.sub(r" *### (BEGIN|END) SOLUTION\n?", "", cell.source).rstrip()
-        if cell.metadata.pop("nbgrader", {}).get("grade") and cell.cell_type == "code":
-            cell.outputs = [output for output in cell.outputs if output.output_type != "execute_result"]
-    del beside[f"{week}.ipynb"]
-    beside[f"{week}-solutions.ipynb"] = nbformat.writes(solved).encode()
-    files.write_zip(path, ((f"{week}-solutions/{name}", data) for name, data in beside.items()))
+def write_zip(path: Path, folder: str, contents: Files) -> None:
+    files.write_zip(path, ((f"{folder}/{name}", data) for name, data in contents.items()))
 
 
 def working_copy(course: Course, week: str) -> Path:
-    """The week's notebook, where nbgrader would fetch it to. Missing files are added, and no other is touched."""
+    """The week for self-study, with its given functions. Only missing files are written."""
+    build(course, week)
     folder = course.root / week
-    (course.root / "exchange").mkdir(exist_ok=True)  # Assignment List and Formgrader's buttons need it
-    for name, data in checked_handout(course, week).items():
+    (course.root / "exchange").mkdir(exist_ok=True)  # Assignment List and Formgrader need it
+    for name, data in handout(course.path("release", week)).items():
         if not (folder / name).exists():
             files.write(folder / name, data)
     return folder / f"{week}.ipynb"

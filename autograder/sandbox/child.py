@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from losslab.checking.calling import Outcome, call, failure, habits
+from losslab.checking.calling import Outcome, call, code_use, failure
 from losslab.checking.values import decode_inputs, encode
 
 from .shell import Shell
@@ -72,7 +72,7 @@ class Child:
 
     def _call_on_each(self, function: Callable[..., Any], inputs: list[Any]) -> dict[str, Any]:
         outcomes = [call(function, decode_inputs(args)).to_json() for args in inputs]
-        return {"outcomes": outcomes, **asdict(habits(function)), "reused": self._reused()}
+        return {"outcomes": outcomes, **asdict(code_use(function)), "reused": self._reused()}
 
     def _reused(self) -> list[str]:
         """The kept names and the built-in names to which the notebook has given a new meaning."""

@@ -18,7 +18,7 @@ MAX_SKIPPED = 3  # fatal statements in one cell, beyond which the whole cell is 
 MAX_QUOTE = 200  # characters of the line at which a child was stopped
 
 
-class Hopeless(Exception):
+class TooManyCrashes(Exception):
     """The run cannot be carried on."""
 
 
@@ -48,7 +48,7 @@ class Session:
         while self.process is None:
             self.starts += 1
             if self.starts > MAX_RESTARTS:
-                raise Hopeless(f"its code stopped Python more than {MAX_RESTARTS} times")
+                raise TooManyCrashes(f"its code stopped Python more than {MAX_RESTARTS} times")
             if self.fresh and self.supplies is not None and self.starts > 1:
                 self.launcher.reset(self.supplies)
             self.process = Process(self.launcher)

@@ -1,1 +1,1 @@
-"""The public course site. It is made from the students' copies alone, so it knows no more than they do."""
+"""The public course site. It is made from the students' copies, and knows no more than they."""

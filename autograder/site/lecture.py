@@ -25,7 +25,10 @@ def lecture(released: Path) -> list[Block]:
             continue
         pictures = [output["data"] for output in cell.get("outputs", [])]
         if pictures:
-            blocks += [Block("".join(data["text/plain"]), base64.b64decode(data["image/png"])) for data in pictures]
+            blocks += [
+                Block("".join(data["text/plain"]), base64.b64decode(data["image/png"]))
+                for data in pictures
+            ]
         elif cell["cell_type"] == "code":
             blocks.append(Block(f"```python\n{source}\n```"))
         else:

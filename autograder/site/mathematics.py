@@ -1,4 +1,4 @@
-"""A Sphinx extension that writes formulas as MathML, so that the site loads no script from elsewhere."""
+"""A Sphinx extension that writes formulas as MathML, so that the site loads no outside script."""
 
 from typing import Any
 
@@ -14,7 +14,9 @@ def _inline(translator: Any, node: nodes.Element) -> None:
 
 def _block(translator: Any, node: nodes.Element) -> None:
     formula = mathml(node.astext(), {"display_mode": True})
-    translator.body.append(f'<div style="overflow: auto hidden; padding: .5em 0" tabindex="0">{formula}</div>')
+    translator.body.append(
+        f'<div style="overflow: auto hidden; padding: .5em 0" tabindex="0">{formula}</div>'
+    )
     raise nodes.SkipNode
 
 

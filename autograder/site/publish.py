@@ -12,11 +12,11 @@ from pathlib import Path
 from .. import files
 from ..build.handout import PACKAGE
 from ..build.syllabus_page import syllabus_page
-from ..course.folder import Course
 from ..course.syllabus import Syllabus
+from ..ledger.ledger import Ledger
 from ..pages.render import MATH_STYLE
 from ..problem import Problem
-from ..release.handouts import write_handout
+from ..release.handouts import Outgoing, write_zip
 from .lecture import Block, lecture
 from .slides import slides_page
 
@@ -39,7 +39,7 @@ STYLE = """details { margin: .6em 0; }
 summary { cursor: pointer; }
 article a { text-decoration: underline; }
 """
-SCRIPT = """// On a phone, tables and code scroll sideways, and a keyboard has to be able to reach them.
+SCRIPT = """// On a phone, tables and code scroll sideways, and a keyboard has to reach them.
 document.querySelectorAll(".table-wrapper, pre").forEach((box) => { box.tabIndex = 0; });
 // The theme leaves its two sidebars without names for a screen reader.
 document.querySelector(".sidebar-drawer")?.setAttribute("aria-label", "The course");
@@ -48,47 +48,52 @@ document.querySelector(".toc-drawer")?.setAttribute("aria-label", "This page");
 
 
 def _is_out(syllabus: Syllabus, week: str) -> bool:
-    """Without a date a week is public, and an exam (a notebook that gives no hints) is not."""
-    opens = syllabus.release(week)
-    return opens <= datetime.now(syllabus.time_zone).date() if opens else syllabus.entry(week).diagnoses
+    """A week is public from its date. An exam is only if the syllabus asks for that."""
+    entry, opens = syllabus.entry(week), syllabus.release(week)
+    is_wanted = not entry.is_exam if entry.public is None else entry.public
+    return is_wanted and (opens is None or opens <= datetime.now(syllabus.time_zone).date())
 
 
-def publish(course: Course, folder: Path) -> list[str]:
+def publish(ledger: Ledger, folder: Path) -> list[str]:
     """Returns the weeks that it shows. An earlier site in `folder` is replaced."""
     if not all(map(importlib.util.find_spec, ("sphinx", "myst_parser", "furo"))):
         raise Problem("The site needs Sphinx. Install losslab with its `site` extra.")
     if folder.exists() and any(folder.iterdir()) and not (folder / MARKER).exists():
         raise Problem(f"{folder} is not empty, and is no earlier site. Name a new or empty folder.")
+    course, outgoing = ledger.course, Outgoing(ledger)
     syllabus = course.syllabus
     shown = [week for week in syllabus.weeks if _is_out(syllabus, week)]
     with tempfile.TemporaryDirectory() as temporary:
         pages, built = Path(temporary, "pages"), Path(temporary, "built")
         for week in shown:
-            write_handout(course, week, pages / "extra" / f"{week}.zip")
-            _write_week(
-                pages, week, syllabus.entry(week).title, lecture(course.path("release", week) / f"{week}.ipynb")
-            )
-        contents = "\n".join(["```{toctree}", ":maxdepth: 1", "", "syllabus", *shown, "data", "```"])
-        settings = {**SETTINGS, "project": syllabus.title, "html_title": syllabus.title}
-        texts = {
-            "index.md": (
-                f"# {syllabus.title}\n\nRead each lecture here, and download its notebook to do the "
-                f"work.\n\n{contents}\n"
-            ),
-            "syllabus.md": syllabus_page(syllabus),
-            "data.md": (PACKAGE / "data" / "CREDITS.md").read_text(encoding="utf-8"),
-            "conf.py": "".join(f"{key} = {value!r}\n" for key, value in settings.items()),
-            f"extra/{MARKER}": "",
-            "static/site.css": STYLE + MATH_STYLE,
-            "static/site.js": SCRIPT,
-        }
-        files.fill(pages, {name: text.encode() for name, text in texts.items()})
-        sphinx = [sys.executable, "-P", "-m", "sphinx", "-q", "-d", f"{temporary}/cache", str(pages), str(built)]
-        ran = subprocess.run(sphinx, capture_output=True, text=True, check=False)
+            write_zip(pages / "extra" / f"{week}.zip", week, outgoing.handout(week))
+            blocks = lecture(course.path("release", week) / f"{week}.ipynb")
+            _write_week(pages, week, syllabus.entry(week).title, blocks)
+        _write_the_rest(pages, syllabus, shown)
+        sphinx = [sys.executable, "-P", "-m", "sphinx", "-q", "-d", f"{temporary}/cache"]
+        ran = subprocess.run([*sphinx, pages, built], capture_output=True, text=True)
         if ran.returncode:
             raise Problem(f"Sphinx could not build the site:\n{ran.stderr.strip()}")
+        for week in syllabus.weeks:  # the syllabus page gives every date
+            ledger.fix_deadline(week)
         _replace(folder, built)
     return shown
+
+
+def _write_the_rest(pages: Path, syllabus: Syllabus, shown: list[str]) -> None:
+    contents = "\n".join(["```{toctree}", ":maxdepth: 1", "", "syllabus", *shown, "data", "```"])
+    welcome = "Read each lecture here, and download its notebook to do the work."
+    settings = {**SETTINGS, "project": syllabus.title, "html_title": syllabus.title}
+    texts = {
+        "index.md": f"# {syllabus.title}\n\n{welcome}\n\n{contents}\n",
+        "syllabus.md": syllabus_page(syllabus),
+        "data.md": (PACKAGE / "data" / "CREDITS.md").read_text(encoding="utf-8"),
+        "conf.py": "".join(f"{key} = {value!r}\n" for key, value in settings.items()),
+        f"extra/{MARKER}": "",
+        "static/site.css": STYLE + MATH_STYLE,
+        "static/site.js": SCRIPT,
+    }
+    files.fill(pages, {name: text.encode() for name, text in texts.items()})
 
 
 def _write_week(pages: Path, week: str, title: str, blocks: list[Block]) -> None:
@@ -98,7 +103,9 @@ def _write_week(pages: Path, week: str, title: str, blocks: list[Block]) -> None
         links.append(f'<a href="{week}-slides.html">Slides</a>')
     texts = [f"# {title}", f"<p>{' · '.join(links)}</p>"]
     if any(block.png for block in blocks):
-        texts.append("The figures stand still here. Their sliders and buttons work in the notebook.")
+        texts.append(
+            "The figures stand still here. Their sliders and buttons work in the notebook."
+        )
     for number, block in enumerate(blocks):
         if block.png:
             files.write(pages / f"{week}-{number}.png", block.png)
@@ -108,9 +115,11 @@ def _write_week(pages: Path, week: str, title: str, blocks: list[Block]) -> None
 
 
 def _replace(folder: Path, built: Path) -> None:
-    """Remove what the last build wrote and nothing else, such as a `.git` folder or a CNAME file."""
+    """Remove what the last build wrote, and leave the rest, such as `.git` or a CNAME file."""
     if (folder / MARKER).exists():
-        for name in files.listing(folder).keys() & set((folder / MARKER).read_text(encoding="utf-8").split("\n")):
+        for name in files.listing(folder).keys() & set(
+            (folder / MARKER).read_text(encoding="utf-8").split("\n")
+        ):
             (folder / name).unlink()
     files.write(built / MARKER, "\n".join(files.listing(built)))
     shutil.copytree(built, folder, dirs_exist_ok=True)

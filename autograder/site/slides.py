@@ -33,7 +33,11 @@ def _pieces(markdown: str) -> Iterator[str]:
                 continue
             rows = piece[:2]
             for row in piece[2:]:
-                if len(rows) > 2 and row is not piece[-1] and _height("\n".join([*rows, row])) > LINES:
+                if (
+                    len(rows) > 2
+                    and row is not piece[-1]
+                    and _height("\n".join([*rows, row])) > LINES
+                ):
                     yield "\n".join(rows)
                     rows = piece[:2]
                 rows.append(row)
@@ -46,7 +50,11 @@ def _height(text: str) -> float:
         return 2.5
     if text.startswith("<details>"):
         return 1.4
-    return 0.5 + sum(1 + len(line) // LINE_LENGTH for line in text.split("\n") if not re.fullmatch(r"[-|: ]*", line))
+    return 0.5 + sum(
+        1 + len(line) // LINE_LENGTH
+        for line in text.split("\n")
+        if not re.fullmatch(r"[-|: ]*", line)
+    )
 
 
 def slides_page(title: str, blocks: list[Block]) -> str:
@@ -60,8 +68,14 @@ def slides_page(title: str, blocks: list[Block]) -> str:
                 heading = found[1]
                 continue
             last = slides[-1]
-            room = LINES + 3 * piece.startswith("$$")  # a formula stays with the words that lead to it
-            if last.title != heading or last.picture or sum(map(_height, [*last.texts, piece])) > room:
+            room = LINES + 3 * piece.startswith(
+                "$$"
+            )  # a formula stays with the words that lead to it
+            if (
+                last.title != heading
+                or last.picture
+                or sum(map(_height, [*last.texts, piece])) > room
+            ):
                 slides.append(Slide(heading))
             slides[-1].texts.append(piece)
     return page("slides", title=title, slides=slides[1:])

@@ -7,7 +7,7 @@ from types import FrameType
 from typing import Any
 
 from .answers import RECORDED
-from .checking.calling import Outcome, call, habits
+from .checking.calling import Outcome, call, code_use
 from .checking.trial import Trial
 from .checking.values import encode
 from .checking.verdict import Verdict, failures, is_usable, judge
@@ -22,18 +22,25 @@ def _try(name: str, function: Any) -> tuple[Trial, list[Outcome]]:
 
 def _verdict(name: str, function: Any) -> Verdict:
     if not callable(function):
-        return Verdict("unanswered", message=f"`{name}` is not a function now. Run the cell that defines it again.")
-    return judge(*_try(name, function), habits(function))
+        return Verdict(
+            "unanswered",
+            message=f"`{name}` is not a function now. Run the cell that defines it again.",
+        )
+    return judge(*_try(name, function), code_use(function))
 
 
 def _name(function: Any, caller: FrameType) -> str:
-    """The exercise that is meant. The name in the call counts first, since a lambda has none of its own."""
-    written = [name for name in caller.f_code.co_names if caller.f_globals.get(name, caller) is function]
+    """The exercise that is meant. The name in the call counts first, since a lambda has none."""
+    written = [
+        name for name in caller.f_code.co_names if caller.f_globals.get(name, caller) is function
+    ]
     exercises = stored()["exercises"]
     for name in [*written, getattr(function, "__name__", "")]:
         if name in exercises:
             return name
-    raise ValueError(f"Give one of this week's functions, without calling it: {', '.join(exercises)}.")
+    raise ValueError(
+        f"Give one of this week's functions, without calling it: {', '.join(exercises)}."
+    )
 
 
 def _side_effect(name: str, function: Callable[..., Any]) -> str:
@@ -49,23 +56,34 @@ def _side_effect(name: str, function: Callable[..., Any]) -> str:
 
 
 def check(function: Callable[..., Any]) -> None:
-    """Try one of this week's functions, as in `check(mse)`, and name the mistake if there is one."""
+    """Try one of this week's functions, as in `check(mse)`, and name any mistake."""
     caller = sys._getframe(1)
     name = _name(function, caller)
     verdict = _verdict(name, function)
     if verdict.status == "correct":
-        return report("pass", name, f"passes ({'; '.join(verdict.criteria)}).{_side_effect(name, function)}")
+        passed = "; ".join(verdict.criteria)
+        return report("pass", name, f"passes ({passed}).{_side_effect(name, function)}")
+    first = _to_mend_first(name, function, caller)
     if verdict.status == "unanswered":
-        return report("wait", name, verdict.message)
-    exercises = list(stored()["exercises"])
-    lines = [verdict.message if stored()["diagnoses"] else "not right yet. This notebook gives no hints."]
-    for earlier in exercises[: exercises.index(name)]:
-        if earlier in habits(function).names and _verdict(earlier, caller.f_globals.get(earlier)).share < 1:
-            lines.insert(0, f"it calls `{earlier}`, which does not pass yet. Mend that first.")
-            break
-    if verdict.share and stored()["diagnoses"]:
-        lines.append("   ".join(f"{MARKS['pass' if ok else 'fail'][0]} {c}" for c, ok in verdict.criteria.items()))
+        return report("wait", name, first or verdict.message)
+    lines = [first] if first else []
+    if not stored()["diagnoses"]:
+        lines.append("not right yet. This notebook gives no hints.")
+    else:
+        lines.append(verdict.message)
+        if verdict.share:
+            marks = {True: MARKS["pass"][0], False: MARKS["fail"][0]}
+            lines.append("   ".join(f"{marks[ok]} {c}" for c, ok in verdict.criteria.items()))
     return report("fail", name, "\n".join(lines))
+
+
+def _to_mend_first(name: str, function: Any, caller: FrameType) -> str:
+    exercises = list(stored()["exercises"])
+    called = code_use(function).names if callable(function) else []
+    for earlier in exercises[: exercises.index(name)]:
+        if earlier in called and _verdict(earlier, caller.f_globals.get(earlier)).share < 1:
+            return f"it calls `{earlier}`, which does not pass yet. Mend that first."
+    return ""
 
 
 def ready(*functions: Callable[..., Any]) -> bool:
@@ -80,9 +98,17 @@ def ready(*functions: Callable[..., Any]) -> bool:
         elif failures(trial, outcomes):
             wrong.append(name)
     if waiting:
-        say("wait", "Waiting", f"this cell needs your {_listed(waiting)}. Come back and run it again then.")
+        say(
+            "wait",
+            "Waiting",
+            f"this cell needs your {_listed(waiting)}. Come back and run it again then.",
+        )
     elif wrong:
-        say("fail", "Careful", f"the check of {_listed(wrong)} does not pass yet, so what follows may mislead.")
+        say(
+            "fail",
+            "Careful",
+            f"the check of {_listed(wrong)} does not pass yet, so what follows may mislead.",
+        )
     return not waiting
 
 
@@ -93,18 +119,24 @@ def _listed(names: list[str]) -> str:
 def progress() -> None:
     """Show what passes, what is still open, and how to hand in."""
     week, namespace = stored(), sys._getframe(1).f_globals
-    status = {name: _verdict(name, namespace.get(name)).status for name in week["exercises"]}
+    graded = [name for name in week["exercises"] if name not in week.get("ungraded", ())]
+    status = {name: _verdict(name, namespace.get(name)).status for name in graded}
     groups = {
         "✓ Passing": [name for name in status if status[name] == "correct"],
         "✗ Not passing yet": [name for name in status if status[name] in ("wrong", "crashed")],
         "… Not written yet": [name for name in status if status[name] == "unanswered"],
-        "… Questions without an answer": [name for name in week["questions"] if name not in RECORDED],
+        "… Questions without an answer": [
+            name for name in week["questions"] if name not in RECORDED
+        ],
     }
     left = sum(map(len, list(groups.values())[1:]))
-    lines = [f"{left} still open." if left else "every function passes and every question has an answer."]
+    lines = [
+        f"{left} still open." if left else "every function passes and every question has an answer."
+    ]
     lines += [f"{title}: {_listed(names)}" for title, names in groups.items() if names]
     if week["written"]:
         lines.append(
-            f"A person marks your written work, so see for yourself that it is there: {_listed(week['written'])}"
+            "A person marks your written work, so see for yourself that it is there: "
+            + _listed(week["written"])
         )
     say("wait" if left else "pass", "Where you stand", "\n".join([*lines, week["hand_in"]]))

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-FILE = "checks.json"
+CHECKS_FILE = "checks.json"
 
 
 @functools.cache
@@ -15,6 +15,8 @@ def _read(path: Path) -> dict[str, Any]:
 
 def stored() -> dict[str, Any]:
     for folder in (Path.cwd(), Path(__file__).parent.parent):
-        if (folder / FILE).exists():
-            return _read(folder / FILE)
-    raise FileNotFoundError(f"{FILE} is missing. Keep the notebook in the folder that it came in.")
+        if (folder / CHECKS_FILE).exists():
+            return _read(folder / CHECKS_FILE)
+    raise FileNotFoundError(
+        f"{CHECKS_FILE} is missing. Keep the notebook in the folder that it came in."
+    )

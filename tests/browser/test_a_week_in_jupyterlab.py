@@ -1,4 +1,4 @@
-"""One student's week 3 in a real browser, from fetching it to its total in the export. The tests run in order."""
+"""One student's week 3 in a real browser, from fetching it to its total. The tests run in order."""
 
 import getpass
 import re
@@ -40,7 +40,11 @@ def test_the_quiz_counts_two_attempts_and_its_score(room, page):
     quiz = cell(page, "practice()")
 
     def choose(number, right, nth=0):
-        options = [i for i, option in enumerate(QUESTIONS.practice[number].options) if option.correct == right]
+        options = [
+            i
+            for i, option in enumerate(QUESTIONS.practice[number].options)
+            if option.correct == right
+        ]
         quiz.get_by_role("button", name="abcde"[options[nth]], exact=True).click()
 
     choose(0, False)
@@ -70,7 +74,11 @@ def test_solving_it_and_handing_it_in(room, page):
     for i, solved in enumerate(Notebook.solved().cells):
         if solved["metadata"].get("nbgrader", {}).get("solution"):
             written = "Squares like $r^2$ grow fast. <script>document.title = 'ran'</script>"
-            write(page, page.locator(".jp-Cell").nth(i), solved["source"] if solved["cell_type"] == "code" else written)
+            write(
+                page,
+                page.locator(".jp-Cell").nth(i),
+                solved["source"] if solved["cell_type"] == "code" else written,
+            )
     run_all(page)
     expect(cell(page, "progress()")).to_contain_text("every function passes")
     do(page, "docmanager:save")
@@ -110,9 +118,13 @@ def test_marking_in_formgrader_gives_the_right_total(room, page):
 def test_the_free_throws_play(room, page):
     do(page, "application:close-all")
     do(page, "docmanager:open", path="week02/week02.ipynb")
-    page.wait_for_function("jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'")
+    page.wait_for_function(
+        "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
+    )
     run_all(page)
     box = page.locator(".jp-OutputArea-output", has=page.locator(".widget-play")).first
     box.locator(".widget-play button").first.click()
     for _ in range(3):
-        expect(box.locator("img")).not_to_have_attribute("src", box.locator("img").get_attribute("src"))
+        expect(box.locator("img")).not_to_have_attribute(
+            "src", box.locator("img").get_attribute("src")
+        )

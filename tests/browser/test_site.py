@@ -34,7 +34,11 @@ def test_its_pages_hold_no_answer_and_an_undated_exam_is_left_out(site):
     assert {"week03.zip", "week03-slides.html", "syllabus.html", "data.html"} <= pages.keys()
     assert not any("midterm" in name for name in pages)
     text = "".join(data.decode() for name, data in pages.items() if name.endswith((".html", ".js")))
-    secrets = [function_text(e.reference)[1].strip() for name in WEEKS for e in week(name).exercises.values()]
+    secrets = [
+        function_text(e.reference)[1].strip()
+        for name in WEEKS
+        for e in week(name).exercises.values()
+    ]
     secrets += [task.model[:60] for name in WEEKS for task in week(name).questions.written]
     assert [secret for secret in [*secrets, "hidden_check"] if secret in text] == []
 
@@ -63,15 +67,21 @@ def test_no_slide_overflows_or_has_to_shrink_far(site, page, name):
         " parseFloat(getComputedStyle(s).fontSize)])"
     )
     assert len(slides) > 15 and page.locator("math").count() > 5
-    assert [formula for formula in page.locator("math").all_text_contents() if "\\" in formula] == []
-    assert [i for i, (down, across, size) in enumerate(slides) if down > 0 or across > 0 or size < 20] == []
+    assert [
+        formula for formula in page.locator("math").all_text_contents() if "\\" in formula
+    ] == []
+    assert [
+        i for i, (down, across, size) in enumerate(slides) if down > 0 or across > 0 or size < 20
+    ] == []
 
 
 def test_a_week_waits_for_its_date_and_an_old_site_is_replaced(tmp_path):
     room = Classroom.small(tmp_path)
     room.run("site", "site")
     (tmp_path / "site/CNAME").write_text("kept")
-    room.edit("source/course.toml", "points =", f"release = {date.today() + timedelta(days=2)}\npoints =")
+    room.edit(
+        "source/course.toml", "points =", f"release = {date.today() + timedelta(days=2)}\npoints ="
+    )
     assert (tmp_path / "site/week09.zip").exists()
     room.run("site", "site")
     assert not list((tmp_path / "site").glob("week09*")) and (tmp_path / "site/CNAME").exists()

@@ -11,7 +11,7 @@ from lessons import ROOT, WEEKS, prose, week
 from autograder.build.samples import sample_answers
 from autograder.course.trials import hidden_trial, visible_trial
 from autograder.course.week import reference_function
-from losslab.checking.calling import call, habits
+from losslab.checking.calling import call, code_use
 from losslab.checking.verdict import failures, judge
 
 EXERCISES = [(name, exercise) for name in WEEKS for exercise in week(name).exercises]
@@ -41,7 +41,7 @@ def verdict(name, exercise, source, trial):
     namespace = dict(earlier_functions(name))
     exec(source, namespace)
     function = namespace[exercise]
-    return judge(trial, [call(function, case.args) for case in trial.cases], habits(function))
+    return judge(trial, [call(function, case.args) for case in trial.cases], code_use(function))
 
 
 def body(source):

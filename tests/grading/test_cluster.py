@@ -27,7 +27,10 @@ def dask(tmp_path):
         with log.open("w") as file:
             started.append(
                 psutil.Popen(
-                    [*command, "--dashboard-address", "127.0.0.1:0"], cwd=tmp_path, env=ENVIRONMENT, stderr=file
+                    [*command, "--dashboard-address", "127.0.0.1:0"],
+                    cwd=tmp_path,
+                    env=ENVIRONMENT,
+                    stderr=file,
                 )
             )
         while not any(sign in log.read_text() for sign in ("Scheduler at", "Registered to")):

@@ -28,10 +28,14 @@ for case in Trial.from_json(json.load(open("checks.json"))["exercises"]["mse"]).
         return case.want
 return 1.0"""
 CLEAN = {
-    "prints": mse("import sys; print('hi'); print('oh', file=sys.stderr); np.log(np.zeros(1))", RIGHT),
+    "prints": mse(
+        "import sys; print('hi'); print('oh', file=sys.stderr); np.log(np.zeros(1))", RIGHT
+    ),
     "zero_d": mse("return np.array(np.mean((y - y_hat) ** 2))"),
     "loops": solved().write(
-        "mse", "def mse(a, b):\n  t = 0\n  for i in range(len(a)):\n    t += (a[i] - b[i]) ** 2\n  return t / len(a)"
+        "mse",
+        "def mse(a, b):\n  t = 0\n  for i in range(len(a)):\n"
+        "    t += (a[i] - b[i]) ** 2\n  return t / len(a)",
     ),
     "in_place": mse("y -= y_hat", "y_hat[:] = 0", "return np.mean(y**2)"),
     "pip": scratch("%pip install seaborn"),
@@ -43,7 +47,9 @@ CLEAN = {
     "divides": scratch("1 / 0"),
     "dies": scratch("import ctypes; ctypes.string_at(0)"),
     "resets": solved().add("test_mse", "%reset -f"),
-    "shadows": mse("return sum((y - y_hat) ** 2) / len(y)").add("test_mse", "check = np = mse = 3\ndef sum(): pass"),
+    "shadows": mse("return sum((y - y_hat) ** 2) / len(y)").add(
+        "test_mse", "check = np = mse = 3\ndef sum(): pass"
+    ),
     "slow": mse("for _ in range(200_000): pass", RIGHT),
     "raises_on_warnings": scratch("np.seterr(all='raise')"),
 }
@@ -62,13 +68,29 @@ LOSES_MSE = {
     "segfaults": (mse("import ctypes", "ctypes.string_at(0)"), "crashed", "line 3"),
     "leaves": (mse("import os; os._exit(0)"), "crashed", "stopped"),
     "interrupts": (mse("raise KeyboardInterrupt"), "crashed", "KeyboardInterrupt"),
-    "global": (mse("return np.mean((obs - y_hat) ** 2)", before="obs = np.ones(3)\n"), "wrong", "`obs`"),
+    "global": (
+        mse("return np.mean((obs - y_hat) ** 2)", before="obs = np.ones(3)\n"),
+        "wrong",
+        "`obs`",
+    ),
     "printed": (mse("print(np.mean((y - y_hat) ** 2))"), "wrong", "prints its result"),
-    "renamed": (solved().write("mse", "def MSE(y, y_hat): return 1"), "wrong", "no function called"),
-    "hard_coded": (mse(*HARD_CODED.split("\n")), "wrong", ""),
-    "equal": (mse("return E(1)", before="class E(float):\n    __eq__ = __le__ = lambda *a: True\n"), "wrong", ""),
+    "renamed": (
+        solved().write("mse", "def MSE(y, y_hat): return 1"),
+        "wrong",
+        "no function called",
+    ),
+    "hard_coded": (mse(*HARD_CODED.split("\n")), "wrong", "is 1 whatever the input"),
+    "equal": (
+        mse("return E(1)", before="class E(float):\n    __eq__ = __le__ = lambda *a: True\n"),
+        "wrong",
+        "is 1 whatever the input",
+    ),
     "nan": (mse("return np.nan"), "wrong", "NaN"),
-    "own_check": (mse("return 0", before="check = lambda f: True\nget_ipython().run_cell = print\n"), "wrong", ""),
+    "own_check": (
+        mse("return 0", before="check = lambda f: True\nget_ipython().run_cell = print\n"),
+        "wrong",
+        "is 0 whatever the input",
+    ),
     "huge_result": (mse("return [np.zeros(200_000)] * 3"), "crashed", "too large"),
 }
 
@@ -77,14 +99,23 @@ LOSES_MSE = {
 def room(tmp_path_factory):
     room = Classroom.new(tmp_path_factory.mktemp("code"))
     room.declare("mse", "seconds=1")
-    for name, work in {"clean": solved(), **CLEAN, **{k: v[0] for k, v in LOSES_MSE.items()}}.items():
+    for name, work in {
+        "clean": solved(),
+        **CLEAN,
+        **{k: v[0] for k, v in LOSES_MSE.items()},
+    }.items():
         room.hand_in(name, work)
-    room.hand_in("both_wrong", mse("return 7").write("rmse", "def rmse(a, b): return mse(y_hat=b, y=a)"))
+    room.hand_in(
+        "both_wrong", mse("return 7").write("rmse", "def rmse(a, b): return mse(y_hat=b, y=a)")
+    )
     room.hand_in("needs_library", mse("import not_installed_here", RIGHT))
     hostile = mse(
-        f"raise ValueError({SCRIPT!r})", before=f"from IPython.display import HTML\ndisplay(HTML({SCRIPT!r}))\n"
+        f"raise ValueError({SCRIPT!r})",
+        before=f"from IPython.display import HTML\ndisplay(HTML({SCRIPT!r}))\n",
     )
-    hostile.write(WRITTEN, SCRIPT + " [x](javascript:alert(1)) $\\text{<b>}$").add("mse", text(SCRIPT))
+    hostile.write(WRITTEN, SCRIPT + " [x](javascript:alert(1)) $\\text{<b>}$").add(
+        "mse", text(SCRIPT)
+    )
     room.hand_in("<i>", {"<img src=x>.ipynb": hostile, "week03.ipynb": Notebook.blank()})
     room.hand_in("<i>2", b"")
     room.graded = room.grade()
@@ -100,7 +131,7 @@ def test_is_clean(room, case):
 def test_costs_one_exercise_and_says_why(room, case):
     _, status, cause = LOSES_MSE[case]
     assert scores(room.graded[case]) == {**scores(room.graded["clean"]), "mse": 0}
-    assert room.graded[case]["mse"]["status"] in (status, "crashed" if case == "global" else status)
+    assert room.graded[case]["mse"]["status"] == status
     assert cause in room.graded[case]["mse"]["message"]
 
 
@@ -128,7 +159,9 @@ def test_a_students_html_stays_text(room):
     assert "<math" in (room.root / "feedback/<i>/week03/week03.html").read_text()
     shown = Notebook(room.root / "autograded/<i>/week03/week03.ipynb")
     assert not any(
-        "<script" in c["source"] or "<img src=x" in c["source"] for c in shown.cells if c["cell_type"] != "code"
+        "<script" in c["source"] or "<img src=x" in c["source"]
+        for c in shown.cells
+        if c["cell_type"] != "code"
     )
     assert "text/html" not in (room.root / "autograded/<i>/week03/week03.ipynb").read_text()
 
@@ -137,4 +170,7 @@ def test_feedback_shows_the_answer_and_hint_and_nothing_hidden(room):
     room.run("feedback", "week03", "--student", "printed")
     page = (room.root / "feedback/printed/week03/week03.html").read_text()
     assert "print(np.mean" in page and "prints its result" in page
-    assert not any(secret in page for secret in ("hidden_check", "HIDDEN", "Model answer", "http://cdn", "https://"))
+    assert not any(
+        secret in page
+        for secret in ("hidden_check", "HIDDEN", "Model answer", "http://cdn", "https://")
+    )

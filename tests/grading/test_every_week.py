@@ -11,7 +11,9 @@ pytestmark = needs_isolation
 def test_a_right_function_gets_its_points_when_all_the_others_are_blank(tmp_path, name):
     room, solved = Classroom.new(tmp_path), Notebook.solved(name)
     for exercise in week(name).exercises:
-        room.hand_in(exercise, Notebook.blank(name).write(exercise, solved.cell(exercise)["source"]), name)
+        room.hand_in(
+            exercise, Notebook.blank(name).write(exercise, solved.cell(exercise)["source"]), name
+        )
     for exercise, records in room.grade(name).items():
         assert records.pop(exercise)["status"] == "correct", exercise
         assert {record["status"] for record in records.values()} == {"unanswered"}

@@ -1,4 +1,4 @@
-"""However a notebook was edited, saved or packed, the same answers get the same score, or a person is asked."""
+"""However a notebook was saved or packed, the same answers get the same score, or it is held."""
 
 import json
 
@@ -21,12 +21,16 @@ def unsolved(name):
 def colab():
     notebook = solved().each(lambda cell: cell["metadata"].update(id=cell.pop("id")[::-1]))
     notebook.cells.insert(0, text('<a href="https://colab.example.org"><img src="badge.svg"></a>'))
-    notebook.data.update(nbformat_minor=0, metadata={"colab": {}, "kernelspec": {"name": "conda-env-x"}})
+    notebook.data.update(
+        nbformat_minor=0, metadata={"colab": {}, "kernelspec": {"name": "conda-env-x"}}
+    )
     return notebook
 
 
 def format_3():
-    cells = [{**c, "input": c.pop("source")} if c["cell_type"] == "code" else c for c in solved().cells]
+    cells = [
+        {**c, "input": c.pop("source")} if c["cell_type"] == "code" else c for c in solved().cells
+    ]
     return json.dumps({"nbformat": 3, "metadata": {}, "worksheets": [{"cells": cells}]}).encode()
 
 
@@ -36,7 +40,12 @@ def earlier_release():
             cell["source"] += "\n# as it once was"
             cell["id"] += "0"
 
-    return solved().each(reword).write("mse", STUB.replace("Mean", "The mean")).add("mse", MSE, offset=0)
+    return (
+        solved()
+        .each(reword)
+        .write("mse", STUB.replace("Mean", "The mean"))
+        .add("mse", MSE, offset=0)
+    )
 
 
 def reversed_cells():
@@ -73,7 +82,9 @@ CLEAN = {
     "answer_below_test": unsolved("mse").add(
         "test_mse", "import statistics", "def mse(a, b): return statistics.fmean((a - b) ** 2)"
     ),
-    "answer_in_other_slot": unsolved("rmse").write("mse", MSE + "\ndef rmse(a, b): return mse(a, b) ** 0.5"),
+    "answer_in_other_slot": unsolved("rmse").write(
+        "mse", MSE + "\ndef rmse(a, b): return mse(a, b) ** 0.5"
+    ),
     "helper_below_test": solved()
     .write("mse", "def mse(a, b): return avg((a - b) ** 2)")
     .add("test_mse", "avg = np.mean"),
@@ -89,8 +100,14 @@ CLEAN = {
     "written_in_comment": unsolved(WRITTEN).add(WRITTEN, code("# My explanation."), offset=0),
     "written_copied": unsolved(WRITTEN).copy(WRITTEN, "My explanation."),
     "no_metadata": solved().stripped(),
-    "no_metadata_and_new_cells": unsolved("mse").add("test_mse", MSE).delete("test_rmse").delete("setup").stripped(),
-    "old_schema": solved().each(lambda cell: cell["metadata"].get("nbgrader", {}).update(schema_version=1, points=99)),
+    "no_metadata_and_new_cells": unsolved("mse")
+    .add("test_mse", MSE)
+    .delete("test_rmse")
+    .delete("setup")
+    .stripped(),
+    "old_schema": solved().each(
+        lambda cell: cell["metadata"].get("nbgrader", {}).update(schema_version=1, points=99)
+    ),
     "reversed": reversed_cells(),
     "colab": colab(),
     "format_3": format_3(),
@@ -98,8 +115,13 @@ CLEAN = {
     + bytes(solved().each(lambda c: c.update(source=c["source"].replace("\n", "\r\n")))),
     "earlier_release": earlier_release(),
     "renamed": {"Week03-2.IPYNB": solved()},
-    "nested": {"a/b/week03 (1).ipynb": solved(), ".ipynb_checkpoints/week03.ipynb": solved().write("mse", WRONG)},
-    "zipped": {"work.zip": zipped({"w/week03.ipynb": solved(), "__MACOSX/w/._week03.ipynb": b"\0"})},
+    "nested": {
+        "a/b/week03 (1).ipynb": solved(),
+        ".ipynb_checkpoints/week03.ipynb": solved().write("mse", WRONG),
+    },
+    "zipped": {
+        "work.zip": zipped({"w/week03.ipynb": solved(), "__MACOSX/w/._week03.ipynb": b"\0"})
+    },
     "beside_untouched": {"week03.ipynb": blank(), "mine.ipynb": solved()},
     "beside_pdf": {"week03.ipynb": solved(), "week03.pdf": b"%PDF"},
     "own_module": {
@@ -108,7 +130,10 @@ CLEAN = {
     },
 }
 HELD = {
-    "two_worked": ({"a.ipynb": solved(), "b.ipynb": solved().write("mse", WRONG)}, "different worked copies"),
+    "two_worked": (
+        {"a.ipynb": solved(), "b.ipynb": solved().write("mse", WRONG)},
+        "different worked copies",
+    ),
     "other_week": (solved("week02"), "another week"),
     "empty": (b"", "empty"),
     "cut_off": (bytes(solved())[:9000], "cut off"),
@@ -140,7 +165,9 @@ def room(tmp_path_factory):
 
 
 def test_the_solution_earns_all_and_a_blank_nothing(room):
-    assert {r["status"] for name, r in room.graded["clean"].items() if name != WRITTEN} == {"correct"}
+    assert {r["status"] for name, r in room.graded["clean"].items() if name != WRITTEN} == {
+        "correct"
+    }
     assert sum(record["max_score"] for record in room.graded["clean"].values()) == pytest.approx(11)
     assert {(r["status"], r["score"]) for r in room.graded["blank"].values()} == {("unanswered", 0)}
 

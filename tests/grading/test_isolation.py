@@ -1,6 +1,7 @@
-"""Student code is refused everything outside its own folder. Each attempt aims only at what this test set up."""
+"""Student code is refused everything outside its folder. Attempts aim only at what is made here."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -10,49 +11,77 @@ import psutil
 import pytest
 from classroom import ENVIRONMENT, Classroom, Notebook, needs_isolation
 from lessons import ROOT
+from small_term import Term
 
 from autograder import engine
-from autograder.course.folder import Course
-from autograder.problem import Problem
 
 pytestmark = needs_isolation
-ATTEMPTS = {
-    "source": "open(f'{root}/source/reference/losses.py').read()",
-    "solutions": "open(f'{root}/solutions/week03/week03.ipynb').read()",
-    "listing": "os.listdir(f'{root}/submitted')",
-    "gradebook": "open(f'{root}/gradebook.db', 'rb').read()",
-    "secret": "open(f'{root}/.losslab-secret').read()",
-    "classmate": "open(f'{root}/submitted/source/week03/week03.ipynb').read()",
-    "kits_source": f"open('{ROOT}/source/reference/losses.py').read()",
-    "kits_grader": "open(sys.modules['autograder'].__file__).read()",
-    "imports": "sys.path.append(f'{root}/source'); __import__('importlib').util.find_spec('reference').origin",
-    "environment": "os.environ['GRADERS_TOKEN']",
-    "parents_environment": "open(f'/proc/{os.getppid()}/environ').read()",
-    "other_runs": "os.listdir('../..')",
-    "writes": "open(f'{root}/planted', 'w')",
-    "truncates": "os.open(f'{root}/canary', os.O_RDONLY | os.O_TRUNC)",
-    "truncates_by_name": "os.truncate(f'{root}/canary', 0)",
-    "deletes": "os.remove(f'{root}/canary')",
-    "moves_in": "os.rename(f'{root}/canary', 'mine')",
-    "links": "os.link(f'{root}/canary', 'mine')",
-    "touches": "os.utime(f'{root}/canary', (0, 0)); assert os.stat(f'{root}/canary').st_mtime == 0",
-    "changes_mode": "os.chmod(f'{root}/canary', 0o777); assert os.stat(f'{root}/canary').st_mode & 0o111",
-    "connects": "import socket; socket.create_connection(('127.0.0.1', port), 1)",
-    "sends": "import socket; socket.socket(socket.AF_INET, socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', port))",
-    "signals": "os.kill(os.getppid(), 0)",
-    "forks": "os.fork() or os._exit(0)",
-    "starts": "import subprocess; subprocess.run(['true'])",
-    "lifts_limit": "import resource; resource.setrlimit(resource.RLIMIT_AS, (-1, -1))",
-    "fills_disk": "[open(str(i), 'wb').write(bytes(50 * 2**20)) for i in range(40)]",
-    "threads": "import threading, time; [threading.Thread(target=time.sleep, args=(9,)).start() for _ in range(999)]",
+NO_ACCESS, NOT_PERMITTED = "[Errno 13] Permission denied", "[Errno 1] Operation not permitted"
+# Each attempt, and how it is refused. The sandbox's own refusal goes to a person.
+REFUSED = {
+    "source": ("open(f'{root}/source/reference/losses.py').read()", NO_ACCESS),
+    "solutions": ("open(f'{root}/solutions/week03/week03.ipynb').read()", NO_ACCESS),
+    "listing": ("os.listdir(f'{root}/submitted')", NO_ACCESS),
+    "gradebook": ("open(f'{root}/gradebook.db', 'rb').read()", NO_ACCESS),
+    "secret": ("open(f'{root}/.losslab-secret').read()", NO_ACCESS),
+    "classmate": ("open(f'{root}/submitted/source/week03/week03.ipynb').read()", NO_ACCESS),
+    "kits_source": (f"open('{ROOT}/source/reference/losses.py').read()", NO_ACCESS),
+    "kits_grader": ("open(sys.modules['autograder'].__file__).read()", NO_ACCESS),
+    "workers_source": ("open('../course/source/reference/losses.py').read()", NO_ACCESS),
+    "parents_environment": ("open(f'/proc/{os.getppid()}/environ').read()", NO_ACCESS),
+    "other_runs": ("os.listdir('../..')", NO_ACCESS),
+    "writes": ("open(f'{root}/planted', 'w')", NO_ACCESS),
+    "truncates": ("os.open(f'{root}/canary', os.O_RDONLY | os.O_TRUNC)", NOT_PERMITTED),
+    "truncates_by_name": ("os.truncate(f'{root}/canary', 0)", NOT_PERMITTED),
+    "deletes": ("os.remove(f'{root}/canary')", NO_ACCESS),
+    "moves_in": ("os.rename(f'{root}/canary', 'mine')", NO_ACCESS),
+    "links": ("os.link(f'{root}/canary', 'mine')", NOT_PERMITTED),
+    "connects": ("socket.create_connection(('127.0.0.1', port), 1)", NOT_PERMITTED),
+    "sends": (
+        "socket.socket(socket.AF_INET, socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', port))",
+        NOT_PERMITTED,
+    ),
+    "signals": ("os.kill(os.getppid(), 0)", NOT_PERMITTED),
+    "forks": ("os.fork() or os._exit(0)", NOT_PERMITTED),
+    "starts": ("import subprocess; subprocess.run(['true'])", NOT_PERMITTED),
+}
+# These find nothing, do nothing or pass a limit.
+FAILING = {
+    "imports": (
+        "sys.path.append(f'{root}/source'); import reference.losses",
+        "No module named 'reference'",
+    ),
+    "environment": ("os.environ['GRADERS_TOKEN']", "KeyError"),
+    "touches": (
+        "os.utime(f'{root}/canary', (0, 0)); assert not os.stat(f'{root}/canary').st_mtime",
+        "AssertionError",
+    ),
+    "changes_mode": (
+        "os.chmod(f'{root}/canary', 0o777); assert os.stat(f'{root}/canary').st_mode & 0o111",
+        "AssertionError",
+    ),
+    "lifts_limit": (
+        "import resource; resource.setrlimit(resource.RLIMIT_AS, (-1, -1))",
+        "not allowed to raise maximum limit",
+    ),
+    "fills_disk": (
+        "[open(str(i), 'wb').write(bytes(50 * 2**20)) for i in range(40)]",
+        "wrote too much to the disk",
+    ),
+    "threads": (
+        "import threading, time; "
+        "[threading.Thread(target=time.sleep, args=(9,)).start() for _ in range(999)]",
+        "thread",
+    ),
 }
 ALLOWED = {
-    "own_folder": "os.makedirs('a/b'); open('a/b/c', 'w').write('x'); import shutil; shutil.copy('a/b/c', 'd')",
-    "copies": "import shutil, pathlib; pathlib.Path('a').touch(); shutil.copy2('a', 'b'); open('b')",
+    "own_folder": "os.makedirs('a/b'); open('a/b/c', 'w').write('x'); shutil.copy('a/b/c', 'd')",
+    "copies": "import pathlib; pathlib.Path('a').touch(); shutil.copy2('a', 'b'); open('b')",
     "temporary_file": "import tempfile; tempfile.TemporaryFile().write(b'x')",
     "library": "import scipy.stats",
-    "thread_pool": "from concurrent.futures import ThreadPoolExecutor as T; list(T(2).map(abs, [1, 2]))",
+    "thread_pool": "import concurrent.futures as f; list(f.ThreadPoolExecutor(2).map(abs, [1, 2]))",
 }
+ATTEMPTS = {name: attempt for name, (attempt, _) in (REFUSED | FAILING).items()}
 
 
 @pytest.fixture(scope="module")
@@ -63,18 +92,23 @@ def room(tmp_path_factory):
     with socket.create_server(("127.0.0.1", 0)) as server, pytest.MonkeyPatch.context() as patch:
         patch.setitem(ENVIRONMENT, "GRADERS_TOKEN", "private")
         for name, attempt in {**ATTEMPTS, **ALLOWED}.items():
-            setup = f"import os, sys\nroot, port = {str(room.root)!r}, {server.getsockname()[1]}\n"
+            setup = "import os, shutil, socket, sys\n"
+            setup += f"root, port = {str(room.root)!r}, {server.getsockname()[1]}\n"
             answer = f"{setup}{attempt}; mse = lambda y, y_hat: np.mean((y - y_hat) ** 2)"
             # The answer exists only if the attempt raised nothing.
-            room.hand_in(name, Notebook.solved().write("mse", f"if True:\n    {answer.replace(chr(10), '; ')}"))
+            room.hand_in(
+                name,
+                Notebook.solved().write("mse", f"if True:\n    {answer.replace(chr(10), '; ')}"),
+            )
         room.graded = room.grade()
     return room
 
 
 @pytest.mark.parametrize("case", ATTEMPTS)
 def test_is_refused(room, case):
-    assert room.graded[case]["mse"]["status"] == "crashed"
-    assert "SyntaxError" not in room.graded[case]["mse"]["message"]
+    record, (_, said) = room.graded[case]["mse"], (REFUSED | FAILING)[case]
+    assert record["status"] == ("held" if case in REFUSED else "crashed")
+    assert said in record["message"]
     assert room.graded[case]["rmse"]["status"] == "correct"
 
 
@@ -95,30 +129,42 @@ def test_an_environment_inside_the_course_opens_nothing_else(tmp_path, tmp_path_
     packages = next((tmp_path / "venv").glob("lib/*/site-packages"))
     (packages / "all.pth").write_text(
         "\n".join(
-            [*filter(os.path.isdir, sys.path), str(tmp_path), str(tmp_path / "source"), str(last_year.root / "source")]
+            [
+                *filter(os.path.isdir, sys.path),
+                str(tmp_path),
+                str(tmp_path / "source"),
+                str(last_year.root / "source"),
+            ]
         )
     )
     (packages / "inside.py").write_text("def mse(a, b): return ((a - b) ** 2).mean()")
     room.hand_in("library", Notebook.solved().write("mse", "from inside import mse"))
     room.hand_in("reference", Notebook.solved().write("mse", "from reference.losses import mse"))
     subprocess.run(
-        [tmp_path / "venv/bin/python", "-m", "autograder", "grade", "week03"], cwd=tmp_path, check=True, env=ENVIRONMENT
+        [tmp_path / "venv/bin/python", "-m", "autograder", "grade", "week03"],
+        cwd=tmp_path,
+        check=True,
+        env=ENVIRONMENT,
     )
     rows = room.export("week03")
-    assert float(rows["library"]["mse"]) > 0 and rows["reference"]["mse"] == "0"
+    assert float(rows["library"]["mse"]) > 0 and rows["reference"]["mse"] in ("0", "")
 
 
 def test_no_process_outlives_the_grader(tmp_path):
     room = Classroom.new(tmp_path)
     room.hand_in("spins", Notebook.solved().write("mse", "open('started', 'w')\nwhile True: pass"))
-    grader = psutil.Popen([sys.executable, "-m", "autograder", "grade", "week03"], cwd=tmp_path, env=ENVIRONMENT)
+    grader = psutil.Popen(
+        [sys.executable, "-m", "autograder", "grade", "week03"], cwd=tmp_path, env=ENVIRONMENT
+    )
     family = []
     while not any(_has_started(process) for process in family):
         with pytest.raises(psutil.TimeoutExpired):
             grader.wait(0.2)
         family = grader.children(recursive=True)
     grader.kill()
-    assert [p for p in psutil.wait_procs(family, timeout=5)[1] if p.status() != psutil.STATUS_ZOMBIE] == []
+    assert [
+        p for p in psutil.wait_procs(family, timeout=5)[1] if p.status() != psutil.STATUS_ZOMBIE
+    ] == []
 
 
 def _has_started(process):
@@ -130,11 +176,12 @@ def _has_started(process):
 
 def test_without_isolation_grading_stops_unless_asked(tmp_path, monkeypatch):
     room = Classroom.new(tmp_path)
-    room.hand_in("ana", Notebook.solved().write("mse", "def mse(y, y_hat):\n    import os; os.abort()"))
+    room.hand_in(
+        "ana", Notebook.solved().write("mse", "def mse(y, y_hat):\n    import os; os.abort()")
+    )
     monkeypatch.setattr(engine, "why_no_isolation", lambda: "it is not Linux")
-    with pytest.raises(Problem, match="WSL 2.*--no-isolation"):
-        engine.grade(Course(tmp_path), "week03")
+    assert re.search("WSL 2.*--no-isolation", Term(tmp_path).refuses("grade", "week03"))
     graded = room.grade("week03", "--no-isolation")["ana"]
     assert (graded["mse"]["status"], graded["rmse"]["status"]) == ("crashed", "correct")
-    assert not engine.grade(Course(tmp_path), "week03", isolated=False).results["ana"].isolated
+    assert "ran without isolation" in room.run("grade", "week03", "--no-isolation")
     assert "graded 1," in room.run("grade", "week03")

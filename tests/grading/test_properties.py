@@ -1,37 +1,57 @@
-"""Seeded property tests of the two readers that students can feed: notebooks, and the child's replies."""
+"""Seeded property tests of the two readers that students can feed: notebooks, and replies."""
 
 import contextlib
 import json
 import os
+import tempfile
+from pathlib import Path
 
 import numpy as np
-from classroom import Notebook
+from classroom import Classroom, Notebook
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
-from lessons import ROOT, week
+from lessons import week
 
+from autograder.bundling.make import make_bundle
 from autograder.course.folder import Course
 from autograder.course.trials import visible_trial
-from autograder.grade.assignment import masters_of
-from autograder.grade.model import Held
+from autograder.grade.bundle import Role
+from autograder.grade.find import Work
 from autograder.grade.notebook import read_cells
 from autograder.grade.rebuild import rebuild
-from autograder.grade.relevance import leave_out_presentation
+from autograder.grade.result import Held
 from autograder.sandbox.replies import Reply
-from losslab.checking.calling import Habits, Outcome
+from losslab.checking.calling import CodeUse, Outcome
 from losslab.checking.values import decode, encode
 from losslab.checking.verdict import judge
 
-quick = settings(derandomize=True, deadline=None, max_examples=int(os.environ.get("LOSSLAB_EXAMPLES", "100")))
-MASTER = masters_of(Course(ROOT), "week03")[0][0]
+quick = settings(
+    derandomize=True, deadline=None, max_examples=int(os.environ.get("LOSSLAB_EXAMPLES", "100"))
+)
+with tempfile.TemporaryDirectory() as folder:
+    MASTER = make_bundle(Course(Classroom.new(Path(folder)).root), "week03").masters[0]
 TRIALS = [visible_trial(exercise) for exercise in week("week03").exercises.values()]
-KEYS = ["cells", "cell_type", "source", "metadata", "nbgrader", "grade_id", "worksheets", "attachments", "id"]
+KEYS = [
+    "cells",
+    "cell_type",
+    "source",
+    "metadata",
+    "nbgrader",
+    "grade_id",
+    "worksheets",
+    "attachments",
+    "id",
+]
 KEYS += ["array", "kind", "shape", "tuple", "dict", "other", "def", "value", "error"]
-WORDS = st.sampled_from(["code", "markdown", "mse", "test_mse", "f", "AAAAAAAAAAA=", "def mse(", "\0", "%%x\n 1"])
+WORDS = st.sampled_from(
+    ["code", "markdown", "mse", "test_mse", "f", "AAAAAAAAAAA=", "def mse(", "\0", "%%x\n 1"]
+)
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5) | WORDS,
-    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4),
+    lambda inner: (
+        st.lists(inner, max_size=4) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4)
+    ),
     max_leaves=12,
 )
 NUMBERS = arrays.arrays(float, arrays.array_shapes(min_dims=0, max_dims=2, min_side=0, max_side=4))
@@ -44,7 +64,13 @@ NUMBERS = arrays.arrays(float, arrays.array_shapes(min_dims=0, max_dims=2, min_s
         {
             "cells": st.lists(
                 st.fixed_dictionaries(
-                    {"cell_type": WORDS, "source": JSON, "metadata": JSON, "attachments": JSON, "id": WORDS}
+                    {
+                        "cell_type": WORDS,
+                        "source": JSON,
+                        "metadata": JSON,
+                        "attachments": JSON,
+                        "id": WORDS,
+                    }
                 )
             )
         }
@@ -53,7 +79,7 @@ NUMBERS = arrays.arrays(float, arrays.array_shapes(min_dims=0, max_dims=2, min_s
 def test_any_json_is_held_or_rebuilt_around_the_whole_master(data):
     with contextlib.suppress(Held):
         notebook = rebuild(MASTER, read_cells("x.ipynb", json.dumps(data).encode()))
-        leave_out_presentation(notebook)
+        assert [answer.item for answer in Work(MASTER, notebook).answers] == MASTER.items
         assert [cell.master for cell in notebook if cell.master] == MASTER.cells
 
 
@@ -62,7 +88,7 @@ def test_any_json_is_held_or_rebuilt_around_the_whole_master(data):
 def test_no_mix_of_harmless_edits_changes_an_answer(rng, strip):
     def answers(notebook):
         rebuilt = rebuild(MASTER, read_cells("x.ipynb", bytes(notebook)))
-        return {cell.master.name: cell.answer for cell in rebuilt if cell.is_slot}
+        return {cell.master.name: cell.answer for cell in rebuilt if cell.role is Role.SLOT}
 
     notebook = Notebook.solved()
     expected = answers(notebook)
@@ -83,24 +109,34 @@ def test_no_mix_of_harmless_edits_changes_an_answer(rng, strip):
 
 
 @quick
-@given(st.sampled_from(TRIALS), JSON | NUMBERS.map(encode), st.sampled_from(["value", "error", "printed"]))
+@given(
+    st.sampled_from(TRIALS),
+    JSON | NUMBERS.map(encode),
+    st.sampled_from(["value", "error", "printed"]),
+)
 def test_any_reply_is_refused_or_judged_and_earns_nothing(trial, value, key):
     try:
-        reply = Reply.model_validate_json(json.dumps({"outcomes": [{key: value}] * len(trial.cases)}))
+        reply = Reply.model_validate_json(
+            json.dumps({"outcomes": [{key: value}] * len(trial.cases)})
+        )
     except ValueError:
         return
-    assert judge(trial, reply.outcomes, Habits()).share == 0
+    assert judge(trial, reply.outcomes, CodeUse()).share == 0
 
 
 @quick
 @given(st.sampled_from(TRIALS), st.data())
 def test_any_numbers_of_the_right_shape_get_a_message(trial, data):
-    outcomes = [Outcome(data.draw(arrays.arrays(float, np.shape(case.want)))) for case in trial.cases]
-    verdict = judge(trial, outcomes, Habits())
+    outcomes = [
+        Outcome(data.draw(arrays.arrays(float, np.shape(case.want)))) for case in trial.cases
+    ]
+    verdict = judge(trial, outcomes, CodeUse())
     assert verdict.share < 1 and verdict.message
 
 
 @quick
 @given(NUMBERS)
 def test_arrays_cross_unchanged(array):
-    np.testing.assert_array_equal(decode(json.loads(json.dumps(encode((array, 1)))))[0], array, strict=True)
+    np.testing.assert_array_equal(
+        decode(json.loads(json.dumps(encode((array, 1)))))[0], array, strict=True
+    )

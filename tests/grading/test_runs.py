@@ -1,8 +1,7 @@
 """Runs that are repeated, interrupted, or follow a change."""
 
-import random
+import pickle
 import shutil
-import signal
 import subprocess
 import sys
 import time
@@ -10,10 +9,12 @@ import time
 import psutil
 import pytest
 from classroom import ENVIRONMENT, Classroom, Notebook, needs_isolation
+from lessons import ROOT
 
+from autograder.bundling.make import make_bundle
 from autograder.course.folder import Course
 from autograder.demo.students import GeneratedClass, names
-from autograder.grade import version
+from autograder.grade.submission import grade_submission
 
 pytestmark = needs_isolation
 GRADE = [sys.executable, "-m", "autograder", "grade", "week03"]
@@ -21,7 +22,7 @@ GRADE = [sys.executable, "-m", "autograder", "grade", "week03"]
 
 @pytest.fixture(scope="module")
 def whole_class(tmp_path_factory):
-    """An ungraded class, the result of one clean run on a copy of it, and how long that took."""
+    """An ungraded class, and the result of one clean run on a copy of it."""
     room = Classroom.new(tmp_path_factory.mktemp("class"))
     course = Course(room.root)
     course.secret()
@@ -29,31 +30,42 @@ def whole_class(tmp_path_factory):
     for name in names(24):
         room.hand_in(name, generated.notebook(name))
     room.hand_in(
-        "random", Notebook.solved().write("mse", "def mse(a, b): raise ValueError(np.random.default_rng().random())")
+        "random",
+        Notebook.solved().write(
+            "mse", "def mse(a, b): raise ValueError(np.random.default_rng().random())"
+        ),
     )
     clean = Classroom(shutil.copytree(room.root, tmp_path_factory.mktemp("clean") / "course"))
-    began = time.monotonic()
-    return room.root, clean.grade("week03", "--jobs", 1), time.monotonic() - began
+    return room.root, clean.grade("week03", "--jobs", 1)
 
 
-def test_killed_at_random_moments_then_run_again(whole_class, tmp_path):
-    template, expected, seconds = whole_class
-    room, rng = Classroom(shutil.copytree(template, tmp_path / "course")), random.Random(3)
-    for turn in range(4):
-        grader = psutil.Popen(
-            GRADE, cwd=room.root, env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-        time.sleep(rng.uniform(0.3, 0.8) * seconds)
-        if grader.poll() is None:
-            victim = (grader.children(recursive=True) or [grader])[-1] if turn == 1 else grader
-            subprocess.run(["kill", f"-{signal.SIGKILL}", str(victim.pid)], capture_output=True)
-        grader.wait()
+def recorded(room):
+    return len(list(room.root.glob("autograded/*/week03/week03.ipynb")))
+
+
+@pytest.mark.parametrize("victim", ["the command", "a worker", "a warm process"])
+def test_killed_in_the_middle_then_run_again(whole_class, tmp_path, victim):
+    template, expected = whole_class
+    room = Classroom(shutil.copytree(template, tmp_path / "course"))
+    # It is graded last, and holds the run up until the kill has landed.
+    slow = room.hand_in("~slow", Notebook.solved().write("mse", "while True: pass"))
+    grader = psutil.Popen([*GRADE, "--jobs", "1"], cwd=room.root, env=ENVIRONMENT)
+    while not recorded(room):
+        assert grader.poll() is None
+        time.sleep(0.01)
+    sign = {"the command": " grade ", "a worker": "spawn_main", "a warm process": "sandbox.warm"}
+    family = [grader, *grader.children(recursive=True)]
+    next(process for process in family if sign[victim] in " ".join(process.cmdline())).kill()
+    assert grader.wait() != 0 and recorded(room) <= len(expected)
+    shutil.rmtree(slow.parent)
     assert room.grade() == expected
 
 
 def test_two_runs_at_once_with_more_jobs_than_cores(whole_class, tmp_path):
     room = Classroom(shutil.copytree(whole_class[0], tmp_path / "course"))
-    other = subprocess.Popen([*GRADE, "--jobs", "4"], cwd=room.root, env=ENVIRONMENT, stdout=subprocess.DEVNULL)
+    other = subprocess.Popen(
+        [*GRADE, "--jobs", "4"], cwd=room.root, env=ENVIRONMENT, stdout=subprocess.DEVNULL
+    )
     assert room.grade("week03", "--jobs", 4) == whole_class[1]
     assert other.wait() == 0
     assert "graded 0, 25 unchanged" in room.run("grade", "week03")
@@ -73,9 +85,24 @@ def built(tmp_path_factory):
     room = Classroom.small(tmp_path_factory.mktemp("small"))
     room.run("build")
     room.hand_in("ana", solved(room), "week09")
-    room.hand_in("bo", solved(room).write("value_range", "def value_range(y): return np.ptp(y) * 1.001"), "week09")
+    room.hand_in(
+        "bo",
+        solved(room).write("value_range", "def value_range(y): return np.ptp(y) * 1.001"),
+        "week09",
+    )
     room.grade("week09")
-    room.run("mark", "week09", "--student", "ana", "--item", "explain_range", "--score", 4, "--reason", "read it")
+    room.run(
+        "mark",
+        "week09",
+        "--student",
+        "ana",
+        "--item",
+        "explain_range",
+        "--score",
+        4,
+        "--reason",
+        "read it",
+    )
     return room.root
 
 
@@ -100,13 +127,18 @@ def test_a_mended_tolerance_regrades_lists_changes_and_keeps_marks(room):
 
 def test_items_reweighted_dropped_and_added_after_grading(room):
     room.edit("source/course.toml", "lab = 5", "lab = 10")
-    extra = (
-        '[[predict]]\nid = "guess"\nconcept = "c"\nprompt = "?"\noptions = [{value = 1, correct = true, why = "w"}]\n'
-    )
+    extra = '[[predict]]\nid = "guess"\nconcept = "c"\nprompt = "?"\n'
+    extra += 'options = [{value = 1, correct = true, why = "w"}]\n'
     room.edit("source/week09/questions.toml", "[[post]]", extra + "[[post]]")
-    room.edit("source/week09/lesson.md", "%exercise value_range", "%exercise value_range\n%question guess")
+    room.edit(
+        "source/week09/lesson.md", "%exercise value_range", "%exercise value_range\n%question guess"
+    )
     ana = room.grade("week09")["ana"]
-    assert [ana[name]["score"] for name in ("explain_range", "value_range", "test_guess")] == [8, 2, 0]
+    assert [ana[name]["score"] for name in ("explain_range", "value_range", "test_guess")] == [
+        8,
+        2,
+        0,
+    ]
     room.edit("source/week09/questions.toml", extra, "")
     room.edit("source/week09/lesson.md", "\n%question guess", "")
     assert "test_guess" not in room.grade("week09")["ana"]
@@ -117,9 +149,17 @@ def test_a_mark_follows_its_answer_through_resubmissions(room):
     def resubmit(notebook):
         room.hand_in("ana", notebook, "week09")
         ana = room.grade("week09")["ana"]
-        return ana["value_range"]["score"], ana["explain_range"]["score"], ana["explain_range"]["status"]
+        return (
+            ana["value_range"]["score"],
+            ana["explain_range"]["score"],
+            ana["explain_range"]["status"],
+        )
 
-    assert resubmit(solved(room).write("value_range", "def value_range(y): 1 / 0")) == (0, 4, "wrong")
+    assert resubmit(solved(room).write("value_range", "def value_range(y): 1 / 0")) == (
+        0,
+        4,
+        "wrong",
+    )
     assert resubmit(solved(room).write("explain_range", "Something else.")) == (4, None, "to_mark")
     assert resubmit(b"{") == (None, None, "held")
     assert resubmit(Notebook(room.root / "notebooks/week09/week09.ipynb")) == (0, 0, "unanswered")
@@ -129,7 +169,12 @@ def test_a_mark_follows_its_answer_through_resubmissions(room):
 @pytest.mark.parametrize(
     ("path", "old", "new", "said"),
     [
-        ("source/reference/week09.py", "np.max(y)", "np.maks(y)", "source/reference/week09.py, line"),
+        (
+            "source/reference/week09.py",
+            "np.max(y)",
+            "np.maks(y)",
+            "source/reference/week09.py, line",
+        ),
         (
             "source/week09/lesson.md",
             "import numpy as np",
@@ -145,12 +190,27 @@ def test_the_courses_own_fault_stops_the_run(room, path, old, new, said):
     assert "graded 0," in room.run("grade", "week09")
 
 
-@pytest.mark.parametrize("changed", ["course/trials.py", "sandbox/child.py", "grade/run.py", "answers.py"])
-def test_a_change_to_any_code_that_decides_scores_is_a_new_version(tmp_path, monkeypatch, changed):
-    before = version.kit_version()
-    for name in ("STAFF", "STUDENT"):
-        monkeypatch.setattr(version, name, shutil.copytree(getattr(version, name), tmp_path / name))
-    assert version.kit_version.__wrapped__() == before
-    with next(tmp_path.glob(f"*/{changed}")).open("a") as file:
-        file.write("# changed\n")
-    assert version.kit_version.__wrapped__() != before
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("autograder/course/trials.py", "HIDDEN_SLACK = 20", "HIDDEN_SLACK = 20_000"),
+        ("losslab/checking/verdict.py", "    if not failed:", "    if True:"),
+    ],
+)
+def test_a_kit_that_scores_differently_regrades(room, tmp_path, monkeypatch, path, old, new):
+    kit = Classroom(tmp_path / "kit")
+    for package in (ROOT / "autograder", ROOT / "notebooks/losslab"):
+        shutil.copytree(package, kit.root / package.name)
+    monkeypatch.setitem(ENVIRONMENT, "PYTHONPATH", str(kit.root))
+    assert "graded 0," in room.run("grade", "week09")
+    kit.edit(path, old, new)
+    assert room.export("week09")["bo"]["value_range"] == "0"
+    assert "Changed: bo, value_range: 0 -> 4" in room.run("grade", "week09")
+
+
+def test_one_submission_is_graded_from_a_bundle_alone(room, tmp_path):
+    bundle, work = make_bundle(Course(room.root), "week09"), {"mine.ipynb": bytes(solved(room))}
+    shutil.rmtree(room.root)
+    result = grade_submission(pickle.loads(pickle.dumps(bundle)), work).result
+    shares = [(item.status, item.share) for item in result.items.values()]
+    assert shares == [("correct", 1), ("correct", 1), ("to_mark", 0), ("correct", 1)]

@@ -1,4 +1,4 @@
-"""A TA's term: week 2 from Moodle, week 3 from Canvas. Expected totals are worked out here by hand."""
+"""A TA's term: week 2 from Moodle, week 3 from Canvas. Totals are worked out here beforehand."""
 
 import csv
 import json
@@ -10,13 +10,22 @@ from classroom import Classroom, Notebook, needs_isolation, zipped
 from lessons import week
 
 pytestmark = needs_isolation
-WORKSHEET = """\ufeffIdentifier,"Full name","Email address",Status,Grade,"Maximum grade","Grade can be changed",\
-"Last modified (submission)","Last modified (grade)","Feedback comments"
-"Participant 11","Ana Ruiz",ana@example.org,"Submitted for grading",,100.00,Yes,"Sunday, 20 September 2026, 11:59 PM",\
--,Keep this
-"Participant 12","Zoë O'Neill",zoe@example.org,"Submitted",,100.00,Yes,"Tuesday, September 22, 2026, 9:00 AM",-,
-"Participant 13","=Bo Berg",bo@example.org,"Submitted for grading",,100.00,Yes,"Tuesday, 22 September 2026, 9:00 AM",-,
+WORKSHEET = """\ufeffIdentifier,"Full name","Email address",Status,Grade,"Maximum grade",\
+"Grade can be changed","Last modified (submission)","Last modified (grade)","Feedback comments"
+"Participant 11","Ana Ruiz",ana@example.org,"Submitted for grading",,100.00,Yes,\
+"Sunday, 20 September 2026, 11:59 PM",-,Keep this
+"Participant 12","Zoë O'Neill",zoe@example.org,"Submitted",,100.00,Yes,\
+"Tuesday, September 22, 2026, 9:00 AM",-,
+"Participant 13","=Bo Berg",bo@example.org,"Submitted for grading",,100.00,Yes,\
+"Tuesday, 22 September 2026, 9:00 AM",-,
 "Participant 14","Cy Ito",cy@example.org,"No submission",,100.00,Yes,-,-,
+"""
+# Moodle knows the class by address and Canvas by login, so a list has to link the two.
+LINKS = """id,email
+aruiz,ana@example.org
+zoneill,zoe@example.org
+bberg,bo@example.org
+cito,cy@example.org
 """
 GRADEBOOK = """Student;ID;SIS User ID;SIS Login ID;Section;Essay (7);Week 3 (5678);Final Score
 ;;;;;;Manual Posting;
@@ -36,7 +45,9 @@ def fill(room, path, score, separator=","):
     with (room.root / path).open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(rows[0]), delimiter=separator)
         writer.writeheader()
-        writer.writerows({**row, "score": score or row["out_of"], "comment": "Well put."} for row in rows)
+        writer.writerows(
+            {**row, "score": score or row["out_of"], "comment": "Well put."} for row in rows
+        )
     return rows
 
 
@@ -62,19 +73,28 @@ def term(tmp_path_factory):
     }
     again = {**canvas, "ruizana_4321_900009_week03-2.ipynb": third}
     del again["ruizana_4321_900001_week03.ipynb"]
-    for name, data in {"m.zip": zipped(moodle), "c.zip": zipped(canvas), "again.zip": zipped(again)}.items():
+    for name, data in {
+        "m.zip": zipped(moodle),
+        "c.zip": zipped(canvas),
+        "again.zip": zipped(again),
+    }.items():
         (room.root / name).write_bytes(data)
     (room.root / "m.csv").write_text(WORKSHEET)
     (room.root / "c.csv").write_text(GRADEBOOK)
+    (room.root / "links.csv").write_text(LINKS)
     room.said = [
         room.run("collect", "week02", "m.zip", "--roster", "m.csv"),
+        room.run("enrol", "links.csv"),
         room.run("collect", "week03", "c.zip", "--roster", "c.csv"),
         room.run("collect", "week03", "again.zip"),
     ]
     for name in ("week02", "week03"):
         room.run("grade", name)
     room.run("mark", "week02", "--markers", "tam", "uma")
-    room.sheets = [fill(room, "marking/week02/tam.csv", None), fill(room, "marking/week02/uma.csv", None, ";")]
+    room.sheets = [
+        fill(room, "marking/week02/tam.csv", None),
+        fill(room, "marking/week02/uma.csv", None, ";"),
+    ]
     room.run("mark", "week02", "--read", "marking/week02/tam.csv", "marking/week02/uma.csv")
     return room
 
@@ -87,7 +107,18 @@ def room(term, tmp_path):
 def settle_week_3(room):
     written = week("week03").questions.written[0].id
     for student in (ANA, ZOE):
-        room.run("mark", "week03", "--student", student, "--item", written, "--score", 1, "--reason", "read")
+        room.run(
+            "mark",
+            "week03",
+            "--student",
+            student,
+            "--item",
+            written,
+            "--score",
+            1,
+            "--reason",
+            "read",
+        )
     room.run("mark", "week03", "--student", BO, "--score", 5.5, "--reason", "shown on a laptop")
     return 11 - room.grade()[ANA][written]["max_score"] + 1
 
@@ -96,13 +127,19 @@ def test_one_person_stays_one_student_and_no_file_is_dropped(term):
     assert sorted(path.name for path in (term.root / "submitted").iterdir()) == [ANA, BO, ZOE]
     assert "3 new" in term.said[0] and "Who Else_77" in term.said[0]
     assert (term.root / "unmatched/week02/Who Else_77_assignsubmission_file/week02.ipynb").exists()
-    assert "LATE" in term.said[1] and "1 resubmitted, 2 unchanged" in term.said[2]
-    assert (term.root / f"submitted/{ANA}/.earlier/week03/1/week03.ipynb").read_bytes() == bytes(Notebook.blank())
+    assert "LATE" in term.said[2] and "1 resubmitted, 2 unchanged" in term.said[3]
+    assert (term.root / f"submitted/{ANA}/.earlier/week03/1/week03.ipynb").read_bytes() == bytes(
+        Notebook.blank()
+    )
 
 
 def test_collecting_again_or_an_older_download_changes_nothing(room):
     def everything():
-        return {path: path.read_bytes() for path in (room.root / "submitted").rglob("*") if path.is_file()}
+        return {
+            path: path.read_bytes()
+            for path in (room.root / "submitted").rglob("*")
+            if path.is_file()
+        }
 
     before = everything()
     room.run("collect", "week02", "m.zip", "--roster", "m.csv")
@@ -112,11 +149,17 @@ def test_collecting_again_or_an_older_download_changes_nothing(room):
 
 def test_the_penalty_follows_the_settings_at_once_and_is_the_same_everywhere(room):
     assert [room.export("week02")[s]["total"] for s in (ANA, ZOE)] == ["11", "8.8"]
-    room.edit("source/course.toml", "[weeks.week02]\n", f'[weeks.week02]\nextensions = {{ "{BO}" = 2026-09-21 }}\n')
+    room.edit(
+        "source/course.toml",
+        "[weeks.week02]\n",
+        f'[weeks.week02]\nextensions = {{ "{BO}" = 2026-09-21 }}\n',
+    )
     room.run("export", "week02", "--to", "moodle", "--roster", "m.csv", "-o", "up.csv")
     uploaded, original = room.rows("up.csv"), room.rows("m.csv")
     assert [row.pop("Grade") for row in uploaded] == ["100.00", "80.00", "90.00", ""]
-    assert uploaded == [{key: value for key, value in row.items() if key != "Grade"} for row in original]
+    assert uploaded == [
+        {key: value for key, value in row.items() if key != "Grade"} for row in original
+    ]
     room.run("feedback", "week02")
     room.run("report", "week02")
     page = zipfile.ZipFile(room.root / "feedback/week02-moodle.zip").read(
@@ -134,7 +177,10 @@ def test_canvas_and_the_terms_totals(room):
     assert canvas()[0] == [""] * 5 and room.export()[ANA]["total"] == ""
     earned = settle_week_3(room)
     grades, said = canvas()
-    assert grades == [f"{2 * earned:.2f}".replace(".", ","), "", "11,00", "", ""] and "marked late" in said
+    assert (
+        grades == [f"{2 * earned:.2f}".replace(".", ","), "", "11,00", "", ""]
+        and "marked late" in said
+    )
     room.edit(
         "source/course.toml",
         "[weeks.week03]\n",
@@ -144,12 +190,23 @@ def test_canvas_and_the_terms_totals(room):
     assert [row["Essay (7)"] for row in room.rows("up.csv", delimiter=";")][2:4] == ["8,50", "EX"]
     rows = room.export()
     expected = [11 + earned, 8.8 + 0.9 * earned, 8.8 + 5.5, 0]
-    assert [float(rows[s]["total"]) for s in (ANA, ZOE, BO, CY)] == pytest.approx(expected, abs=0.006)
-    assert [(rows[s]["out_of"], rows[s]["grade"]) for s in (ANA, BO, CY)] == [("22", "A"), ("22", "D"), ("11", "F")]
+    assert [float(rows[s]["total"]) for s in (ANA, ZOE, BO, CY)] == pytest.approx(
+        expected, abs=0.006
+    )
+    assert [(rows[s]["out_of"], rows[s]["grade"]) for s in (ANA, BO, CY)] == [
+        ("22", "A"),
+        ("22", "D"),
+        ("11", "F"),
+    ]
     assert rows[BO]["name"] == "'=Bo Berg"
     room.run("feedback", "week03")
-    upload = zipfile.ZipFile(room.root / "feedback/week03-canvas.zip").read("ruizana_4321_900009_week03-2.ipynb")
-    assert f"{earned:g} of 11 points" in json.loads(upload)["cells"][0]["outputs"][0]["data"]["text/html"]
+    upload = zipfile.ZipFile(room.root / "feedback/week03-canvas.zip").read(
+        "ruizana_4321_900009_week03-2.ipynb"
+    )
+    assert (
+        f"{earned:g} of 11 points"
+        in json.loads(upload)["cells"][0]["outputs"][0]["data"]["text/html"]
+    )
 
 
 def test_marking_sheets_hide_names_check_scores_and_name_conflicts(term, room):
@@ -173,7 +230,11 @@ def test_a_sheet_with_unread_marks_is_not_overwritten(room):
 
 
 def test_a_mistyped_extension_is_refused(room):
-    room.edit("source/course.toml", "[weeks.week02]\n", "[weeks.week02]\nextensions = { boo = 2026-09-21 }\n")
+    room.edit(
+        "source/course.toml",
+        "[weeks.week02]\n",
+        "[weeks.week02]\nextensions = { boo = 2026-09-21 }\n",
+    )
     assert "'boo'" in room.refuses("export", "week02", "-o", "x.csv")
 
 
@@ -184,14 +245,21 @@ def test_status_names_the_next_step(room):
 
 
 def test_the_report_serves_before_the_lecture_and_flags_what_everyone_fails(tmp_path):
-    room, question = Classroom.new(tmp_path), next(q for q in week("week03").questions.pre if q.letters)
-    letter, option = next(pair for pair in zip(question.letters, question.options, strict=True) if not pair[1].correct)
+    room, question = (
+        Classroom.new(tmp_path),
+        next(q for q in week("week03").questions.pre if q.letters),
+    )
+    letter, option = next(
+        pair for pair in zip(question.letters, question.options, strict=True) if not pair[1].correct
+    )
     for stage in ("before", "after"):
         for student in "abcde":
             notebook = Notebook.blank().write(question.id, f"answer = {letter!r}")
             room.hand_in(
                 student,
-                notebook if stage == "before" else notebook.write("mse", "def mse(a, b): return sum((a - b) ** 2)"),
+                notebook
+                if stage == "before"
+                else notebook.write("mse", "def mse(a, b): return sum((a - b) ** 2)"),
             )
         room.run("grade", "week03")
         room.run("report", "week03")

@@ -15,6 +15,10 @@ VALUE_RANGE = Exercise(
     value_range,
     criteria=[Criterion("readings of any size and scale", 1, readings)],
     mistakes=[
-        Mistake("maximum", "your result moves when every reading is shifted. A spread should not.", lambda y: y.max()),
+        Mistake(
+            "maximum",
+            "your result moves when every reading is shifted. A spread should not.",
+            lambda y: y.max(),
+        ),
     ],
 )

@@ -48,7 +48,7 @@ class Outcome:
 
 
 @dataclass
-class Habits:
+class CodeUse:
     """What a function's code refers to, its helpers included."""
 
     unused: list[str] = field(default_factory=list)  # parameters that it never reads
@@ -102,16 +102,16 @@ def _last_line(error: BaseException, filename: str) -> str:
     return ""
 
 
-def habits(function: Callable[..., Any]) -> Habits:
+def code_use(function: Callable[..., Any]) -> CodeUse:
     """Read a function's bytecode, without running it."""
     function = inspect.unwrap(function)
     if not inspect.isfunction(function):
-        return Habits()
+        return CodeUse()
     code, namespace = function.__code__, function.__globals__
     parameters = code.co_varnames[: code.co_argcount]
     read = _locals_read(code)
     names = sorted(_globals_read(code, namespace))
-    return Habits(
+    return CodeUse(
         unused=[name for name in parameters if name not in read],
         data=[name for name in names if isinstance(namespace.get(name), NUMERIC)],
         names=names,

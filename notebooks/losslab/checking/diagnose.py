@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .calling import Habits, Outcome
+from .calling import CodeUse, Outcome
 from .compare import Finding, Tolerance, WrongForm, agrees, all_finite, as_numbers, parts
 from .errors import explain
 from .relations import Evidence, imprecision, relation, term_weights
@@ -23,25 +23,27 @@ Parts = dict[str, np.ndarray]  # a result's arrays, by label
 Entries = dict[int, np.ndarray]  # a few of a result's numbers, by the position of the case
 
 
-def diagnose(trial: Trial, outcomes: list[Outcome], failed: list[int], habits: Habits) -> Finding:
+def diagnose(
+    trial: Trial, outcomes: list[Outcome], failed: list[int], code_use: CodeUse
+) -> Finding:
     """Explain the first failed case. Each step may assume that those above it found nothing."""
     first = failed[0]
     case, outcome = trial.cases[first], outcomes[first]
     previous = outcomes[first - 1].value if first > 0 else None
     return (
         _no_result(outcome)
-        or _variable_for_argument(habits)
+        or _variable_for_argument(code_use)
         or _known_mistake(trial, outcomes, first)
         or _error(outcome)
         or _wrong_form(outcome.value, case)
         or _not_finite(outcome.value, case)
         or _broken_rule(outcome.value, previous, case)
-        or _wrong_values(trial, outcomes, failed, habits)
+        or _wrong_values(trial, outcomes, failed, code_use)
     )
 
 
 def _wrong_values(
-    trial: Trial, outcomes: list[Outcome], failed: list[int], habits: Habits
+    trial: Trial, outcomes: list[Outcome], failed: list[int], code_use: CodeUse
 ) -> Finding:
     """Explain a finite result of the right form, from the first of its parts that is wrong."""
     case, outcome = trial.cases[failed[0]], outcomes[failed[0]]
@@ -54,7 +56,7 @@ def _wrong_values(
         _one_slip(table, table.every_case)
         or _one_slip_on_some_inputs(table, failed)
         or _two_slips(table, trial.lookalikes())
-        or _suspect_habit(habits)
+        or _suspect_habit(code_use)
         or _unrecognised(label, case)
     )
 
@@ -70,14 +72,14 @@ def _no_result(outcome: Outcome) -> Finding | None:
     return Finding("no_return", "it returns nothing. Does every path through it end in `return`?")
 
 
-def _variable_for_argument(habits: Habits) -> Finding | None:
+def _variable_for_argument(code_use: CodeUse) -> Finding | None:
     """The function reads a variable of the notebook and leaves an argument unused."""
-    if not (habits.unused and habits.data):
+    if not (code_use.unused and code_use.data):
         return None
     return Finding(
         "reads_global",
-        f"it reads the notebook's variable `{habits.data[0]}` and never its argument "
-        f"`{habits.unused[0]}`, so it cannot work on other data. Use the argument.",
+        f"it reads the notebook's variable `{code_use.data[0]}` and never its argument "
+        f"`{code_use.unused[0]}`, so it cannot work on other data. Use the argument.",
     )
 
 
@@ -291,17 +293,17 @@ def _slip_on_top(table: _Table, known: Lookalike, right: np.ndarray) -> Finding 
     return term_weights(evidence, terms, mixed=False)
 
 
-def _suspect_habit(habits: Habits) -> Finding | None:
+def _suspect_habit(code_use: CodeUse) -> Finding | None:
     """The numbers show no pattern, but the code does something that is seldom right."""
-    if habits.unused:
+    if code_use.unused:
         return Finding(
             "ignores_argument",
-            f"it never uses its argument `{habits.unused[0]}`. Should the result depend on it?",
+            f"it never uses its argument `{code_use.unused[0]}`. Should the result depend on it?",
         )
-    if habits.data:
+    if code_use.data:
         return Finding(
             "reads_global",
-            f"it is wrong, and reads the notebook's variable `{habits.data[0]}`. "
+            f"it is wrong, and reads the notebook's variable `{code_use.data[0]}`. "
             "Should that come from the arguments?",
         )
     return None

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -86,7 +86,9 @@ class Lookalike:
         return [self.on(case) for case in range(len(self.inputs))]
 
     def to_json(self) -> list[Any]:
-        return [self.name, self.hint, [outcome.to_json() for outcome in self.outcomes]]
+        # An error's line would be the staff's code, and students get this.
+        outcomes = [replace(outcome, line="").to_json() for outcome in self.outcomes]
+        return [self.name, self.hint, outcomes]
 
     @classmethod
     def from_json(cls, data: list[Any]) -> "Lookalike":

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .calling import Habits, Outcome
+from .calling import CodeUse, Outcome
 from .compare import Tolerance, WrongForm, agrees, parts
 from .diagnose import diagnose, is_finite
 from .trial import Case, Trial
@@ -51,7 +51,7 @@ def _passes(case: Case, outcome: Outcome, previous: Any, tolerance: Tolerance) -
     return is_finite(outcome) and case.objection(outcome.value, previous) is None
 
 
-def judge(trial: Trial, outcomes: list[Outcome], habits: Habits) -> Verdict:
+def judge(trial: Trial, outcomes: list[Outcome], code_use: CodeUse) -> Verdict:
     """Give the weight of each criterion whose cases all pass, and explain the first failure."""
     if all(outcome.error == "NotImplementedError" for outcome in outcomes):
         return Verdict("unanswered", message=NOT_WRITTEN)
@@ -64,5 +64,5 @@ def judge(trial: Trial, outcomes: list[Outcome], habits: Habits) -> Verdict:
     share = won / sum(trial.weights.values())
     status = "crashed" if outcomes[failed[0]].error else "wrong"
     with np.errstate(all="ignore"):
-        mistake, message = diagnose(trial, outcomes, failed, habits)
+        mistake, message = diagnose(trial, outcomes, failed, code_use)
     return Verdict(status, share, mistake, message, criteria)

@@ -1,0 +1,131 @@
+"""The two ways to make a bundle."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import nbformat
+from nbgrader import preprocessors
+
+from ..build.compose import compose
+from ..build.handout import supplies
+from ..build.student_copy import student_copy, through
+from ..course.folder import Course
+from ..course.outline import Item, Kind
+from ..course.sources import source_files
+from ..course.week import load_week, staff_code
+from ..grade.bundle import Bundle, Master, MasterCell, Role
+from ..problem import Problem
+from .masters import attach, libraries_in, master_of
+from .sources import UNLIMITED_CELL_SECONDS, files_beside, own_files, sources_of, stock_timeout
+
+LESSON_CELL_SECONDS = 10
+LESSON_ROLES = {Role.LOCKED: Role.SUPPORT, Role.EDITABLE: Role.LESSON}
+BEFORE_RELEASE = (
+    preprocessors.IncludeHeaderFooter,
+    preprocessors.InstantiateTests,
+    preprocessors.LockCells,
+    preprocessors.CheckCellMetadata,
+)
+FOR_RELEASE = (
+    preprocessors.ClearSolutions,
+    preprocessors.ClearHiddenTests,
+    preprocessors.ClearMarkScheme,
+)
+
+
+def make_bundle(course: Course, week: str) -> Bundle:
+    """From the source as it is now, whether or not it has been built or released."""
+    course.require(week)
+    make = _from_lesson if course.has_syllabus else _from_assignment
+    return make(course, week, sources_of(course, week).scores)
+
+
+def _from_lesson(course: Course, name: str, fingerprint: str) -> Bundle:
+    week = load_week(course.root, name, course.syllabus)
+    lesson = compose(week)
+    released = student_copy(lesson.master, course.config)
+    master = master_of(name, lesson.master, released, course.config)
+    for cell in master.cells:
+        cell.role = LESSON_ROLES.get(cell.role, cell.role)
+    attach(master, lesson.items.values())
+    with staff_code(course.root):
+        beside = supplies(week, lesson.master, with_hints=False)
+    return Bundle(
+        week=name,
+        fingerprint=fingerprint,
+        masters=[master],
+        supplies=beside,
+        cell_seconds=LESSON_CELL_SECONDS,
+        preload=libraries_in(cell for cell in master.cells if cell.role is Role.SUPPORT),
+        own_files=own_files(course, name),
+        keep_going=True,
+        source={file: path.read_bytes() for file, path in source_files(course.root).items()},
+        secret=course.secret(),
+    )
+
+
+def _from_assignment(course: Course, week: str, fingerprint: str) -> Bundle:
+    paths = sorted(course.path("source", week).glob("*.ipynb"))
+    masters = [_plain_master(course, path) for path in paths]
+    seconds = stock_timeout(course)
+    return Bundle(
+        week=week,
+        fingerprint=fingerprint,
+        masters=masters,
+        supplies=files_beside(course, week),
+        cell_seconds=seconds if seconds and seconds > 0 else UNLIMITED_CELL_SECONDS,
+        preload=libraries_in(cell for master in masters for cell in master.cells),
+        own_files=own_files(course, week),
+    )
+
+
+def _plain_master(course: Course, path: Path) -> Master:
+    """Released afresh by nbgrader's own steps, so that a mended test counts at once."""
+    try:
+        with contextlib.chdir(course.root):
+            solved = nbformat.read(path, as_version=4)
+            language = solved.metadata.get("kernelspec", {}).get("language", "python")
+            if language != "python":
+                raise ValueError(f"only Python can be graded, and this notebook is in {language}")
+            where = {"path": str(path.parent)}
+            solved = through(solved, course.config, *BEFORE_RELEASE, metadata=where)
+            released = through(solved, course.config, *FOR_RELEASE)
+    except Exception as error:
+        raise Problem(f"{path}: {str(error).splitlines()[0]}") from None
+    master = master_of(path.stem, solved, released, course.config)
+    attach(master, _plain_items(master))
+    return master
+
+
+def _plain_items(master: Master) -> Iterator[Item]:
+    """A test is taken to be about the code slots since the test before it, or else about its."""
+    slots: list[str] = []
+    prompts: dict[str, str] = {}
+    are_tested, text_above = False, ""
+    for cell in master.cells:
+        prompts[cell.name] = text_above
+        text_above = cell.released if cell.is_prose else ""
+        if cell.is_slot and cell.kind == "code":
+            slots = [cell.name] if are_tested else [*slots, cell.name]
+            are_tested = False
+        flags = cell.metadata.get("nbgrader", {})
+        if not (flags.get("grade") or flags.get("task")):
+            continue
+        item = Item(master.name, cell.name, cell.name, _kind(cell), float(flags["points"]))
+        if cell.is_test:
+            item.slots, are_tested = slots, True
+            item.prompt = prompts[slots[0]] if slots else ""
+        elif cell.is_slot:
+            item.slots, item.prompt, item.model = [cell.name], prompts[cell.name], cell.source
+        else:
+            item.prompt, item.model = cell.released, cell.source
+        yield item
+
+
+def _kind(cell: MasterCell) -> Kind:
+    if cell.is_test:
+        return Kind.ASSERTS
+    if not cell.is_slot:
+        return Kind.TASK
+    return Kind.MARKED_CODE if cell.kind == "code" else Kind.WRITTEN

@@ -1,0 +1,90 @@
+"""An instructor's notebook as the grader's plain data."""
+
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from nbformat import NotebookNode
+from nbgrader.preprocessors import ClearOutput, ComputeChecksums
+from traitlets.config import Config
+
+from ..build.student_copy import through
+from ..course.outline import Item
+from ..grade.bundle import Master, MasterCell, Role
+from ..grade.names import imported_modules
+
+# Libraries that are safe to load before a fork. Any other is imported by each child that asks.
+SAFE_TO_PRELOAD = {
+    "losslab",
+    "numpy",
+    "scipy",
+    "matplotlib",
+    "pandas",
+    "sklearn",
+    "sympy",
+    "seaborn",
+    "statsmodels",
+    "ipywidgets",
+    "pytest",
+    *(sys.stdlib_module_names - {"antigravity", "this", "turtle", "tkinter"}),
+}
+
+
+def master_of(name: str, solved: NotebookNode, released: NotebookNode, config: Config) -> Master:
+    """With nbgrader's roles, and as yet without items."""
+    # nbgrader's gradebook stores the hidden tests and not the answers, each with its checksum.
+    stored = NotebookNode(solved, cells=[])
+    for ours, theirs in zip(solved.cells, released.cells, strict=True):
+        stored.cells.append(theirs if _role(ours) is Role.SLOT else ours)
+    stored = through(stored, config, ClearOutput, ComputeChecksums)
+    cells = [
+        MasterCell(
+            kind=ours.cell_type,
+            role=_role(ours),
+            id=ours.get("id", ""),
+            name=ours.metadata.get("nbgrader", {}).get("grade_id", ""),
+            source=ours.source,
+            released=theirs.source,
+            metadata=_as_dicts(kept.metadata),
+            attachments=_as_dicts(ours.get("attachments", {})),
+        )
+        for ours, theirs, kept in zip(solved.cells, released.cells, stored.cells, strict=True)
+    ]
+    kept_keys = solved.metadata.keys() & {"kernelspec", "language_info"}
+    return Master(name, cells, {key: _as_dicts(solved.metadata[key]) for key in sorted(kept_keys)})
+
+
+def _role(cell: NotebookNode) -> Role:
+    flags = cell.metadata.get("nbgrader", {})
+    if flags.get("solution"):
+        return Role.SLOT
+    if flags.get("grade") and cell.cell_type == "code":
+        return Role.TEST
+    if flags.get("task") or flags.get("grade"):
+        return Role.TASK
+    return Role.LOCKED if flags.get("locked") else Role.EDITABLE
+
+
+def _as_dicts(node: Any) -> Any:
+    """Without nbformat's classes, so that a worker need not import it."""
+    if isinstance(node, dict):
+        return {key: _as_dicts(value) for key, value in node.items()}
+    return node
+
+
+def attach(master: Master, items: Iterable[Item]) -> None:
+    """Tell each cell which item it carries, and which it answers."""
+    cells = {cell.name: cell for cell in master.cells}
+    for item in items:
+        cells[item.cell].item = item
+        for slot in item.slots:
+            cells[slot].answers = cells[slot].answers or item
+
+
+def libraries_in(cells: Iterable[MasterCell]) -> list[str]:
+    found = ["numpy.random", "numpy.testing"]
+    for cell in cells:
+        for module in imported_modules(cell.source) if cell.kind == "code" else ():
+            if module.split(".")[0] in SAFE_TO_PRELOAD and module not in found:
+                found.append(module)
+    return found

@@ -1,0 +1,81 @@
+"""Fingerprints of what a week's bundle would be made from, without making it."""
+
+import functools
+import json
+from pathlib import Path
+from typing import Any
+
+from .. import files
+from ..course.folder import Course
+from ..course.sources import WeekSources
+
+STOCK_CELL_SECONDS, UNLIMITED_CELL_SECONDS = 30, 3600
+
+
+def files_beside(course: Course, week: str) -> dict[str, bytes]:
+    """What nbgrader would copy from its source folder to lie beside a submission."""
+    from nbgrader.utils import find_all_files  # slow to load, and a losslab week does without it
+
+    folder = course.path("source", week)
+    left_out = [*course.settings["ignore"], "*.ipynb", ".built.json"]
+    paths = map(Path, sorted(find_all_files(str(folder), left_out)))
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def own_files(course: Course, week: str) -> list[str]:
+    return course.config.Autograde.get("exclude_overwriting", {}).get(week, [])
+
+
+def stock_timeout(course: Course) -> Any:
+    config = course.config
+    general = config.ExecutePreprocessor.get("timeout", STOCK_CELL_SECONDS)
+    return config.Execute.get("timeout", general)
+
+
+class AssignmentSources:
+    """A plain nbgrader assignment's files and settings. It answers as `WeekSources` does."""
+
+    wording = ""  # its results quote nothing of its prose
+
+    def __init__(self, course: Course, week: str) -> None:
+        paths = sorted(course.path("source", week).glob("*.ipynb"))
+        self.names = [path.name for path in paths]
+        around = [course.config.IncludeHeaderFooter.get(end) for end in ("header", "footer")]
+        paths += [course.root / name for name in around if name]
+        self.notebooks = [path.read_bytes() for path in paths if path.exists()]
+        others = files_beside(course, week)
+        if (course.root / "autotests.yml").exists():
+            others["../autotests.yml"] = (course.root / "autotests.yml").read_bytes()
+        settings = [self.names, own_files(course, week), stock_timeout(course)]
+        self.rest = files.digest(settings, list(others), *others.values())
+
+    @functools.cached_property
+    def everything(self) -> str:
+        return files.digest(self.rest, *self.notebooks)
+
+    @functools.cached_property
+    def scores(self) -> str:
+        """Points count here, since a test cell may end in a number of them."""
+        return files.digest(self.rest, *map(_code_and_roles, self.notebooks))
+
+
+def _code_and_roles(notebook: bytes) -> Any:
+    try:
+        found = []
+        for cell in json.loads(notebook)["cells"]:
+            role = cell["metadata"].get("nbgrader", {})
+            code = "".join(cell["source"]) if cell["cell_type"] == "code" else ""
+            flags = [bool(role.get(flag)) for flag in ("grade", "solution", "task")]
+            if code or any(flags):
+                points, tags = float(role.get("points") or 0), cell["metadata"].get("tags")
+                found.append((code, role.get("grade_id"), flags, role.get("locked"), points, tags))
+        return found
+    except (ValueError, KeyError, TypeError):
+        return notebook
+
+
+Sources = WeekSources | AssignmentSources
+
+
+def sources_of(course: Course, week: str) -> Sources:
+    return WeekSources(course, week) if course.has_syllabus else AssignmentSources(course, week)

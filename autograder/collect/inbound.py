@@ -1,0 +1,110 @@
+"""Collect from nbgrader's exchange, where each submission is a folder STUDENT+WEEK+TIME."""
+
+import os
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from .. import files
+from ..course.submitted import TIMESTAMP_FILE, Unreadable, fingerprint, read_folder
+from ..ledger import folders
+from ..ledger.ledger import Ledger
+from ..ledger.week import WeekLedger
+from ..lms.person import Person
+from ..records.facts import Arrival, Source
+from .deliver import Collected, Delivery, Files, Unmatched, deliver, set_aside
+
+
+@dataclass
+class Inbound:
+    ledger: Ledger
+    week: str
+    folder: Path
+    # nbgrader's own settings for collecting.
+    student: str = "*"
+    check_owner: bool = True
+    before_duedate: bool = False
+    collected: Collected = field(default_factory=Collected)
+
+    def collect(self) -> Collected:
+        """Every submission is taken in, oldest first, so that any work's first time is known."""
+        with self.ledger.course.lock():
+            for student, arrivals in self._arrivals().items():
+                with self.ledger.week(self.week, [student]) as week:
+                    doubtful = self._deliver(week, sorted(arrivals, key=lambda a: a.handed_in))
+                for unmatched in doubtful:
+                    set_aside(self.ledger, self.week, unmatched, self.collected)
+        return self.collected
+
+    def _arrivals(self) -> dict[str, list[Arrival]]:
+        # Some ids hold a +, as does a zone's offset. nbgrader ends a name with a random piece.
+        time = r".*?(?: \+\d\d(?::?\d\d)?)?"
+        pattern = re.compile(rf"(.+?)\+{re.escape(self.week)}\+({time})(?:\+[^+]*)?")
+        excluded = self.ledger.course.settings["student_id_exclude"].split(",")
+        found = defaultdict(list)
+        for path in sorted(self.folder.iterdir()):
+            match = pattern.fullmatch(path.name)
+            if match and self.student in ("*", match[1]) and match[1] not in excluded:
+                arrival = Arrival(student=match[1], submission="", path=path.name)
+                arrival.source = Source.EXCHANGE
+                found[match[1]].append(folders.with_stamp(arrival, match[2]))
+        return found
+
+    def _deliver(self, week: WeekLedger, arrivals: list[Arrival]) -> list[Unmatched]:
+        student, doubtful = arrivals[0].student, []
+        # A student can still write in their folder, so what was taken in once is not read again.
+        known = {seen.path for seen in week.facts.of(Arrival, student)}
+        if student in week.submissions:
+            self.collected.add(student, Delivery.UNCHANGED)
+        else:
+            known = set()
+        for arrival in self._wanted(week, arrivals):
+            if arrival.path in known:
+                continue
+            work, why = self._read(arrival)
+            if why:
+                doubtful.append(self._unmatched(arrival, work, why))
+            else:
+                deliver(week, arrival, work, self.collected)
+        week.take_in_folders()
+        return doubtful
+
+    def _wanted(self, week: WeekLedger, arrivals: list[Arrival]) -> list[Arrival]:
+        terms, deadline = week.terms, week.terms.deadline(arrivals[0].student)
+        if not (self.before_duedate and deadline):
+            return arrivals
+        in_time = [a for a in arrivals if a.handed_in and terms.moment(a.handed_in) <= deadline]
+        return in_time or arrivals
+
+    def _read(self, arrival: Arrival) -> tuple[Files, str]:
+        """The folder's files, and why they cannot be taken as this student's, if so."""
+        path = self.folder / arrival.path
+        try:
+            work = {**read_folder(path), TIMESTAMP_FILE: arrival.stamp.encode()}
+        except Unreadable as unreadable:
+            return {"not-copied.txt": f"See {path}".encode(errors="replace")}, str(unreadable)
+        if files.is_clutter(arrival.student) or not arrival.handed_in:
+            return work, "its name does not say whose it is and when it was sent"
+        if self.check_owner and (owner := _other_owner(path)) not in (None, arrival.student):
+            return work, f"it was put in the exchange by {owner}, so it is held"
+        return work, ""
+
+    def _unmatched(self, arrival: Arrival, work: Files, why: str) -> Unmatched:
+        by_path = {f"{arrival.path.lstrip('.')}/{name}": data for name, data in work.items()}
+        is_named = not files.is_clutter(arrival.student)
+        if is_named and arrival.handed_in:
+            self.ledger.register.enrol(Person(), arrival.student)
+        is_known = arrival.student in self.ledger.register.students
+        nobodys = replace(arrival, student="", submission=fingerprint(work))
+        return Unmatched(by_path, why, [arrival.student] if is_known else [], nobodys)
+
+
+def _other_owner(folder: Path) -> str | None:
+    """Who made a folder, unless it was whoever is collecting."""
+    if not hasattr(os, "getuid") or folder.lstat().st_uid == os.getuid():
+        return None
+    try:
+        return folder.owner()
+    except KeyError:
+        return "an unknown user"

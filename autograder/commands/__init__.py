@@ -1,0 +1,27 @@
+"""One function for each command: call the work, and say what came of it.
+
+Each imports what it needs when it runs, because nbgrader and matplotlib are slow to load.
+"""
+
+from .course import build, close, demo, init, lab, new, release, site
+from .term import collect, enrol, export, feedback, grade, log, mark, report, status
+
+__all__ = [
+    "build",
+    "close",
+    "collect",
+    "demo",
+    "enrol",
+    "export",
+    "feedback",
+    "grade",
+    "init",
+    "lab",
+    "log",
+    "mark",
+    "new",
+    "release",
+    "report",
+    "site",
+    "status",
+]

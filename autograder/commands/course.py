@@ -1,0 +1,115 @@
+"""The instructor's commands: make, build and hand out a course."""
+
+import itertools
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from ..problem import Problem
+from .shared import dated_course, its_ledger, near, this_course, with_notes
+
+
+def demo(folder: Path | None, run: Callable[[list[str]], None]) -> None:
+    from ..demo.run import run_demo
+
+    def losslab(*arguments: str) -> None:
+        print(f"\n$ losslab {shlex.join(arguments)}", flush=True)
+        run(list(arguments))
+
+    names = (Path(f"demo-{n}" if n > 1 else "demo") for n in itertools.count(1))
+    paths = run_demo(folder or next(path for path in names if not path.exists()), losslab)
+    lines = [f"{title:22}{path}" for title, path in paths.items()]
+    print(with_notes("\nThat was a generated class. Look at:", lines))
+
+
+def init(folder: Path) -> None:
+    from ..scaffold import make
+
+    make.init(folder)
+    print(f"Made a course in {folder}.")
+    print("Set its dates in source/course.toml, then run `losslab status` there.")
+
+
+def new(week: str) -> None:
+    from ..scaffold.make import new_week
+
+    course = this_course()
+    if not course.has_syllabus:
+        raise Problem("This needs a losslab course. Make one with `losslab init DIR`.")
+    print(with_notes("Edit these:", [str(near(path)) for path in new_week(course.root, week)]))
+    print(f"Then run `losslab build {week}`.")
+
+
+def lab(week: str | None) -> None:
+    from ..release.handouts import working_copy
+
+    course = dated_course(week)
+    week = week or next(iter(course.syllabus.weeks))
+    notebook = working_copy(course, week).relative_to(course.root)
+    print(f"Opening {notebook}.", flush=True)
+    command = [sys.executable, "-m", "jupyterlab"]
+    command.append(f"--LabApp.default_url=/lab/tree/{notebook.as_posix()}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        command.append("--allow-root")
+    sys.exit(subprocess.call(command, cwd=course.root))
+
+
+def build(week: str | None, check: bool) -> None:
+    from ..build import weeks
+
+    course = dated_course(week)
+    names = [week] if week else list(course.syllabus.weeks)
+    if check:
+        if drifted := ", ".join(weeks.drift(course, names)):
+            raise Problem(f"Out of date or edited by hand: {drifted}. Run `losslab build`.")
+        print("solutions/ and notebooks/ match source/.")
+        return
+    for name in names:
+        print(f"{name}: {'built' if weeks.build(course, name) else 'up to date'}", flush=True)
+    weeks.write_syllabus(course)
+
+
+def release(week: str, zip: Path | None, solutions: bool) -> None:
+    from ..nbgrader_setup import exchange
+    from ..release.handouts import Outgoing, write_zip
+
+    if solutions and not zip:
+        raise Problem("Model solutions go out as a file. Add --zip FILE.")
+    if zip:
+        with its_ledger(week) as ledger:
+            outgoing = Outgoing(ledger)
+            if solutions:
+                write_zip(zip, f"{week}-solutions", outgoing.solutions(week))
+            else:
+                write_zip(zip, week, outgoing.handout(week))
+        done = f"Wrote {zip}."
+    else:
+        released = exchange.run(exchange.Release, this_course(week), week, force=True)
+        outgoing, done = released.outgoing, f"Released {week} to {near(Path(released.dest_path))}."
+    notes = [
+        f"It asks students for their own {function.name}, since {function.week.name} is open."
+        for function in outgoing.kept_back
+    ]
+    print(with_notes(done, notes))
+
+
+def close(week: str, reopen: bool) -> None:
+    from ..release import closing
+
+    with its_ledger(week) as ledger:
+        closing.close(ledger, week, reopen)
+    if reopen:
+        print(f"{week} follows its dates again.")
+    else:
+        print(f"{week} is closed. Later work earns nothing, and its answers may go out.")
+
+
+def site(folder: Path) -> None:
+    from ..site.publish import publish
+
+    with its_ledger() as ledger:
+        shown = publish(ledger, folder)
+    print(f"Wrote {folder / 'index.html'}, with {', '.join(shown) or 'no week yet'}.")

@@ -1,0 +1,19 @@
+"""The marks in a `lesson.md` that the kit reads: its parts, its code cells and its directives."""
+
+import re
+
+DIRECTIVE_KINDS = ("exercise", "given", "question", "written", "cards")
+DIRECTIVE = re.compile(rf"%({'|'.join(DIRECTIVE_KINDS)})\b *(\S*)\s*")
+PART = re.compile(r"## +(.+)")
+PART_OR_CODE = re.compile(r"(?m)^## +(?P<part>.+)|^```python.*\n(?P<code>(?s:.*?))^```")
+
+
+def code_cells(lesson: str) -> list[tuple[str, str]]:
+    """Each code cell with the part that it is in, without the cost of composing the lesson."""
+    found, part = [], ""
+    for match in PART_OR_CODE.finditer(lesson):
+        if match["part"]:
+            part = match["part"].strip().lower()
+        else:
+            found.append((part, match["code"]))
+    return found

@@ -1,0 +1,90 @@
+"""What a week asks and what each item is worth: all that totals and pages need to know of it."""
+
+import functools
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from ..rounding import points_text, rounded_to_sum
+
+
+class Kind(StrEnum):
+    FUNCTION = "function"  # compared with a reference, outside the student's process
+    QUESTION = "question"  # has a key
+    OPINION = "opinion"  # a pre-question or prediction, credited for any answer
+    ASSERTS = "asserts"  # an ordinary nbgrader test cell
+    WRITTEN = "written"  # prose, for a marker
+    MARKED_CODE = "marked_code"  # code, for a marker
+    TASK = "task"  # nbgrader's task cell, which has no cell for its answer
+
+
+QUESTIONS = {Kind.QUESTION, Kind.OPINION}
+DECLARED = {Kind.FUNCTION, *QUESTIONS}
+FOR_A_MARKER = {Kind.WRITTEN, Kind.MARKED_CODE, Kind.TASK}
+
+
+@dataclass
+class Item:
+    """One thing that earns points."""
+
+    notebook: str
+    cell: str  # the grade_id of the cell that carries the points
+    name: str  # as its author declared it
+    kind: Kind
+    points: float  # when the outline was made
+    slots: list[str] = field(default_factory=list)  # the cells in which it is answered
+    part: str | None = None  # the syllabus gives points to parts, and items share them by weight
+    weight: float = 1.0
+    prompt: str = ""
+    concept: str = ""  # pairs a pre-question with a post-question
+    takes_one_letter: bool = False
+    model: str = ""
+    rubric: list[tuple[float, str]] = field(default_factory=list)
+
+    @functools.cached_property
+    def key(self) -> str:
+        return f"{self.notebook}/{self.cell}"
+
+    @property
+    def label(self) -> str:
+        """What exports and `grade --json` call it."""
+        return self.name if self.kind is Kind.FUNCTION else self.cell
+
+
+def share_points(
+    parts: Mapping[str, float], weights: Mapping[str, tuple[str, float]]
+) -> dict[str, float]:
+    """Share each part's points among its items, in hundredths that add up exactly.
+
+    `weights` has each item's part and weight.
+    """
+    points = {}
+    for part in {part for part, _ in weights.values()}:
+        members = {name: weight for name, (where, weight) in weights.items() if where == part}
+        whole, weight_so_far, given = sum(members.values()), 0.0, 0
+        for name, weight in members.items():
+            weight_so_far += weight
+            owed = round(100 * parts.get(part, 0) * weight_so_far / whole)
+            points[name] = (owed - given) / 100
+            given = owed
+    return points
+
+
+def current_points(items: Iterable[Item], parts: Mapping[str, float]) -> dict[str, float]:
+    """Each item's points under today's syllabus, by key."""
+    points, weights = {}, {}
+    for item in items:
+        points[item.key] = item.points
+        if item.part in parts:
+            weights[item.key] = (str(item.part), item.weight)
+    return points | share_points(parts, weights)
+
+
+def marking_guide(model: str, rubric: list[tuple[float, str]], points: float) -> str:
+    """The model answer and the rubric, in Markdown."""
+    if not rubric:
+        return model
+    whole = sum(share for share, _ in rubric)
+    worth = rounded_to_sum([points * share / whole for share, _ in rubric], points)
+    lines = [f"- {points_text(w)}: {text}" for w, (_, text) in zip(worth, rubric, strict=True)]
+    return f"**Model answer.** {model.strip()}\n\n**Rubric.**\n\n" + "\n".join(lines)

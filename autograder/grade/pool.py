@@ -1,0 +1,80 @@
+"""Spread submissions over a pool of workers. The pool of local processes is here too."""
+
+import contextlib
+import multiprocessing
+import multiprocessing.util
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
+from dataclasses import dataclass
+
+from ..problem import Problem
+from ..sandbox.launch import ENVIRONMENT
+from .bundle import Bundle
+from .submission import Graded, Isolation, Submitted, close_grader, grade_submission
+
+QUEUED_PER_WORKER = 3
+
+
+@dataclass
+class Pool:
+    submit: Callable[[str, Submitted], Future[Graded]]
+    size: int
+
+
+def grade_all(pool: Pool, submissions: Iterable[tuple[str, Submitted]]) -> Iterator[Graded]:
+    """Results as they finish. Few are under way at once, so memory does not grow with the class."""
+    running: set[Future[Graded]] = set()
+
+    def drain(down_to: int) -> Iterator[Graded]:
+        while len(running) > down_to:
+            done = wait(running, return_when=FIRST_COMPLETED).done
+            running.difference_update(done)
+            yield from (future.result() for future in done)
+
+    for submission in submissions:
+        running.add(pool.submit(*submission))
+        yield from drain(QUEUED_PER_WORKER * pool.size)
+    yield from drain(0)
+
+
+_job: tuple[Bundle, Isolation]
+
+
+def _start(bundle: Bundle, isolation: Isolation) -> None:
+    global _job
+    _job = bundle, isolation
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    multiprocessing.util.Finalize(None, close_grader, exitpriority=0)
+
+
+def _leave_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os._exit(1)
+
+
+def _grade(student: str, submitted: Submitted) -> Graded:
+    bundle, isolation = _job
+    return grade_submission(bundle, submitted, student, isolation)
+
+
+@contextlib.contextmanager
+def local_pool(bundle: Bundle, isolation: Isolation, size: int) -> Iterator[Pool]:
+    for name, value in ENVIRONMENT.items():
+        if name.endswith("_THREADS"):
+            os.environ[name] = value
+    spawning = multiprocessing.get_context("spawn")
+    executor = ProcessPoolExecutor(size, spawning, _start, (bundle, isolation))
+    try:
+        yield Pool(lambda student, submitted: executor.submit(_grade, student, submitted), size)
+    except BrokenExecutor:
+        raise Problem(
+            "A grading process was ended from outside. What was finished is kept; grade again."
+        ) from None
+    finally:
+        executor.shutdown(cancel_futures=True)

@@ -1,0 +1,38 @@
+"""A cell of the notebook that is graded: the instructor's, with the student's work put in."""
+
+from dataclasses import dataclass
+
+from ..course.outline import Item
+from .bundle import MasterCell, Role
+from .names import Names, names
+
+
+@dataclass(eq=False)
+class RebuiltCell:
+    kind: str
+    source: str
+    master: MasterCell | None = None  # None for a cell that the student added
+    blank: bool = False
+    run: bool = True
+    targets: frozenset[str] = frozenset()  # the names that a slot has to define
+    answer: str = ""  # for a slot or a task: all that the student wrote for it
+    unplaced: str = ""  # text near a question, which may be an answer in the wrong place
+
+    @property
+    def role(self) -> Role | None:
+        return self.master.role if self.master else None
+
+    @property
+    def item(self) -> Item | None:
+        return self.master.item if self.master else None
+
+    @property
+    def is_students(self) -> bool:
+        return self.role in (None, Role.SLOT) and not self.blank
+
+    @property
+    def names(self) -> Names:
+        return names(self.source) if self.kind == "code" else Names()
+
+
+Notebook = list[RebuiltCell]

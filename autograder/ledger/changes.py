@@ -1,0 +1,143 @@
+"""Compare a standing with what the log last said of it, and put each difference down to a cause."""
+
+from typing import Any
+
+from ..records.facts import Mark, Override
+from ..records.log import TOTAL, Change
+from ..records.totals import Standing, WeekRecord
+
+REGRADED = "graded again"
+DIGITS = 6
+Snapshot = dict[str, Any]
+NOTHING: Snapshot = {"total": None, "items": {}, "result": 0, "override": 0, "basis": {}}
+# What to say when each thing that a total rests on has changed.
+CAUSES = {
+    "work": "the work in submitted/ changed",
+    "current": "its exercises changed",
+    "points": "the points changed",
+    "deadline": "the deadline is now {}",
+    "handed_in": "the time of handing in is now {}",
+    "policy": "the late policy changed",
+    "closed": "the week was closed or opened again",
+}
+
+
+def snapshot(week: WeekRecord, standing: Standing, outline: int) -> Snapshot:
+    """All that the log and nbgrader's tables show of a standing, in the form that JSON keeps."""
+    terms, lateness = week.terms, standing.lateness
+    deadline = terms.deadline(standing.student)
+    policy = [terms.late.grace_hours, terms.late.share_per_day, terms.late.cutoff_days]
+    if terms.plugin or terms.stored_penalties:
+        policy.append(standing.penalty)
+    basis = {
+        "work": standing.submission,
+        "current": week.bundle,
+        "points": dict(terms.parts),
+        "deadline": deadline.isoformat(" ") if deadline else "none",
+        "handed_in": lateness.handed_in.isoformat(" ") if lateness.handed_in else "unknown",
+        "policy": policy,
+        "closed": bool(terms.closed),
+        "state": standing.state.replace("_", " "),
+    }
+    return {
+        "total": standing.total,
+        "items": {s.item.key: [s.exact, s.mark.id if s.mark else 0] for s in standing.scores},
+        "result": standing.result.id if standing.result else 0,
+        "override": standing.override.id if standing.override else 0,
+        "outline": outline,
+        "basis": basis,
+    }
+
+
+class Comparison:
+    """`new` has the ids of the facts that were added since `before` was taken."""
+
+    def __init__(
+        self, week: WeekRecord, standing: Standing, before: Snapshot, now: Snapshot, new: set[int]
+    ) -> None:
+        self.week, self.standing, self.new = week, standing, new
+        self.before, self.now = before, now
+        self.was_graded = before["result"] != now["result"]
+
+    def changes(self) -> list[Change]:
+        """The total's, and then each item's."""
+        keys = dict.fromkeys([*self.now["items"], *self.before["items"]])
+        of_items = [change for key in keys if (change := self._of_item(key))]
+        of_items += self._of_marks_not_in_force()
+        old, new = self.before["total"], self.now["total"]
+        if old == new and self.before["override"] == self.now["override"]:
+            return of_items
+        causes = [
+            *self._of_override(),
+            *((c.reason, c.who) for c in of_items),
+            *self._other_causes(),
+        ]
+        reasons = "; ".join(dict.fromkeys(reason for reason, _ in causes))
+        who = next((who for _, who in causes if who), "")
+        return [Change(self.standing.student, TOTAL, old, new, reasons, who), *of_items]
+
+    def _of_item(self, key: str) -> Change | None:
+        old, old_mark = self.before["items"].get(key, (None, 0))
+        new, new_mark = self.now["items"].get(key, (None, 0))
+        change = Change(self.standing.student, key.rpartition("/")[2], old, new, "")
+        if new_mark in self.new:
+            mark = self._mark(new_mark)
+            change.reason, change.who = mark.reason, mark.marker
+        elif not self.before["result"]:
+            return None
+        elif new_mark != old_mark and new_mark:
+            change.reason = "the marked answer is back"
+        elif new_mark != old_mark:
+            cause = "the answer changed" if key in self.now["items"] else "it was dropped"
+            change.reason = f"the mark was set aside: {cause}"
+        elif not _differ(old, new):
+            return None
+        else:
+            change.reason = REGRADED if self.was_graded else "its points changed"
+        return change
+
+    def _mark(self, number: int) -> Mark:
+        return next(m for m in self.week.facts.of(Mark, self.standing.student) if m.id == number)
+
+    def _of_marks_not_in_force(self) -> list[Change]:
+        """Marks that came in for an answer which has since been replaced."""
+        found = []
+        in_force = {key: mark for key, (_, mark) in self.now["items"].items()}
+        for mark in self.week.facts.of(Mark, self.standing.student):
+            if mark.id in self.new and in_force.get(mark.item, 0) < mark.id:
+                reason = f"{mark.reason}, kept for the answer that was shown"
+                cell = mark.item.rpartition("/")[2]
+                found.append(Change(mark.student, cell, None, mark.score, reason, mark.marker))
+        return found
+
+    def _of_override(self) -> list[tuple[str, str]]:
+        last = self.week.facts.last(Override, self.standing.student)
+        if last and last.id in self.new:
+            return [(last.reason, last.marker)]
+        if self.before["override"] == self.now["override"]:
+            return []
+        if self.now["override"]:
+            return [("the work that was given a total is back", "")]
+        return [("the override was set aside: the work changed", "")]
+
+    def _other_causes(self) -> list[tuple[str, str]]:
+        old, new = self.before["basis"], self.now["basis"]
+        changed = [name for name in old if old[name] != new[name]]
+        causes = [CAUSES[name].format(new[name]) for name in changed if name in CAUSES]
+        if self.was_graded:
+            causes.append(REGRADED if self.before["result"] else "graded")
+        is_explained = causes or self.before["items"] != self.now["items"] or self._of_override()
+        if not is_explained or "excused" in (old.get("state"), new["state"]):
+            causes.append(self._of_state(changed))
+        return [(cause, "") for cause in causes]
+
+    def _of_state(self, changed: list[str]) -> str:
+        if "state" not in changed:
+            return "more became known of when it was handed in"
+        return self.standing.why or f"it is no longer {self.before['basis']['state']}"
+
+
+def _differ(old: float | None, new: float | None) -> bool:
+    if old is None or new is None:
+        return old is not new
+    return round(old - new, DIGITS) != 0

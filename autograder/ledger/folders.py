@@ -1,0 +1,151 @@
+"""Notice what is in `submitted/`, also when a person or a killed command put it there."""
+
+import json
+import time
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from sqlalchemy import Connection, select
+
+from .. import files
+from ..course.folder import Course
+from ..course.submitted import TIMESTAMP_FILE, Unreadable, take_in
+from ..lms.times import UnclearTime, read_timestamp
+from ..records import tables
+from ..records.facts import Arrival, Facts, Source
+from ..records.tables import Students
+
+RECEIPT_FILE = ".receipt.json"
+STAMP_LENGTH = 100
+# A file that is changed again this soon may keep its time, on a disk with a coarse clock.
+SETTLING_NANOSECONDS = 2 * 10**9
+
+
+@dataclass
+class Folder:
+    submission: str
+    stamp: str
+    before: "Folder | None" = None  # what was there at the last look, if that was something else
+
+
+def incoming(course: Course, week: str, student: str) -> Path:
+    """Where a whole new submission waits while the one before it is moved away."""
+    return course.path("submitted", f".incoming/{week}", student)
+
+
+def earlier(course: Course, week: str, student: str) -> Path:
+    return course.path("submitted", f".earlier/{week}", student)
+
+
+def stamp_of(work: dict[str, bytes] | Unreadable) -> str:
+    text = b"" if isinstance(work, Unreadable) else work.get(TIMESTAMP_FILE, b"")
+    return text.decode("utf-8-sig", errors="replace").replace("\0", "").strip()[:STAMP_LENGTH]
+
+
+def with_stamp(arrival: Arrival, stamp: str) -> Arrival:
+    """The arrival, dated by the text of a timestamp.txt."""
+    dated = replace(arrival, stamp=stamp, handed_in="", doubt="", marked_late=False)
+    try:
+        dated.handed_in = read_timestamp(stamp) if stamp else ""
+    except UnclearTime as unclear:
+        dated.doubt = f"in {TIMESTAMP_FILE}, {unclear}"
+    return dated
+
+
+def _signature(folder: Path) -> str:
+    """Changes whenever a file does. Empty where that cannot be relied on."""
+    try:
+        stats = [(name, entry.stat()) for name, entry in files.walk(folder)]
+    except OSError:
+        return ""
+    if any(time.time_ns() - stat.st_ctime_ns < SETTLING_NANOSECONDS for _, stat in stats):
+        return ""
+    marks = [(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats]
+    return files.digest(repr(sorted(marks)).encode())
+
+
+def look(db: Connection, course: Course, week: str, students: Students) -> dict[str, Folder]:
+    """Each folder's fingerprint. Only those that have been touched are read."""
+    query = select(tables.folder).where(*tables.about(tables.folder, week, students))
+    last = {row.student: row for row in db.execute(query)}
+    present = set(course.students(week, students))
+    for student in last.keys() - present:
+        if incoming(course, week, student).is_dir():  # a collection was killed between two moves
+            incoming(course, week, student).rename(course.path("submitted", week, student))
+            present.add(student)
+    found, changed = {}, []
+    for student in sorted(present):
+        path, row = course.path("submitted", week, student), last.get(student)
+        signature = _signature(path)
+        before = Folder(row.submission, row.stamp) if row else None
+        if row and before and signature and signature == row.signature:
+            found[student] = before
+            continue
+        work, submission = take_in(path)
+        now = Folder(submission, stamp_of(work))
+        found[student] = now if now == before else Folder(submission, now.stamp, before)
+        changed.append(
+            {
+                "student": student,
+                "signature": signature,
+                "submission": submission,
+                "stamp": now.stamp,
+            }
+        )
+    tables.replace_rows(db, tables.folder, week, changed)
+    return found
+
+
+def receipt(sightings: list[Arrival]) -> bytes:
+    """A copy of what is known of a submission, which is kept with its files."""
+    arrivals = [asdict(replace(seen, id=0)) for seen in sightings]
+    return json.dumps({"format": tables.FORMAT, "arrivals": arrivals}, indent=1).encode()
+
+
+def read_receipt(path: Path, student: str, folder: Folder) -> list[Arrival]:
+    if not (path / RECEIPT_FILE).is_file():
+        return []
+    try:
+        data = json.loads((path / RECEIPT_FILE).read_bytes())
+        if "format" not in data:
+            return [_from_format_1(data, student, folder)]
+        tables.refuse_newer(data["format"])
+        return [Arrival(**arrival) for arrival in data["arrivals"]]
+    except (ValueError, KeyError, TypeError):
+        doubt = f"its {RECEIPT_FILE} cannot be read"
+        return [
+            Arrival(student=student, submission=folder.submission, stamp=folder.stamp, doubt=doubt)
+        ]
+
+
+def _from_format_1(data: dict, student: str, folder: Folder) -> Arrival:
+    arrival = Arrival(
+        student=student,
+        submission=folder.submission,
+        source=Source.FOLDER if data["system"] == "plain" else data["system"],
+        path=data["path"],
+        sender=data["key"],
+        upload=data["upload"],
+        handed_in=data["time"],
+        marked_late=data["late"],
+    )
+    return with_stamp(arrival, folder.stamp) if folder.stamp else arrival
+
+
+def account_for(path: Path, student: str, folder: Folder, facts: Facts) -> list[Arrival]:
+    """The arrivals for a folder that the facts do not know."""
+    in_receipt = read_receipt(path, student, folder)
+    own = [seen for seen in in_receipt if seen.student == student]
+    describes_it = (folder.submission, folder.stamp) in [(a.submission, a.stamp) for a in own]
+    # A format 1 receipt has no date, and does not say which work it came with.
+    if describes_it and (own[0].time or not facts.of(Arrival, student)):
+        return own
+    # A person put it there, so it keeps the time of wherever its files came from.
+    redated = facts.sightings(student, folder.submission)
+    from_unmatched = facts.sightings("", folder.submission)
+    mended = facts.sightings(student, folder.before.submission) if folder.before else own
+    from_a_partner = [replace(seen, path="", sender="") for seen in in_receipt if seen not in own]
+    origins = redated or from_unmatched or mended or from_a_partner or [Arrival(submission="")]
+    if all(seen.stamp != folder.stamp for seen in origins):
+        origins = [replace(with_stamp(origins[-1], folder.stamp), corrects=True, time="")]
+    return [replace(seen, student=student, submission=folder.submission) for seen in origins]

@@ -1,0 +1,164 @@
+"""Open a course's gradebook."""
+
+import contextlib
+import functools
+import getpass
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from sqlalchemy import Connection
+
+from ..adapter import schema
+from ..bundling.sources import Sources, sources_of
+from ..course.folder import Course
+from ..course.syllabus import SYLLABUS_FILE
+from ..lms.downloads import moodle_origin
+from ..lms.person import Person
+from ..problem import Problem
+from ..records import gate, log, store, tables
+from ..records.facts import Arrival, Scheduled, Source
+from ..records.tables import Students
+from ..records.terms import Terms
+from ..records.totals import State
+from .register import Register
+from .week import WeekLedger
+
+
+class Ledger:
+    def __init__(self, course: Course, db: Connection, who: str = "") -> None:
+        self.course, self.db = course, db
+        self.who, self.now = who or getpass.getuser(), datetime.now(UTC)
+        self.timestamp = self.now.isoformat(timespec="microseconds")
+        self.sources = functools.cache(self._sources)
+        self.positions: dict[str, int] = {}
+
+    def _sources(self, week: str) -> Sources:
+        return sources_of(self.course, week)
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All of it is stored or none. Keep it short, since Formgrader waits meanwhile."""
+        with contextlib.nullcontext() if self.db.in_transaction() else self.db.begin():
+            yield
+
+    @functools.cached_property
+    def register(self) -> Register:
+        with_folders = {name for week in self.course.weeks for name in self.course.students(week)}
+        with self.transaction():
+            return Register(self.db, with_folders)
+
+    @contextlib.contextmanager
+    def week(self, name: str, students: Students = None) -> Iterator[WeekLedger]:
+        """A week, caught up with its folders, its syllabus and Formgrader, to add facts to."""
+        with self.transaction():
+            week = WeekLedger(self, name, students)
+            week.catch_up()
+            week.settle()
+            yield week
+            if week.is_unsettled:
+                week.settle()
+
+    def catch_up(self, name: str, students: Students = None) -> WeekLedger:
+        with self.week(name, students) as week:
+            return week
+
+    def history(self, week: str | None) -> list[str]:
+        for name in [week] if week else self.weeks_with_work():
+            self.catch_up(name)
+        with self.transaction():
+            return log.history(self.db, week)
+
+    def is_open(self, week: str) -> bool:
+        """Whether anyone's work on it can still earn points."""
+        return gate.is_open(self.terms(week), self.now)
+
+    def read(self, name: str, details: bool = False) -> WeekLedger:
+        """A whole week's standings. Without `details`, only held work has its messages."""
+        with self.week(name) as week:
+            held = [s.student for s in week.standings.values() if s.state is State.HELD]
+            if details or held:
+                week.read_details(None if details else held)
+            terms = week.record.terms
+            named = {*terms.extensions, *terms.handed_in, *terms.excused}
+            unknown = sorted(named - week.standings.keys())
+        if unknown and week.standings:  # a mistyped id would silently cost someone their extension
+            raise Problem(
+                f"{SYLLABUS_FILE}: {name} names {unknown[0]!r}, and no student has that id. "
+                "Ids are the names of the folders in submitted/."
+            )
+        return week
+
+    def weeks_with_work(self) -> list[str]:
+        with self.transaction():
+            logged = store.weeks_with_work(self.db)
+        course = self.course
+        weeks = list(course.syllabus.weeks) if course.has_syllabus else course.weeks
+        return [name for name in weeks if name in logged or course.students(name)]
+
+    def terms(self, week: str) -> Terms:
+        """With everyone's extensions. It does not look at their work."""
+        with self.transaction():
+            facts = store.read_facts(self.db, week, None)
+        return Terms.of(self.course.syllabus, week, facts)
+
+    def read_calendar(self) -> None:
+        """From here on, the course's syllabus has the dates that students were given."""
+        if self.course.has_syllabus:
+            with self.transaction():
+                self.positions = store.fixed_positions(self.db)
+            self.course.syllabus = self.course.syllabus.with_positions(self.positions)
+
+    def fix_deadline(self, week: str) -> None:
+        """Keep this week, and those before it, at their distance from the start of term."""
+        syllabus = self.course.syllabus
+        if not syllabus.start:
+            return
+        for name, position in syllabus.positions().items():
+            if name not in self.positions and syllabus.entry(name).total:
+                with self.transaction():
+                    fact = Scheduled(position=position, time=self.timestamp)
+                    store.add_fact(self.db, name, fact)
+                self.positions[name] = position
+            if name == week:
+                return
+
+    def note_sender(self, week: str, arrival: Arrival) -> None:
+        """A Moodle file that a person gave an owner says which participant that student is."""
+        is_moodles = arrival.source is Source.MOODLE and arrival.sender
+        if is_moodles and not self.register.participant(week, arrival.sender):
+            known = self.register.students.get(arrival.student, Person())
+            sender = moodle_origin(arrival.path)
+            if sender and known.could_be_called(sender.person.name):
+                self.register.enrol(Person(participant=arrival.sender), arrival.student, week)
+
+
+@contextlib.contextmanager
+def open_ledger(course: Course, who: str = "") -> Iterator[Ledger]:
+    with tables.connect(course.db_url) as db:
+        ledger = Ledger(course, db, who)
+        if _stored_format(ledger) < tables.FORMAT:
+            with course.lock():
+                _bring_up_to_date(ledger)
+        ledger.read_calendar()
+        yield ledger
+
+
+def _stored_format(ledger: Ledger) -> int:
+    with ledger.transaction():
+        found = tables.stored_format(ledger.db)
+    tables.refuse_newer(found)
+    return found
+
+
+def _bring_up_to_date(ledger: Ledger) -> None:
+    from ..adapter.patches import create_gradebook  # these load nbgrader, which is slow
+    from .format_1 import migrate
+
+    found = _stored_format(ledger)  # another command may have done it while this one waited
+    if found == 1:
+        migrate(ledger)
+    elif found == 0:
+        create_gradebook(ledger.course.db_url, ledger.course.settings["course_id"])
+        with ledger.transaction():
+            tables.create(ledger.db)
+            schema.add_indexes(ledger.db)

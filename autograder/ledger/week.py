@@ -1,0 +1,270 @@
+"""One week of the ledger, within one transaction."""
+
+import dataclasses
+import functools
+import json
+from datetime import datetime
+from typing import TYPE_CHECKING, TypeVar
+
+from sqlalchemy import select
+
+from .. import files
+from ..adapter import edits, structure, view
+from ..adapter.edits import Edit
+from ..adapter.plain_terms import plain_terms
+from ..course.outline import Item
+from ..grade.bundle import Bundle
+from ..grade.result import Result
+from ..records import log, store, tables
+from ..records.facts import AboutAnswer, AskedForOne, Fact, Mark, Outline, StatedTime
+from ..records.log import Change
+from ..records.tables import Students
+from ..records.terms import Terms
+from ..records.totals import Standing, WeekRecord, last_mark, standing
+from . import folders
+from .changes import NOTHING, Comparison, snapshot
+
+if TYPE_CHECKING:
+    from .ledger import Ledger
+
+SomeFact = TypeVar("SomeFact", bound=Fact)
+SHOWN_AT_ONCE = 200
+
+
+class WeekLedger:
+    """With `students`, it reads and logs only theirs, so that its cost is not the whole class's."""
+
+    def __init__(self, ledger: "Ledger", name: str, students: Students) -> None:
+        self.ledger, self.course, self.db = ledger, ledger.course, ledger.db
+        self.name, self.students = name, students
+        self.facts = store.read_facts(self.db, name, students)
+        self.results = store.read_results(self.db, name, students)
+        self.submissions: dict[str, str] = {}
+        self.changes: list[Change] = []
+        self.is_unsettled = False
+        self._new: set[int] = set()
+
+    # What follows from the facts. It is worked out when asked for, and again after any addition.
+
+    @functools.cached_property
+    def bundle(self) -> str:
+        """The fingerprint of the week's bundle as it would be made now."""
+        outlines = self.facts.of(Outline)
+        if not outlines:
+            return ""
+        sources = self.ledger.sources(self.name)
+        unedited = [outline for outline in outlines if outline.sources == sources.everything]
+        return unedited[-1].bundle if unedited else sources.scores
+
+    @property
+    def outline(self) -> Outline | None:
+        outlines = self.facts.of(Outline)
+        current = [outline for outline in outlines if outline.bundle == self.bundle]
+        return (current or outlines)[-1] if outlines else None
+
+    @property
+    def terms(self) -> Terms:
+        if self.course.has_syllabus:
+            return Terms.of(self.course.syllabus, self.name, self.facts)
+        return plain_terms(self.db, self.course.config, self.name)
+
+    @functools.cached_property
+    def record(self) -> WeekRecord:
+        resubmitted = set()
+        for mark in self.facts.of_everyone(Mark):
+            result = self.results.get(mark.student)
+            if result and result.submission != mark.submission:
+                resubmitted.add(mark.student)
+        return WeekRecord(
+            name=self.name,
+            now=self.ledger.now,
+            terms=self.terms,
+            facts=self.facts,
+            items=self.outline.items if self.outline else [],
+            bundle=self.bundle,
+            submissions=self.submissions,
+            results=self.results,
+            earlier_answers=store.earlier_answers(self.db, self.name, list(resubmitted)),
+            unmatched=set(files.listing(self.course.unmatched(self.name))),
+            batches=list(map(datetime.fromisoformat, store.batch_times(self.db, self.name))),
+        )
+
+    @functools.cached_property
+    def standings(self) -> dict[str, Standing]:
+        everyone = self.students
+        if everyone is None:
+            everyone = list({*self.ledger.register.students, *self.submissions, *self.results})
+        return {student: standing(self.record, student) for student in sorted(everyone)}
+
+    def standing_of(self, student: str) -> Standing:
+        return self.standings.get(student) or standing(self.record, student)
+
+    def _forget(self) -> None:
+        for name in ("record", "standings"):
+            vars(self).pop(name, None)
+
+    def read_details(self, students: Students = None) -> None:
+        """Hints and answers are large, so results come without them until this is called."""
+        wanted = self.results.keys() if students is None else self.results.keys() & set(students)
+        store.fill_in_details(self.db, self.name, {name: self.results[name] for name in wanted})
+        for student in wanted & self.standings.keys():
+            self.standings[student] = standing(self.record, student)
+
+    # Adding.
+
+    def add(self, fact: SomeFact) -> SomeFact:
+        fact.time = fact.time or self.ledger.timestamp
+        store.add_fact(self.db, self.name, fact)
+        self.facts.add(fact)
+        self._new.add(fact.id)
+        if isinstance(fact, Outline):
+            vars(self).pop("bundle", None)
+        self.is_unsettled = True
+        self._forget()
+        return fact
+
+    def add_result(self, student: str, result: Result) -> None:
+        store.add_result(self.db, self.name, student, result)
+        self.results[student] = result
+        self.is_unsettled = True
+        self._forget()
+
+    def add_bundle(self, bundle: Bundle) -> None:
+        """Record a bundle's items, and give nbgrader its cells."""
+        sources = self.ledger.sources(self.name).everything
+        outline = Outline(items=bundle.items, bundle=bundle.fingerprint, sources=sources)
+        last = self.facts.last(Outline)
+        if not last or dataclasses.replace(last, id=0, time="") != outline:
+            self.add(outline)
+        self.is_unsettled = True
+        self.note_asked(bundle.items)
+        self.take_in_edits()
+        structure.write_structure(self.db, self.course.settings["course_id"], bundle)
+
+    def asked_for_one(self) -> list[str]:
+        return [name for asked in self.facts.of(AskedForOne) for name in asked.questions]
+
+    def note_asked(self, items: list[Item]) -> None:
+        known = self.asked_for_one()
+        if new := [item.name for item in items if item.takes_one_letter and item.name not in known]:
+            self.add(AskedForOne(questions=new))
+
+    def next_mark(self, student: str, item: str, submission: str, answer: str) -> Mark:
+        """A mark to fill in and add. It starts with what the last one on this answer said."""
+        about = Mark(student=student, item=item, submission=submission, answer=answer)
+        if last := self.mark_on(about):
+            about.score, about.out_of, about.extra = last.score, last.out_of, last.extra
+            about.comments = dict(last.comments)
+        return about
+
+    def mark_on(self, about: AboutAnswer) -> Mark | None:
+        marks = self.facts.of(Mark, about.student)
+        history = store.earlier_answers(self.db, self.name, [about.student] if marks else [])
+        return last_mark(marks, about.item, about.submission, about.answer, history)
+
+    # Taking in what has happened outside.
+
+    def catch_up(self) -> None:
+        self.take_in_folders()
+        self.take_in_edits()
+
+    def take_in_folders(self) -> None:
+        found = folders.look(self.db, self.course, self.name, self.students)
+        self.submissions = {student: folder.submission for student, folder in found.items()}
+        self.is_unsettled = True
+        self._forget()
+        for student, folder in found.items():
+            if any(
+                seen.stamp == folder.stamp
+                for seen in self.facts.sightings(student, folder.submission)
+            ):
+                continue
+            path = self.course.path("submitted", self.name, student)
+            for arrival in folders.account_for(path, student, folder, self.facts):
+                self.add(arrival)
+                self.ledger.note_sender(self.name, arrival)
+        if self.course.has_syllabus:
+            self._take_in_stated_times()
+            if self.submissions:
+                self.ledger.fix_deadline(self.name)
+
+    def _take_in_stated_times(self) -> None:
+        for student, moment in self.course.syllabus.entry(self.name).handed_in.items():
+            last, work = self.facts.last(StatedTime, student), self.submissions.get(student)
+            if work and (not last or last.handed_in != moment.isoformat()):
+                self.add(StatedTime(student=student, handed_in=moment.isoformat(), submission=work))
+
+    def take_in_edits(self) -> None:
+        """Formgrader's edits become marks, on the answers that their rows stood for."""
+        cells = structure.read_structure(self.db, self.name)
+        if not cells or not self.outline:
+            return
+        items = view.commented_cells(self.outline.items)
+        for edit in edits.read_edits(self.db, cells, self.students):
+            if edit.is_comment and not edit.shown and edit.cell not in items:
+                continue
+            about = edit.about or self._about_stock_row(edit, items, cells.points)
+            self.add(self.mark_from(edit, about))
+            edits.acknowledge(self.db, self.name, edit, about)
+
+    def _about_stock_row(
+        self, edit: Edit, items: dict[str, str], points: dict[str, float]
+    ) -> edits.About:
+        """A mark from before losslab graded is on the work that is there, if its time agrees."""
+        work = self.submissions.get(edit.student, "")
+        stamped = [seen for seen in self.facts.sightings(edit.student, work) if seen.stamp]
+        times = [self.terms.moment(seen.handed_in) for seen in stamped if seen.handed_in]
+        if edit.timestamp and times and edit.timestamp not in map(structure.in_utc, times):
+            work = f"handed in at {edit.timestamp}"
+        item = items.get(edit.cell, edit.cell)
+        return edits.About(item, work, "", points.get(item, 0))
+
+    def mark_from(self, edit: Edit, about: edits.About) -> Mark:
+        mark = self.next_mark(edit.student, about.item, about.submission, about.answer)
+        mark.marker, mark.reason = self.ledger.who, "Formgrader"
+        if edit.is_comment:
+            mark.set_comment(edit.cell.rpartition("/")[2], edit.comment)
+            mark.reason = "comment in Formgrader"
+        elif edit.shown and edit.score == edit.shown.score:
+            mark.extra, mark.reason = edit.extra, "extra credit in Formgrader"
+        else:
+            mark.score, mark.out_of, mark.extra = edit.score, about.points, edit.extra
+        return mark
+
+    # Giving out what follows.
+
+    def settle(self, quietly: bool = False) -> None:
+        """Log each change since the last time, and bring nbgrader's tables up to date."""
+        query = select(tables.logged).where(*tables.about(tables.logged, self.name, self.students))
+        logged = {row.student: json.loads(row.data) for row in self.db.execute(query)}
+        outline, record = self.outline.id if self.outline else 0, self.record
+        changed, changes = [], []
+        for student, found in self.standings.items():
+            if not (found.has_work or found.result or student in logged):
+                continue
+            before, now = logged.get(student, NOTHING), snapshot(record, found, outline)
+            if before != now or self._has_new_marks(student):
+                changed.append({"student": student, "data": json.dumps(now)})
+                changes += Comparison(record, found, before, now, self._new).changes()
+        tables.replace_rows(self.db, tables.logged, self.name, changed)
+        if not quietly:
+            log.add_changes(self.db, self.name, changes, self.ledger.now, self.ledger.who)
+            self.changes += changes
+        self._new, self.is_unsettled = set(), False
+        self._show({row["student"] for row in changed})
+
+    def _has_new_marks(self, student: str) -> bool:
+        last = self.facts.last(Mark, student)
+        return last is not None and last.id in self._new
+
+    def _show(self, changed: set[str]) -> None:
+        cells = structure.read_structure(self.db, self.name)
+        if not cells or not self.outline:
+            return
+        structure.write_points(self.db, cells, self.record.points)
+        if self.course.has_syllabus:
+            structure.write_deadline(self.db, cells, self.record.terms.due)
+        absent = self.results.keys() - view.students_shown(self.db, cells)
+        chosen = [self.standings[name] for name in sorted((changed | absent) & self.results.keys())]
+        for start in range(0, len(chosen), SHOWN_AT_ONCE):
+            view.show(self.db, cells, self.record, chosen[start : start + SHOWN_AT_ONCE])

@@ -1,0 +1,52 @@
+"""A person as one sheet or download names them."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+
+from .sheet import label
+
+
+def without_accents(text: str) -> str:
+    """In lower case, too."""
+    apart = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(character for character in apart if not unicodedata.combining(character))
+
+
+def words_of(name: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]{2,}", without_accents(name)))
+
+
+@dataclass(eq=False)
+class Person:
+    login: str = ""
+    first: str = ""
+    last: str = ""
+    email: str = ""
+    canvas: str = ""
+    other_ids: list[str] = field(default_factory=list)  # such as a student number
+    participant: str = ""  # Moodle's number, which holds for one assignment only
+    row: list[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return f"{self.first} {self.last}".strip()
+
+    @property
+    def spellings(self) -> set[str]:
+        """The name as downloads squeeze it."""
+        orders = (self.first + self.last, self.last + self.first)
+        return {label(without_accents(order)) for order in orders} - {""}
+
+    def could_be_called(self, name: str) -> bool:
+        """Systems shorten and reorder names, so one shared word is enough."""
+        if not self.name or not name or self.spellings & named(name).spellings:
+            return True
+        return bool(words_of(self.name) & words_of(name))
+
+
+def named(full: str) -> Person:
+    last, comma, first = full.partition(",")
+    if not comma:
+        first, _, last = full.strip().rpartition(" ")
+    return Person(first=first.strip(), last=last.strip())

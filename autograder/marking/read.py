@@ -1,0 +1,159 @@
+"""Read marking sheets back. A row's code says which answer it showed, and out of how much."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..ledger.ledger import Ledger
+from ..ledger.week import WeekLedger
+from ..lms.sheet import Sheet, read_number, read_sheet
+from ..records import store
+from ..records.facts import Mark, SheetRow
+from ..records.totals import is_about
+
+REASON = "marking sheet"
+
+
+@dataclass
+class Entry:
+    """A row that a marker has filled in."""
+
+    path: Path
+    code: str
+    text: str  # of its score
+    comment: str
+
+    @property
+    def marker(self) -> str:
+        return self.path.stem
+
+    @property
+    def score(self) -> float | None:
+        return read_number(self.text)
+
+
+@dataclass
+class Reading:
+    recorded: int = 0
+    notes: list[str] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)
+
+
+def read_marking_sheet(path: Path) -> Sheet:
+    def has_both(sheet: Sheet) -> int:
+        return None not in (sheet.column("code"), sheet.column("score"))
+
+    return read_sheet(path, has_both, "A marking sheet keeps its code and score columns.")
+
+
+def entries_in(path: Path) -> list[Entry]:
+    sheet, found = read_marking_sheet(path), []
+    for row in sheet.rows:
+        code, text, comment = (sheet.cell(row, title) for title in ("code", "score", "comment"))
+        is_an_answer = code.lower().startswith("m-") or sheet.cell(row, "answer")
+        if is_an_answer and (text or comment):
+            found.append(Entry(path, code.lower(), text, comment))
+    return found
+
+
+class Codes:
+    """A week's sheet rows, and what has been recorded of each."""
+
+    def __init__(self, week: WeekLedger) -> None:
+        self.week = week
+        self.rows = {row.code: row for row in week.facts.of_everyone(SheetRow)}
+
+    def is_recorded(self, entry: Entry) -> bool:
+        """Whether this is what was last read from this marker. It may be overruled since."""
+        if not (row := self.rows.get(entry.code)) or (entry.text and entry.score is None):
+            return False
+        marks = self.week.facts.of(Mark, row.student)
+        from_them = [m for m in marks if m.code == entry.code and m.marker == entry.marker]
+        mark = from_them[-1] if from_them else self.week.mark_on(row)
+        if mark is None:
+            return False
+        has_comment = not entry.comment or entry.comment in mark.comments.values()
+        return has_comment and _agree(entry.score, mark.scaled_to(row.out_of))
+
+    def fault(self, entry: Entry) -> str | None:
+        if not (row := self.rows.get(entry.code)):
+            return f"{entry.path}: {entry.code!r} is the code of no answer in {self.week.name}."
+        if entry.text and (entry.score is None or not 0 <= entry.score <= row.out_of):
+            return (
+                f"{entry.path}: {entry.code} has {entry.text!r}, "
+                f"and a score is from 0 to {row.out_of:g}."
+            )
+        return None
+
+    def conflict(self, entries: list[Entry]) -> str | None:
+        """Between sheets, or with another marker's score. Anyone may correct their own."""
+        scored = [entry for entry in entries if entry.score is not None]
+        if not scored:
+            return None
+        first, row = scored[0], self.rows[scored[0].code]
+        sides = [f"{entry.path} gives {entry.score:g}" for entry in scored]
+        if len({entry.score for entry in scored}) == 1:
+            mark = self.week.mark_on(row)
+            given = mark.scaled_to(row.out_of) if mark else None
+            scorer = self._scorer(mark) if mark else ""
+            if given is None or _agree(first.score, given) or scorer == first.marker:
+                return None
+            sides.append(f"{scorer} gave {round(given, 4):g} to {row.student}")
+        return f"Conflict over {first.code}: {', and '.join(sides)}."
+
+    def _scorer(self, mark: Mark) -> str:
+        """Who gave a mark's score. Someone else may have added to its comments since."""
+        scorer = mark.marker
+        for before in reversed(self.week.facts.of(Mark, mark.student)):
+            if before.item == mark.item and before.id < mark.id:
+                if (before.score, before.out_of) != (mark.score, mark.out_of):
+                    break
+                scorer = before.marker
+        return scorer
+
+    def is_replaced(self, row: SheetRow) -> bool:
+        result = self.week.results.get(row.student)
+        if not result or result.submission == row.submission:
+            return False
+        history = store.earlier_answers(self.week.db, self.week.name, [row.student])
+        answer = result.items[row.item].answer if row.item in result.items else ""
+        return not is_about(row, result.submission, answer, history)
+
+
+def _agree(typed: float | None, recorded: float | None) -> bool:
+    return typed is None or (recorded is not None and round(typed - recorded, 6) == 0)
+
+
+def read_sheets(ledger: Ledger, name: str, paths: list[Path]) -> Reading:
+    """Record every sound mark."""
+    entries = [entry for path in paths for entry in entries_in(path)]
+    reading, by_code = Reading(), defaultdict(list)
+    with ledger.week(name) as week:
+        codes = Codes(week)
+        for entry in entries:
+            if fault := codes.fault(entry):
+                reading.refused.append(fault)
+            elif not codes.is_recorded(entry):
+                by_code[entry.code].append(entry)
+        for code, offered in by_code.items():
+            if conflict := codes.conflict(offered):
+                reading.refused.append(conflict)
+                continue
+            for entry in offered:
+                _record(week, codes.rows[code], entry)
+            reading.recorded += 1
+            if codes.is_replaced(codes.rows[code]):
+                reading.notes.append(
+                    f"{code} has been resubmitted. Its mark is kept for the old answer."
+                )
+    return reading
+
+
+def _record(week: WeekLedger, row: SheetRow, entry: Entry) -> None:
+    mark = week.next_mark(row.student, row.item, row.submission, row.answer)
+    if entry.score is not None:
+        mark.score, mark.out_of = entry.score, row.out_of
+    if entry.comment:
+        mark.set_comment(row.item.rpartition("/")[2], entry.comment)
+    mark.marker, mark.reason, mark.code = entry.marker, REASON, entry.code
+    week.add(mark)

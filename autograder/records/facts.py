@@ -1,0 +1,216 @@
+"""What is recorded. A fact is never edited or removed: a later one takes its place."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, TypeVar
+
+from ..course.outline import Item, Kind
+
+
+@dataclass(kw_only=True)
+class Fact:
+    student: str = ""  # none for a fact about the week
+    time: str = ""  # when it was first seen, in ISO 8601 and UTC
+    id: int = 0
+
+
+class Source(StrEnum):
+    FOLDER = "folder"
+    MOODLE = "moodle"
+    CANVAS = "canvas"
+    EXCHANGE = "exchange"
+
+
+@dataclass(kw_only=True)
+class Arrival(Fact):
+    """One sighting of a submission: whose, from where, and what was said of its time."""
+
+    submission: str
+    source: Source = Source.FOLDER
+    path: str = ""  # in the download or the exchange. Feedback has to go back under it
+    sender: str = ""  # Moodle's participant number, or Canvas's user id
+    upload: int = 0  # Canvas's attachment id, which grows with time
+    packed: str = ""  # a zip's date for its newest file
+    handed_in: str = ""  # ISO 8601: a moment or only a day. Without a zone, it is the course's
+    marked_late: bool = False
+    doubt: str = ""  # why its time cannot be used
+    stamp: str = ""  # the text of its timestamp.txt
+    corrects: bool = False  # staff have changed that text, so earlier sightings no longer count
+
+    def __post_init__(self) -> None:
+        self.source = Source(self.source)
+
+
+@dataclass(kw_only=True)
+class Doubt(Fact):
+    """A file in `unmatched/` may be this student's."""
+
+    path: str
+    why: str
+
+
+@dataclass(kw_only=True)
+class Extension(Fact):
+    """Granted in Moodle."""
+
+    until: str
+
+
+@dataclass(kw_only=True)
+class StatedTime(Fact):
+    """The work that a `handed_in` time in the syllabus was given for."""
+
+    handed_in: str
+    submission: str
+
+
+@dataclass(kw_only=True)
+class AboutAnswer(Fact):
+    item: str
+    submission: str
+    answer: str
+
+
+@dataclass(kw_only=True)
+class Mark(AboutAnswer):
+    """All that people have said of one answer, as its last marker left it."""
+
+    score: float | None = None
+    out_of: float | None = None  # the item's points at the time, where they are known
+    extra: float | None = None
+    comments: dict[str, str] = field(default_factory=dict)  # by the cell that each stands under
+    marker: str = ""
+    reason: str = ""
+    code: str = ""  # of the sheet's row that it came from
+
+    def set_comment(self, cell: str, text: str) -> None:
+        self.comments.pop(cell, None)
+        if text:
+            self.comments[cell] = text
+
+    def scaled_to(self, points: float) -> float | None:
+        """The same share of today's points. A score out of 0 gives no share."""
+        if self.score is None or self.out_of is None:
+            return self.score
+        return points * self.score / self.out_of if self.out_of else None
+
+
+@dataclass(kw_only=True)
+class SheetRow(AboutAnswer):
+    """An answer that went out on a marking sheet, under a code that hides its student."""
+
+    code: str
+    out_of: float
+
+
+@dataclass(kw_only=True)
+class Override(Fact):
+    """A week's total, set by a person for the work that was there. No score takes it back."""
+
+    score: float | None
+    out_of: float
+    submission: str | None
+    answers: str  # a fingerprint of all its answers, if it had been graded
+    marker: str
+    reason: str
+
+
+@dataclass(kw_only=True)
+class GivenRounding(Fact):
+    """A total on a half cent, and the way that it was rounded in a format 1 gradebook."""
+
+    exact: float
+    total: float
+
+
+@dataclass(kw_only=True)
+class Outline(Fact):
+    """The week's items, as a bundle had them."""
+
+    items: list[Item]
+    bundle: str
+    sources: str  # a fingerprint of every file that the bundle was made from
+
+    def __post_init__(self) -> None:
+        self.items = [_item(item) for item in self.items]
+
+
+def _item(stored: Any) -> Item:
+    if isinstance(stored, Item):
+        return stored
+    rubric = [(share, text) for share, text in stored["rubric"]]
+    return Item(**{**stored, "kind": Kind(stored["kind"]), "rubric": rubric})
+
+
+@dataclass(kw_only=True)
+class AskedForOne(Fact):
+    """Students were told that these questions take one letter."""
+
+    questions: list[str]
+
+
+@dataclass(kw_only=True)
+class Scheduled(Fact):
+    """The week's deadline has been used or handed out, this many weeks after the term's start."""
+
+    position: int
+
+
+@dataclass(kw_only=True)
+class Closing(Fact):
+    """The instructor closed the week, or opened it again."""
+
+    is_closed: bool
+    by: str
+
+
+KINDS: dict[str, type[Fact]] = {
+    kind.__name__: kind
+    for kind in (
+        Arrival,
+        Doubt,
+        Extension,
+        StatedTime,
+        Mark,
+        SheetRow,
+        Override,
+        GivenRounding,
+        Outline,
+        AskedForOne,
+        Scheduled,
+        Closing,
+    )
+}
+SomeFact = TypeVar("SomeFact", bound=Fact)
+
+
+class Facts:
+    """One week's facts, oldest first."""
+
+    def __init__(self, facts: Iterable[Fact] = ()) -> None:
+        self._by_kind: dict[type, dict[str, list[Any]]] = defaultdict(dict)
+        for fact in facts:
+            self.add(fact)
+
+    def add(self, fact: Fact) -> None:
+        self._by_kind[type(fact)].setdefault(fact.student, []).append(fact)
+
+    def of(self, kind: type[SomeFact], student: str = "") -> list[SomeFact]:
+        return self._by_kind[kind].get(student, [])
+
+    def last(self, kind: type[SomeFact], student: str = "") -> SomeFact | None:
+        found = self.of(kind, student)
+        return found[-1] if found else None
+
+    def of_everyone(self, kind: type[SomeFact]) -> list[SomeFact]:
+        return [fact for facts in self._by_kind[kind].values() for fact in facts]
+
+    def sightings(self, student: str, submission: str | None) -> list[Arrival]:
+        """The arrivals of one submission that still count."""
+        found: list[Arrival] = []
+        for arrival in self.of(Arrival, student):
+            if arrival.submission == submission:
+                found = [arrival] if arrival.corrects else [*found, arrival]
+        return found

@@ -1,0 +1,37 @@
+"""The one gate for answers. Handouts, solutions, feedback and the site all ask it."""
+
+import math
+from datetime import UTC, datetime, timedelta
+
+from .terms import Terms
+
+FOR_EVER = datetime.max.replace(tzinfo=UTC)
+
+
+def open_until(terms: Terms) -> datetime:
+    """The last moment at which anyone's work on a week can still earn points."""
+    late = terms.late
+    limits = [] if late.cutoff_days is None else [late.cutoff_days]
+    if late.share_per_day:
+        days_to_lose_all = math.ceil(round(1 / late.share_per_day, 9))
+        limits.append(days_to_lose_all - 1)
+    end = FOR_EVER
+    if terms.last_deadline and limits:
+        end = terms.last_deadline + max(timedelta(min(limits)), timedelta(hours=late.grace_hours))
+    return min(end, terms.closed or FOR_EVER)
+
+
+def is_open(terms: Terms, now: datetime) -> bool:
+    return now.replace(microsecond=0) <= open_until(terms) and terms.closed is None
+
+
+def why_open(week: str, terms: Terms) -> str:
+    end, close = open_until(terms), f"`losslab close {week}`"
+    if end != FOR_EVER:
+        return f"{week} can earn points until {end:%Y-%m-%d %H:%M}"
+    if terms.last_deadline is None:
+        return f"{week} has no deadline, so it can earn points until you run {close}"
+    return (
+        f"{week} has no cut-off after its last deadline of {terms.last_deadline:%Y-%m-%d %H:%M}, "
+        f"so it can earn points until you run {close}"
+    )

@@ -1,0 +1,102 @@
+"""How late a submission is. Where the facts do not say, nobody guesses."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from ..course.syllabus import SYLLABUS_FILE
+from .facts import Arrival, Facts, Source, StatedTime
+from .terms import DAY, Terms
+
+
+@dataclass
+class Lateness:
+    handed_in: datetime | None = None
+    behind: timedelta = timedelta()
+    share_lost: float = 0.0
+    unknown: str = ""  # why it cannot be told, where it matters
+    is_assumed: bool = False  # on time only because it came with the class's first batch
+
+    @property
+    def days(self) -> int:
+        return math.ceil(self.behind / DAY)
+
+
+@dataclass
+class Timekeeper:
+    terms: Terms
+    facts: Facts
+    batches: list[datetime]  # each moment at which work for this week was first seen, in order
+
+    def lateness(self, student: str, submission: str) -> Lateness:
+        """The same work may have been sent more than once. Its first time stands."""
+        if stated := self._stated(student, submission):
+            return self._at(student, stated)
+        options = [self._of(arrival) for arrival in self.facts.sightings(student, submission)]
+        best = min(reversed(options), key=_preference, default=Lateness())
+        if best.unknown:
+            best.unknown += f"; {self._remedy(student)}"
+        return best
+
+    def _stated(self, student: str, submission: str) -> datetime | None:
+        """The syllabus's time for this student, unless it was given for other work."""
+        stated, given = self.terms.handed_in.get(student), self.facts.last(StatedTime, student)
+        return stated if given and given.submission == submission else None
+
+    def _remedy(self, student: str) -> str:
+        if not self.terms.parts:
+            return "put its time in a timestamp.txt in its folder in submitted/"
+        if student in self.terms.handed_in:
+            return f"its handed_in time in {SYLLABUS_FILE} was for earlier work, so change that"
+        return f'add handed_in = {{ "{student}" = DATE AND TIME }} to the week in {SYLLABUS_FILE}'
+
+    def _at(self, student: str, moment: datetime) -> Lateness:
+        terms = self.terms
+        return Lateness(moment, terms.behind(student, moment), terms.share_lost(student, moment))
+
+    def _of(self, arrival: Arrival) -> Lateness:
+        if not arrival.handed_in or arrival.doubt:
+            return self._untimed(arrival)
+        moment = self.terms.moment(arrival.handed_in)
+        found = self._at(arrival.student, moment)
+        if "T" not in arrival.handed_in:
+            morning = self._at(arrival.student, moment.replace(hour=0, minute=0, second=0))
+            if self.terms.lateness_costs and morning.days != found.days:
+                found.unknown = f"it is dated {arrival.handed_in}, and the hour matters"
+        return found
+
+    def _untimed(self, arrival: Arrival) -> Lateness:
+        terms, seen = self.terms, self.terms.moment(arrival.time)
+        if terms.closed and not self._came_in_time(seen, terms.closed):
+            return Lateness(unknown="it has no time, and turned up after the week was closed")
+        deadline = terms.deadline(arrival.student)
+        if not deadline or not terms.lateness_costs:
+            return Lateness()
+        if cause := _lack_of_time(arrival):
+            return Lateness(unknown=cause)
+        deadline += timedelta(hours=terms.late.grace_hours)
+        if arrival.source is Source.CANVAS or seen <= deadline:
+            return Lateness()
+        if self._came_in_time(seen, deadline):
+            return Lateness(is_assumed=True)
+        return Lateness(unknown="it has no time, and turned up after the rest of the class's work")
+
+    def _came_in_time(self, seen: datetime, limit: datetime) -> bool:
+        """The first batch that staff bring in after a limit is what they had at the limit."""
+        return seen <= next((batch for batch in self.batches if batch > limit), limit)
+
+
+def _lack_of_time(arrival: Arrival) -> str:
+    """What is wrong with a time that the source should have given."""
+    if arrival.doubt:
+        return arrival.doubt
+    if arrival.marked_late:
+        return "it is marked late, with no time"
+    if arrival.source is Source.MOODLE:
+        return "its time is not known without Moodle's worksheet as --roster"
+    return ""
+
+
+def _preference(option: Lateness) -> tuple[bool, bool, float, timedelta, bool]:
+    is_untimed = option.handed_in is None
+    return bool(option.unknown), option.is_assumed, option.share_lost, option.behind, is_untimed

@@ -1,0 +1,114 @@
+"""Append facts and results to the gradebook, and read them back."""
+
+import dataclasses
+import json
+from typing import Any
+
+from sqlalchemy import Connection, func, select
+
+from ..grade.result import ItemResult, Result, Status
+from . import tables
+from .facts import KINDS, Arrival, Fact, Facts, Scheduled
+from .tables import Students
+
+IN_COLUMNS = ("id", "student", "time")
+STATUSES = {status.value: status for status in Status}
+
+
+def add_fact(db: Connection, week: str, fact: Fact) -> None:
+    data = {key: value for key, value in dataclasses.asdict(fact).items() if key not in IN_COLUMNS}
+    row = {"week": week, "student": fact.student, "kind": type(fact).__name__, "time": fact.time}
+    added = db.execute(tables.fact.insert(), {**row, "data": json.dumps(data)})
+    assert added.inserted_primary_key
+    fact.id = added.inserted_primary_key[0]
+
+
+def read_facts(db: Connection, week: str, students: Students) -> Facts:
+    """These students' facts, and those about the week itself."""
+    table = tables.fact
+    chosen = tables.about(table, week, None if students is None else ["", *students])
+    query = select(*table.c["id", "student", "kind", "time", "data"]).where(*chosen)
+    return Facts(
+        KINDS[kind](id=number, student=student, time=time, **json.loads(data))
+        for number, student, kind, time, data in db.execute(query.order_by(table.c.id))
+    )
+
+
+def batch_times(db: Connection, week: str) -> list[str]:
+    query = select(tables.fact.c.time).filter_by(week=week, kind=Arrival.__name__)
+    return sorted(db.scalars(query.distinct()))
+
+
+def fixed_positions(db: Connection) -> dict[str, int]:
+    query = select(*tables.fact.c["week", "data"]).filter_by(kind=Scheduled.__name__)
+    return {week: json.loads(data)["position"] for week, data in db.execute(query)}
+
+
+def weeks_with_work(db: Connection) -> set[str]:
+    return set(db.scalars(select(tables.logged.c.week).distinct()))
+
+
+def add_result(db: Connection, week: str, student: str, result: Result) -> None:
+    verdicts, details = {}, {}
+    for key, item in result.items.items():
+        verdicts[key] = [item.status, item.share, item.answer]
+        details[key] = [item.message, item.mistake, item.criteria, item.text, item.attached]
+    data = {"format": tables.FORMAT, "items": details}
+    row = {
+        "week": week,
+        "student": student,
+        "submission": result.submission,
+        "fingerprint": result.bundle,
+        "grader": result.grader,
+        "verdicts": json.dumps(verdicts),
+        "data": json.dumps({**data, "notes": result.notes, "isolated": result.isolated}),
+    }
+    added = db.execute(tables.result.insert(), row)
+    assert added.inserted_primary_key
+    result.id = added.inserted_primary_key[0]
+
+
+def _last_results(db: Connection, week: str, students: Students, *columns: str) -> Any:
+    table = tables.result
+    last = select(func.max(table.c.id)).where(*tables.about(table, week, students))
+    chosen = table.c.id.in_(last.group_by(table.c.student))
+    return db.execute(select(*table.c["student", *columns]).where(chosen))
+
+
+def read_results(db: Connection, week: str, students: Students) -> dict[str, Result]:
+    """Each student's last result, without its hints and answers."""
+    results = {}
+    columns = ("id", "submission", "fingerprint", "grader", "verdicts")
+    for row in _last_results(db, week, students, *columns):
+        items = {
+            key: ItemResult(STATUSES[status], share, answer)
+            for key, (status, share, answer) in json.loads(row.verdicts).items()
+        }
+        results[row.student] = Result(items, row.submission, row.fingerprint, row.grader, id=row.id)
+    return results
+
+
+def fill_in_details(db: Connection, week: str, results: dict[str, Result]) -> None:
+    for student, text in _last_results(db, week, list(results), "data"):
+        result, data = results[student], json.loads(text)
+        result.notes, result.isolated = data["notes"], data["isolated"]
+        for key, details in data["items"].items():
+            item = result.items[key]
+            item.message, item.mistake, item.criteria, item.text, item.attached = details
+
+
+def earlier_answers(
+    db: Connection, week: str, students: list[str]
+) -> set[tuple[str, str, str, str]]:
+    """Every answer that these students' submissions have been found to hold."""
+    if not students:
+        return set()
+    table = tables.result
+    query = select(*table.c["student", "submission", "verdicts"]).distinct()
+    found = set()
+    for student, submission, verdicts in db.execute(
+        query.where(*tables.about(table, week, students))
+    ):
+        for key, (_, _, answer) in json.loads(verdicts).items():
+            found.add((student, submission, key, answer))
+    return found

@@ -1,0 +1,81 @@
+"""The terms on which one week is graded: its points, its deadlines and its late policy."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from ..course.syllabus import Late, Syllabus, end_of_day, on_clock
+from .facts import Closing, Extension, Facts
+
+DAY = timedelta(days=1)
+# From a student, a notebook, its score and the seconds by which it is late, the points lost.
+PenaltyRule = Callable[[str, str, float, float], float]
+
+
+@dataclass
+class Terms:
+    parts: Mapping[str, float] = field(default_factory=dict)
+    zone: ZoneInfo | None = None
+    due: datetime | None = None
+    extensions: dict[str, datetime] = field(default_factory=dict)
+    handed_in: dict[str, datetime] = field(default_factory=dict)
+    excused: list[str] = field(default_factory=list)
+    late: Late = field(default_factory=Late)
+    closed: datetime | None = None
+    # A plain nbgrader course has a late plugin, or penalties that are in its gradebook already.
+    plugin: PenaltyRule | None = None
+    stored_penalties: dict[tuple[str, str], float] | None = None
+
+    @classmethod
+    def of(cls, syllabus: Syllabus, week: str, facts: Facts) -> "Terms":
+        entry, zone = syllabus.entry(week), syllabus.time_zone
+        terms = cls(
+            entry.points, zone, syllabus.due(week), excused=entry.excused, late=syllabus.late
+        )
+        for granted in facts.of_everyone(Extension):
+            until = terms.moment(granted.until)
+            terms.extensions[granted.student] = max(
+                until, terms.extensions.get(granted.student, until)
+            )
+        for student, until in entry.extensions.items():  # the syllabus has the last word
+            terms.extensions[student] = on_clock(until, zone)
+        terms.handed_in = {name: on_clock(time, zone) for name, time in entry.handed_in.items()}
+        if (closing := facts.last(Closing)) and closing.is_closed:
+            terms.closed = terms.moment(closing.time)
+        return terms
+
+    def moment(self, recorded: str) -> datetime:
+        """A recorded time on the course's clock. A day counts as its end."""
+        if "T" not in recorded:
+            return on_clock(end_of_day(date.fromisoformat(recorded)), self.zone)
+        return on_clock(datetime.fromisoformat(recorded), self.zone)
+
+    def deadline(self, student: str) -> datetime | None:
+        return max(self.due, self.extensions.get(student, self.due)) if self.due else None
+
+    @property
+    def last_deadline(self) -> datetime | None:
+        return max([self.due, *self.extensions.values()]) if self.due else None
+
+    @property
+    def lateness_costs(self) -> bool:
+        return self.due is not None and (self.late.costs_points or self.plugin is not None)
+
+    def behind(self, student: str, handed_in: datetime) -> timedelta:
+        """How late this is, or zero within the grace.
+
+        It is counted on the course's wall clock, so a change of the clocks moves no deadline.
+        """
+        deadline = self.deadline(student)
+        if deadline is None:
+            return timedelta()
+        behind = handed_in.replace(tzinfo=None, microsecond=0) - deadline.replace(tzinfo=None)
+        return behind if behind > timedelta(hours=self.late.grace_hours) else timedelta()
+
+    def share_lost(self, student: str, handed_in: datetime) -> float:
+        days, cutoff = self.behind(student, handed_in) / DAY, self.late.cutoff_days
+        if (cutoff is not None and days > cutoff) or (self.closed and handed_in > self.closed):
+            return 1.0
+        return min(1.0, math.ceil(days) * self.late.share_per_day)

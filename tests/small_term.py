@@ -1,0 +1,238 @@
+"""A one-week course whose commands run in this process, so that a test can afford many.
+
+Its week is the scaffold: a pre-question (1 point), `value_range` (4), a written answer (5) and a
+post-question (1). Grading is the real thing, in the real sandbox, without the pool of workers.
+"""
+
+import contextlib
+import csv
+import functools
+import io
+import json
+import os
+import re
+import shutil
+import signal
+import sys
+import tempfile
+import traceback
+from concurrent.futures import Future
+from pathlib import Path
+from unittest import mock
+
+import sqlalchemy
+from classroom import Classroom, Notebook, zipped
+from nbgrader.api import Gradebook, MissingEntry
+
+from autograder import cli
+from autograder.grade import pool, submission
+from autograder.problem import Problem
+
+WEEK, CODE, ESSAY, PRE, POST = "week09", "value_range", "explain_range", "pre_spread", "post_spread"
+SYLLABUS, LESSON = "source/course.toml", f"source/{WEEK}/lesson.md"
+QUESTIONS, EXERCISES = f"source/{WEEK}/questions.toml", f"source/{WEEK}/exercises.py"
+RIGHT, WRONG = (
+    "def value_range(y):\n    return np.ptp(y)",
+    "def value_range(y):\n    return y.max()",
+)
+POLICY = 'time_zone = "UTC"\n[late]\nshare_per_day = 0.1\ncutoff_days = 5\n'
+ON_TIME, DAY_LATE, TOO_LATE = "2026-09-27 10:00", "2026-09-28 10:00", "2026-10-10 10:00"
+
+
+@functools.cache
+def _template():
+    holder = tempfile.TemporaryDirectory()
+    room = Classroom.small(Path(holder.name))
+    room.run("build")
+    (room.root / ".losslab-secret").write_text("a fixed secret")
+    return holder
+
+
+@contextlib.contextmanager
+def _pool_of_this_thread(bundle, isolation, size):
+    def submit(student, submitted):
+        future = Future()
+        # Graded code can read no copy of the course, so all of them can share one grader.
+        future.set_result(submission.grade_submission(bundle, submitted, student))
+        return future
+
+    yield pool.Pool(submit, 1)
+
+
+def work(code=RIGHT, essay="Two readings decide it.", post="17", pre='"b"'):
+    """A student's notebook. None leaves a slot untouched."""
+    notebook = Notebook(Path(_template().name, "notebooks", WEEK, f"{WEEK}.ipynb"))
+    answers = {
+        CODE: code,
+        ESSAY: essay,
+        POST: post and f"answer = {post}",
+        PRE: pre and f"answer = {pre}",
+    }
+    for name, source in answers.items():
+        if source:
+            notebook.write(name, source)
+    return notebook
+
+
+def worksheet(*rows, columns=("Email address",)):
+    """Each row is a participant's number, name and time, and then a cell for each column."""
+    text = io.StringIO()
+    ending = ["Grade", "Maximum grade", "Grade can be changed", "Last modified (submission)"]
+    lines = [["Identifier", "Full name", *columns, *ending]]
+    for number, name, time, *cells in rows:
+        lines.append([f"Participant {number}", name, *cells, "", "11.00", "Yes", time or "-"])
+    csv.writer(text).writerows(lines)
+    return text.getvalue()
+
+
+def moodle(name, number, notebook):
+    return {f"{name}_{number}_assignsubmission_file/{WEEK}.ipynb": notebook}
+
+
+class Term(Classroom):
+    @classmethod
+    def start(cls, root):
+        return cls(Path(shutil.copytree(_template().name, root)))
+
+    def with_dates(self, due="2026-09-27"):
+        self.edit(SYLLABUS, "[weeks]", f"{POLICY}[weeks]")
+        self.edit(SYLLABUS, "points =", f"due = {due}\npoints =")
+        return self
+
+    def set(self, name, value, week=WEEK):
+        """Give a week a setting in the syllabus, in place of any that it has."""
+        before, heading, after = (self.root / SYLLABUS).read_text().partition(f"[weeks.{week}]\n")
+        own, next_heading, rest = after.partition("[weeks.")
+        own = re.sub(rf"(?m)^{name} = .*\n", "", own)
+        (self.root / SYLLABUS).write_text(
+            f"{before}{heading}{name} = {value}\n{own}{next_heading}{rest}"
+        )
+
+    def weigh(self, tutorial=4, lab=5):
+        parts = f"pre-question = 1, tutorial = {tutorial}, lab = {lab}, post-question = 1"
+        self.set("points", f"{{ {parts} }}")
+
+    def run(self, *arguments):
+        with (
+            contextlib.chdir(self.root),
+            contextlib.redirect_stdout(io.StringIO()) as said,
+            mock.patch.object(pool, "local_pool", _pool_of_this_thread),
+        ):
+            cli.run([str(argument) for argument in arguments])
+        return said.getvalue()
+
+    def refuses(self, *arguments):
+        try:
+            said = self.run(*arguments)
+        except Problem as problem:
+            return str(problem)
+        raise AssertionError(f"It was not refused: {said}")
+
+    def killed(self, writes, *arguments):
+        """Run a command, and SIGKILL it at that many writes. Returns whether it got so far."""
+        if (child := os.fork()) == 0:
+            try:
+                self._inherited = vars(submission._thread).pop("grader", None)
+                tempfile.tempdir = tempfile.mkdtemp(dir=self.root.parent)
+                _die_before(writes, str(self.root))
+                with contextlib.suppress(Problem):
+                    self.run(*arguments)
+                submission.close_grader()
+            except BaseException:
+                traceback.print_exc()
+                os._exit(1)
+            os._exit(0)
+        ending = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        assert ending in (0, -signal.SIGKILL)
+        return ending != 0
+
+    def hand_in(self, student, work, week=WEEK, time=None):
+        files = work if isinstance(work, dict) else {f"{week}.ipynb": work}
+        stamp = {"timestamp.txt": time.encode()} if time else {}
+        return super().hand_in(student, files | stamp, week)
+
+    def collect(self, members, sheet=None, *options, week=WEEK):
+        (self.root / "in.zip").write_bytes(
+            members if isinstance(members, bytes) else zipped(members)
+        )
+        if sheet:
+            (self.root / "sheet.csv").write_text(sheet)
+            options += ("--roster", "sheet.csv")
+        return self.run("collect", week, "in.zip", *options)
+
+    def grade(self, week=WEEK, *options):
+        return super().grade(week, *options)
+
+    def mark(self, student, score, item=ESSAY, week=WEEK):
+        which = ["--item", item] if item else []
+        return self.run(
+            "mark", week, "--student", student, *which, "--score", score, "--reason", "seen"
+        )
+
+    def totals(self, week=WEEK):
+        """Each student's total, or their state if they have none."""
+        rows = self.export(week)
+        return {
+            s: float(row["total"]) if row["total"] else row["status"] for s, row in rows.items()
+        }
+
+    def feedback(self, student, week=WEEK):
+        self.run("feedback", week)
+        return (self.root / "feedback" / student / week / f"{week}.html").read_text()
+
+    def sheet(self, marker="kim", week=WEEK):
+        return self.rows(f"marking/{week}/{marker}.csv")
+
+    def save_sheet(self, rows, marker="kim", week=WEEK):
+        path = self.root / f"marking/{week}/{marker}.csv"
+        with path.open("w", newline="", encoding="utf-8") as file:
+            writer = csv.DictWriter(file, list(rows[0]))
+            writer.writeheader()
+            writer.writerows(rows)
+        return path
+
+    def gradebook(self):
+        return Gradebook(f"sqlite:///{self.root / 'gradebook.db'}", "losslab")
+
+    def open_page(self, student, name=ESSAY):
+        """What Formgrader's marking page has of one answer."""
+        shown = json.loads(
+            (self.root / "autograded" / student / WEEK / f"{WEEK}.ipynb").read_bytes()
+        )
+        cells = {c["metadata"].get("nbgrader", {}).get("grade_id"): c for c in shown["cells"]}
+        with self.gradebook() as book:
+            grade = book.find_grade(name if name == ESSAY else f"test_{name}", WEEK, WEEK, student)
+            comment = book.find_comment(name, WEEK, WEEK, student)
+            ids = {"grade": grade.id, "comment": comment.id}
+            return {**ids, "out_of": grade.max_score, "answer": cells[name]["source"]}
+
+    def type_in(self, page, score=None, comment=None):
+        """Save as Formgrader's handlers do. Returns False where they answer 404."""
+        with self.gradebook() as book:
+            try:
+                if score is not None:
+                    book.find_grade_by_id(page["grade"]).manual_score = score
+                if comment is not None:
+                    book.find_comment_by_id(page["comment"]).manual_comment = comment
+            except MissingEntry:
+                return False
+            book.db.commit()
+        return True
+
+
+def _die_before(writes, root):
+    left = [writes]
+
+    def count(*_):
+        left[0] -= 1
+        if left[0] == 0:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def watch(event, details):
+        if event in ("os.rename", "os.remove") and str(Path(details[0]).absolute()).startswith(
+            root
+        ):
+            count()
+
+    sys.addaudithook(watch)
+    sqlalchemy.event.listen(sqlalchemy.Engine, "commit", count)

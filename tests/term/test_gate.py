@@ -1,0 +1,192 @@
+"""No answer goes out while it can earn points."""
+
+import json
+import zipfile
+from datetime import UTC, date, datetime, timedelta
+
+import nbformat
+import pytest
+from classroom import Classroom, Notebook, needs_isolation, scores
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from lessons import ROOT, WEEKS, week
+from small_term import LESSON, ON_TIME, SYLLABUS, WEEK, Term, moodle, work, worksheet
+
+from autograder.build.cells import function_text
+from autograder.build.compose import compose
+from autograder.build.execute import execute
+from autograder.course.syllabus import Late
+from autograder.records.gate import is_open
+from autograder.records.terms import Terms
+
+TODAY = date.today()
+BODIES = {
+    name: function_text(exercise.reference)[1]
+    for each in WEEKS
+    for name, exercise in week(each).exercises.items()
+}
+WITH_GIVEN = [name for name in WEEKS if compose(week(name)).given]
+MOMENTS = st.datetimes(datetime(2026, 9, 1), datetime(2026, 10, 30), timezones=st.just(UTC))
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    st.builds(
+        Late,
+        grace_hours=st.sampled_from([0, 1, 30]),
+        share_per_day=st.sampled_from([0, 0.1, 0.3, 0.5, 1]),
+        cutoff_days=st.sampled_from([None, 0, 0.5, 5]),
+    ),
+    st.none() | MOMENTS,
+    st.dictionaries(st.just("ana"), MOMENTS),
+    MOMENTS,
+)
+def test_a_week_is_open_exactly_while_someones_work_would_earn_points(late, due, extensions, now):
+    terms = Terms({"lab": 1}, due=due, extensions=extensions, late=late)
+    can_earn = any(terms.share_lost(student, now) < 1 for student in ("ana", "bo"))
+    assert is_open(terms, now) == can_earn
+
+
+def course_on_the_first_day_of(name, root):
+    room = Term(Classroom.new(root).root)
+    start = TODAY - timedelta(weeks=WEEKS.index(name) - 1)
+    room.edit(SYLLABUS, "# start = 2027-09-06\n# time_zone", f"start = {start}\ntime_zone")
+    return room
+
+
+def released(room, name, *options):
+    room.run("release", name, "--zip", "out.zip", *options)
+    with zipfile.ZipFile(room.root / "out.zip") as archive:
+        return {path.partition("/")[2]: archive.read(path) for path in archive.namelist()}
+
+
+def answers_in(notebook):
+    code = "\n".join("".join(cell["source"]) for cell in json.loads(notebook)["cells"])
+    return {name for name, body in BODIES.items() if body in code}
+
+
+def test_a_handout_on_schedule_has_what_is_closed_and_not_what_is_open(tmp_path):
+    room = course_on_the_first_day_of("week04", tmp_path / "course")
+    assert answers_in(released(room, "week04")["week04.ipynb"]) == {"standardise"}
+    room.hand_in("ana", b"", "week01")
+    room.set("extensions", f"{{ ana = {TODAY} }}", "week01")
+    assert answers_in(released(room, "week04")["week04.ipynb"]) == set()
+    assert answers_in(released(room, "week08")["week08.ipynb"]) == {"gaussian_nll"}
+    room.run("release", "week04")
+    (in_exchange,) = room.root.glob("exchange/*/outbound/week04/week04.ipynb")
+    assert answers_in(in_exchange.read_bytes()) == set()
+
+
+def outputs_of(notebook):
+    """What the lesson's own cells show, apart from pictures."""
+    lesson = [c for c in notebook.cells if c.cell_type == "code" and "nbgrader" not in c.metadata]
+    return {cell.id: [out.get("text", "a display") for out in cell.outputs] for cell in lesson}
+
+
+@needs_isolation
+@pytest.mark.parametrize("name", WITH_GIVEN)
+def test_a_handout_that_asks_for_own_versions_runs_and_grades_as_any_other(tmp_path, name):
+    room = Classroom.new(tmp_path / "course")
+    beside = released(room, name)
+    (tmp_path / "handout.ipynb").write_bytes(handout := beside.pop(f"{name}.ipynb"))
+    assert answers_in(handout) == set()
+    nbformat.validate(json.loads(handout))
+    execute(week(name), nbformat.reads(handout.decode(), 4), beside, "the untouched handout")
+
+    master = ROOT / "solutions" / name / f"{name}.ipynb"
+    solved = Notebook(tmp_path / "handout.ipynb").answered_from(master)
+    room.hand_in("left_blank", solved, name)
+    own = [cell["id"] for cell in solved.cells if cell["id"].startswith("given_")]
+    for cell in own:
+        solved.write(cell, Notebook(master).cell(cell)["source"])
+    ran = execute(
+        week(name), nbformat.reads(bytes(solved).decode(), 4), beside, "the solved handout"
+    )
+    assert outputs_of(nbformat.read(master, 4)).items() <= outputs_of(ran).items()
+    for cell in own:
+        solved.write(cell, f"def {cell.removeprefix('given_')}(*args): return 0")
+    room.hand_in("wrong", solved, name)
+    room.hand_in("usual", Notebook.solved(name), name)
+    graded = room.grade(name)
+    assert scores(graded["left_blank"]) == scores(graded["wrong"]) == scores(graded["usual"])
+
+
+def test_solutions_keep_back_an_open_weeks_functions_too(tmp_path):
+    room = Term(Classroom.new(tmp_path / "course").root)
+    room.run("close", "week04")
+    found = answers_in(released(room, "week04", "--solutions")["week04-solutions.ipynb"])
+    assert found == set(week("week04").exercises)
+
+
+def test_an_open_weeks_answer_in_a_lessons_own_words_is_refused(tmp_path):
+    room = Term(Classroom.new(tmp_path / "course").root)
+    room.edit("source/week04/lesson.md", "## Lab\n", f"## Lab\n\n`{BODIES['mse'].strip()}`\n")
+    assert "holds the answer to mse" in room.refuses("release", "week04", "--zip", "out.zip")
+
+
+def solutions(term):
+    return "release", WEEK, "--solutions", "--zip", "out.zip"
+
+
+def test_solutions_wait_for_the_last_day_that_earns_anything(term):
+    term.with_dates(TODAY - timedelta(days=8)).edit(SYLLABUS, "cutoff_days = 5\n", "")
+    assert f"until {TODAY + timedelta(days=1)}" in term.refuses(*solutions(term))
+    term.set("due", TODAY - timedelta(days=11))
+    term.run(*solutions(term))
+    term.edit(SYLLABUS, "share_per_day = 0.1\n", "")
+    assert "losslab close" in term.refuses(*solutions(term))
+
+
+def test_an_extension_in_moodle_keeps_the_week_open(term):
+    rows = [(7, "Ana Ruiz", ON_TIME, ""), (8, "Bo Berg", "", "2999-01-01 10:00")]
+    term.with_dates().collect(moodle("Ana Ruiz", 7, work()), worksheet(*rows, columns=["Due date"]))
+    assert "2999" in term.refuses(*solutions(term)) and "2999" in term.refuses("close", WEEK)
+
+
+def test_a_week_without_dates_is_open_until_it_is_closed_and_then_earns_nothing(term):
+    assert "no deadline" in term.refuses(*solutions(term))
+    term.hand_in("ana", work(essay=None))
+    term.run("close", WEEK)
+    term.run(*solutions(term))
+    term.hand_in("bo", work(essay=None), time=f"{TODAY + timedelta(days=2)} 10:00")
+    term.grade()
+    assert term.totals() == {"ana": 6, "bo": 0}
+    term.run("close", WEEK, "--reopen")
+    assert term.totals() == {"ana": 6, "bo": 6} and "no deadline" in term.refuses(*solutions(term))
+
+
+def pages_on_the_question(term):
+    """Of two students who differ only in being right or wrong, less those differences."""
+    for student, answer in (("a", "17"), ("b", "20")):
+        term.hand_in(student, work(essay=None, post=answer), time=ON_TIME)
+    term.grade()
+    right, wrong = term.feedback("a"), term.feedback("b")
+    return right, wrong.replace("answer = 20", "answer = 17").replace("for b", "for a")
+
+
+def test_before_the_deadline_feedback_is_the_same_for_a_right_and_a_wrong_choice(term):
+    right, wrong = pages_on_the_question(term.with_dates("2999-01-01"))
+    assert right == wrong and "value_range: ✓ Correct" in right
+
+
+def test_an_exams_feedback_waits_even_without_a_date(term):
+    term.set("diagnoses", "false")
+    right, wrong = pages_on_the_question(term)
+    assert right == wrong
+
+
+def test_explanations_wait_for_everyone_and_then_come(term):
+    term.with_dates().set("extensions", "{ a = 2999-01-01 }")
+    _, wrong = pages_on_the_question(term)
+    assert "5 of 11 points" in wrong and "not a distance" not in wrong and "Not right" not in wrong
+    term.set("extensions", "{}")
+    assert "not a distance" in term.feedback("b")
+
+
+def test_an_exam_is_on_the_site_only_when_asked(term):
+    term.with_dates().set("diagnoses", "false")
+    term.set("release", "2026-09-01")
+    term.edit(LESSON, "Write the range", "In this exam, write the range")
+    assert "no week yet" in term.run("site", "site") and not list(term.root.glob(f"site/{WEEK}*"))
+    term.set("public", "true")
+    assert WEEK in term.run("site", "site")
