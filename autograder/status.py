@@ -36,6 +36,7 @@ def status(ledger: Ledger) -> Iterator[str]:
                 yield f"{name}, {standing.student}: {standing.why}."
         for file in files.listing(course.unmatched(name)):
             yield f"{name}: unmatched/{name}/{file} is nobody's."
+    yield from ledger.notes_on_dropped_weeks()
     yield f"Next: {next(_steps(course, weeks))}"
 
 

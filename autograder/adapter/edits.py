@@ -35,6 +35,15 @@ class Edit:
     extra: float | None = None
     comment: str = ""
 
+    def has_time(self, stamp: str) -> bool:
+        """Whether its submission's time is what nbgrader makes of this timestamp.txt."""
+        from nbgrader.utils import parse_utc  # slow to load
+
+        try:
+            return bool(stamp) and parse_utc(stamp) == self.timestamp
+        except (ValueError, OverflowError):
+            return False
+
     @property
     def about(self) -> About | None:
         given = self.shown

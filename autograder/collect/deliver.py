@@ -10,6 +10,7 @@ from ..course.submitted import EXCHANGE_FILES, fingerprint, take_in
 from ..ledger import folders
 from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
+from ..lms.downloads import moodle_origin
 from ..records.facts import Arrival, Doubt, Source
 from ..records.terms import Terms
 
@@ -56,7 +57,7 @@ def deliver(week: WeekLedger, arrival: Arrival, work: Files, collected: Collecte
     if current == arrival.submission:
         if not is_repeat:
             _refresh(week, arrival, work)
-    elif current is None or _is_newer(week, arrival, current):
+    elif current is None or (not is_repeat and _is_newer(week, arrival, current)):
         _put_in_place(week, student, work)
         week.submissions[student] = arrival.submission
         outcome = Delivery.RESUBMITTED if current else Delivery.NEW
@@ -94,6 +95,8 @@ def _is_newer(week: WeekLedger, arrival: Arrival, current: str) -> bool:
     was_seen = bool(week.facts.sightings(arrival.student, arrival.submission))
     if arrival.upload and (uploads := [seen.upload for seen in here if seen.upload]):
         return arrival.upload > max(uploads) or (arrival.upload == max(uploads) and not was_seen)
+    if not was_seen and arrival.source is Source.MOODLE and _has_changed_group(arrival, here):
+        return True
     new, old = _times(week.terms, [arrival]), _times(week.terms, here)
     if new and old:
         return new[0] > max(old) or (new[0] == max(old) and not was_seen)
@@ -101,6 +104,14 @@ def _is_newer(week: WeekLedger, arrival: Arrival, current: str) -> bool:
         return False
     dates = [seen.packed for seen in here if seen.packed]
     return not (arrival.packed and dates and arrival.packed < min(dates))
+
+
+def _has_changed_group(arrival: Arrival, here: list[Arrival]) -> bool:
+    """Another group's time says nothing of which work is this student's now."""
+    origins = [
+        moodle_origin(seen.path) for seen in (arrival, *here) if seen.sender == arrival.sender
+    ]
+    return len({origin.sender for origin in origins if origin}) > 1
 
 
 def _refresh(week: WeekLedger, arrival: Arrival, work: Files) -> None:

@@ -75,7 +75,9 @@ class Download:
         self.source = Source.FOLDER
 
     def collect(self, source: Source | None) -> Collected:
-        with self.ledger.week(self.week):  # so that nothing is replaced before it has been seen
+        with self.ledger.week(self.week) as week:  # so that nothing is replaced unseen
+            if week.submissions and not source:
+                self._refuse_another_assignment()
             self.source = source or self._known_source()
             whose, groups = self._sort_out(is_told=source is not None)
         senders = list(groups)
@@ -91,6 +93,18 @@ class Download:
             if not whose[sender].students:
                 self._set_aside(group, whose[sender])
         return self.collected
+
+    def _refuse_another_assignment(self) -> None:
+        roster, register = self.roster, self.ledger.register
+        if (
+            roster
+            and roster.worksheet
+            and register.is_another_assignments(self.week, roster.people)
+        ):
+            raise Problem(
+                f"{roster.sheet.name} is the worksheet of another assignment than {self.week}'s "
+                "work came from. Check the week. To collect it all the same, add --from moodle."
+            )
 
     def _known_source(self) -> Source:
         """From the sheet, or from the sheet that this week's work has come with before."""

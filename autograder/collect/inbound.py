@@ -46,10 +46,16 @@ class Inbound:
         for path in sorted(self.folder.iterdir()):
             match = pattern.fullmatch(path.name)
             if match and self.student in ("*", match[1]) and match[1] not in excluded:
-                arrival = Arrival(student=match[1], submission="", path=path.name)
+                student = self._student(match[1])
+                arrival = Arrival(student=student, submission="", path=path.name, sender=match[1])
                 arrival.source = Source.EXCHANGE
-                found[match[1]].append(folders.with_stamp(arrival, match[2]))
+                found[student].append(folders.with_stamp(arrival, match[2]))
         return found
+
+    def _student(self, login: str) -> str:
+        register = self.ledger.register
+        linked = [] if login in register.students else register.sharing_an_id(Person(login))
+        return linked[0] if linked else login
 
     def _deliver(self, week: WeekLedger, arrivals: list[Arrival]) -> list[Unmatched]:
         student, doubtful = arrivals[0].student, []
@@ -57,8 +63,8 @@ class Inbound:
         known = {seen.path for seen in week.facts.of(Arrival, student)}
         if student in week.submissions:
             self.collected.add(student, Delivery.UNCHANGED)
-        else:
-            known = set()
+        elif known:  # its folder was removed, and the newest goes back in place
+            known, arrivals = set(), arrivals[::-1]
         for arrival in self._wanted(week, arrivals):
             if arrival.path in known:
                 continue
@@ -86,7 +92,7 @@ class Inbound:
             return {"not-copied.txt": f"See {path}".encode(errors="replace")}, str(unreadable)
         if files.is_clutter(arrival.student) or not arrival.handed_in:
             return work, "its name does not say whose it is and when it was sent"
-        if self.check_owner and (owner := _other_owner(path)) not in (None, arrival.student):
+        if self.check_owner and (owner := _other_owner(path)) not in (None, arrival.sender):
             return work, f"it was put in the exchange by {owner}, so it is held"
         return work, ""
 

@@ -1,13 +1,14 @@
 """Whose is each sender's work? Where that is not certain, it is nobody's."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..ledger.ledger import Ledger
 from ..ledger.register import Register
 from ..lms.moodle import Worksheet
 from ..lms.person import Person, named
 from ..lms.roster import Roster
-from ..records.facts import Extension
+from ..problem import Problem
+from ..records.facts import Extensions
 
 HOW_TO_LINK = "`losslab enrol` with a list that has each one's id and email would tell"
 
@@ -54,23 +55,36 @@ def enrol(ledger: Ledger, roster: Roster, week: str = "") -> Enrolled:
 
 def link(ledger: Ledger, roster: Roster) -> Enrolled:
     """Enrol a list that staff vouch for: all the ids on one row are one student's from now on."""
+    register = ledger.register
     with ledger.transaction():
+        for week in ledger.weeks_with_work():
+            ledger.catch_up(week)
         for person in roster.people:
-            if len(students := ledger.register.sharing_an_id(person)) > 1:
-                ledger.register.enrol(person, students[0])
+            students = register.sharing_an_id(person)
+            with_work = [student for student in students if student in register.with_folders]
+            if len(with_work) > 1:
+                raise Problem(
+                    f"{roster.sheet.name} makes {' and '.join(with_work)} one student, and both "
+                    "have work. Move one's folders in submitted/ to the other, and enrol again."
+                )
+            for student in students:
+                if student != (kept := (with_work or students)[0]):
+                    register.merge(student, into=kept)
         return enrol(ledger, roster)
 
 
 def note_extensions(
     ledger: Ledger, name: str, worksheet: Worksheet, students: dict[Person, str]
 ) -> None:
-    deadlines = {student: worksheet.own_deadline(person) for person, student in students.items()}
-    extended = [student for student, until in deadlines.items() if until]
-    if extended and ledger.course.has_syllabus:
-        with ledger.week(name, extended) as week:
-            for student in extended:
-                if deadlines[student] not in [e.until for e in week.facts.of(Extension, student)]:
-                    week.add(Extension(student=student, until=deadlines[student]))
+    """A sheet that has been seen before says nothing new, even if another has come between."""
+    sheet = Extensions(
+        until={student: worksheet.own_deadline(person) for person, student in students.items()},
+        as_of=max(map(worksheet.handed_in, students), default=""),
+        participants=sorted(person.participant for person in students),
+    )
+    with ledger.week(name, students=[]) as week:
+        if sheet not in [replace(seen, id=0, time="") for seen in week.facts.worksheets()]:
+            week.add(sheet)
 
 
 def rows_for(sender: Person, roster: Roster, by_number: dict[str, Person]) -> list[Person]:

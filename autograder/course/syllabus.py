@@ -96,12 +96,12 @@ class Syllabus(Table):
         return copy
 
     def positions(self) -> dict[str, int]:
-        """How many weeks after `start` each opens: one more than the last one with points."""
+        """How many weeks after `start` each opens: one more than the latest before it with points."""
         found, position, fixed = {}, 0, self._fixed
         for name, entry in self.weeks.items():
-            found[name] = position = fixed.get(name, position)
+            found[name] = fixed.get(name, position)
             if entry.total:
-                position += 1
+                position = max(position, found[name] + 1)
         return found
 
     def release(self, week: str) -> date | None:

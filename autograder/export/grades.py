@@ -22,8 +22,11 @@ def export(
 ) -> list[str]:
     """Returns notes: each total that was left blank, and why."""
     _check_request(week, to, roster, output)
-    if roster and roster.worksheet and week:  # it may be newer than the one that was collected
-        note_extensions(ledger, week, roster.worksheet, students_in(ledger, roster, week))
+    if roster and roster.worksheet and week:
+        students, register = students_in(ledger, roster, week), ledger.register
+        # If it is this week's, it may be newer than the one that was collected.
+        if any(register.participant(week, person.participant) for person in students):
+            note_extensions(ledger, week, roster.worksheet, students)
     if roster and to == "csv":
         _list_newcomers(ledger, roster, week or "")
     weeks = _weeks(ledger, week)
@@ -41,6 +44,7 @@ def export(
     for each in weeks:
         if missing := [s.student for s in each.standings.values() if s.state is State.MISSING]:
             notes.append(f"No {each.name} came from: {', '.join(missing)}.")
+    notes += [] if week else ledger.notes_on_dropped_weeks()
     files.write(output, data)
     return notes
 

@@ -23,13 +23,11 @@ class Column:
 def students_in(ledger: Ledger, roster: Roster, week: str) -> dict[Person, str]:
     """The student on each of a sheet's rows, where that is beyond doubt."""
     register = ledger.register
-    if roster.worksheet and register.has_participants(week):
-        numbers = [register.participant(week, person.participant) for person in roster.people]
-        if not any(numbers):
-            raise Problem(
-                f"{roster.sheet.name} is the worksheet of another assignment: "
-                f"none of its participants sent {week}."
-            )
+    if roster.worksheet and register.is_another_assignments(week, roster.people):
+        raise Problem(
+            f"{roster.sheet.name} is the worksheet of another assignment: "
+            f"none of its participants sent {week}."
+        )
     return register.identify(roster.people, week).known
 
 
@@ -49,7 +47,9 @@ def fill_sheet(roster: Roster, weeks: list[WeekLedger], is_term: bool) -> list[s
             there = person.row[column.position].strip()
             # A grade beside missing work was typed in by someone who knew more than we do.
             total = standing.total_in_term if is_term and not there else standing.total
-            if total is not None:
+            if total is not None and there.upper() == "EX":
+                notes.append(f"{student}: {week.name} keeps the EX that the sheet had.")
+            elif total is not None:
                 share = total / week.record.out_of
                 notes += _fill(roster, person, column, share, student)
             else:

@@ -81,6 +81,10 @@ def _write_page(week: WeekLedger, standing: Standing, html: str, secrets: Counte
         files.write(folder / f"{name}.html", html)
     sent = week.course.path("submitted", week.name, standing.student)
     if all((sent / file).is_file() for file in EXCHANGE_FILES):
-        is_senders = standing.arrival and standing.arrival.path.startswith(f"{standing.student}+")
+        is_senders = (
+            standing.arrival
+            and standing.arrival.source is Source.EXCHANGE
+            and standing.arrival.sender
+        )
         if is_senders or secrets[(sent / SECRET_FILE).read_bytes()] == 1:
             files.fill(folder, {file: (sent / file).read_bytes() for file in EXCHANGE_FILES})

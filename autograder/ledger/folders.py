@@ -73,6 +73,8 @@ def look(db: Connection, course: Course, week: str, students: Students) -> dict[
         if incoming(course, week, student).is_dir():  # a collection was killed between two moves
             incoming(course, week, student).rename(course.path("submitted", week, student))
             present.add(student)
+        else:
+            db.execute(tables.folder.delete().filter_by(week=week, student=student))
     found, changed = {}, []
     for student in sorted(present):
         path, row = course.path("submitted", week, student), last.get(student)
@@ -145,7 +147,7 @@ def account_for(path: Path, student: str, folder: Folder, facts: Facts) -> list[
     from_unmatched = facts.sightings("", folder.submission)
     mended = facts.sightings(student, folder.before.submission) if folder.before else own
     from_a_partner = [replace(seen, path="", sender="") for seen in in_receipt if seen not in own]
-    origins = redated or from_unmatched or mended or from_a_partner or [Arrival(submission="")]
+    origins = redated or from_unmatched or from_a_partner or mended or [Arrival(submission="")]
     if all(seen.stamp != folder.stamp for seen in origins):
         origins = [replace(with_stamp(origins[-1], folder.stamp), corrects=True, time="")]
     return [replace(seen, student=student, submission=folder.submission) for seen in origins]

@@ -18,7 +18,9 @@ from ..course.outline import Item, Kind
 from ..course.submitted import Unreadable, take_in
 from ..grade.answers import prose_fingerprint
 from ..grade.bundle import Bundle
-from ..grade.find import find
+from ..grade.find import Work, find
+from ..grade.notebook import Cell
+from ..grade.rebuild import rebuild
 from ..grade.result import Held, ItemResult, Result, Status
 from ..problem import Problem
 from ..records import tables
@@ -143,6 +145,19 @@ class WeekMigration:
             return {}
         return {a.item.key: (a.text, a.fingerprint) for work in works for a in work.answers}
 
+    def _answers_as_stored(self, stored: Stored) -> dict[str, tuple[str, str]]:
+        """Without the files, the answers' own text has to do."""
+        texts = {f"{item['notebook']}/{item['cell']}": item["answer"] for item in stored["items"]}
+        found = {}
+        for master in self.bundle.masters if self.bundle and any(texts.values()) else ():
+            cells = []
+            for cell in master.cells:
+                text = texts.get(cell.answers.key) if cell.answers else None
+                cells.append(Cell(cell.kind, text or cell.released, cell.name, cell.id))
+            for answer in Work(master, rebuild(master, cells)).answers:
+                found[answer.item.key] = answer.text, answer.fingerprint
+        return found
+
     def _add_result(self, student: str, stored: Stored) -> None:
         submission, path = self.work[student].get(
             stored["submission"], (stored["submission"], None)
@@ -150,7 +165,7 @@ class WeekMigration:
         is_current = self.bundle and stored["assignment"] == self.fingerprint
         bundle = self.bundle.fingerprint if self.bundle and is_current else STALE
         result = Result({}, submission, bundle, STALE, stored["isolated"], stored["notes"])
-        answers = self._answers_in(path)
+        answers = self._answers_in(path) if path else self._answers_as_stored(stored)
         for item in stored["items"]:
             key, status = f"{item['notebook']}/{item['cell']}", Status(item["status"])
             share = float(status is Status.CORRECT)

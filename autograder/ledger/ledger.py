@@ -95,6 +95,16 @@ class Ledger:
         weeks = list(course.syllabus.weeks) if course.has_syllabus else course.weeks
         return [name for name in weeks if name in logged or course.students(name)]
 
+    def notes_on_dropped_weeks(self) -> list[str]:
+        """A week that was renamed would otherwise leave the term's totals without a word."""
+        with self.transaction():
+            dropped = sorted(store.weeks_with_work(self.db) - set(self.course.weeks))
+        return [
+            f"{name} has work, and does not count: the course has no such week with points."
+            for name in dropped
+            if self.course.students(name)
+        ]
+
     def terms(self, week: str) -> Terms:
         """With everyone's extensions. It does not look at their work."""
         with self.transaction():

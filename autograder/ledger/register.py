@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, select
 
-from ..adapter.students import read_students, write_student
+from ..adapter.students import read_students, remove_student, write_student
 from ..lms.person import Person, without_accents
 from ..records import tables
 
@@ -47,7 +47,7 @@ class Register:
     """The gradebook's students, with everyone who has a folder in `submitted/`."""
 
     def __init__(self, db: Connection, with_folders: set[str]) -> None:
-        self.db = db
+        self.db, self.with_folders = db, with_folders
         self.students = {student: Person() for student in with_folders}
         for row in read_students(db):
             self.students[row.id] = Person(
@@ -109,8 +109,13 @@ class Register:
         """The student whom Moodle gave this number for this week."""
         return self.stored.get(_participant(week, number))
 
-    def has_participants(self, week: str) -> bool:
-        return any(kind == _participant(week, "")[0] for kind, _ in self.stored)
+    def is_another_assignments(self, week: str, people: list[Person]) -> bool:
+        """Whether this week has its students under other participants' numbers than these."""
+        if any(self.participant(week, person.participant) for person in people):
+            return False
+        kind = _participant(week, "")[0]
+        students = [student for person in people for student in self.sharing_an_id(person)]
+        return any(has == kind for student in students for has, _ in self.handles[student])
 
     def sharing_an_id(self, person: Person) -> list[str]:
         self._index()
@@ -194,6 +199,10 @@ class Register:
         handles = _handles(person)
         if person.participant and week:
             handles.append(_participant(week, person.participant))
+        self._store(student, handles, known)
+        return student
+
+    def _store(self, student: str, handles: list[Handle], known: Person) -> None:
         self._learn(student, handles, known)
         for kind, value in handles:
             if self.stored.get((kind, value)) != student:
@@ -202,7 +211,17 @@ class Register:
                 self.db.execute(
                     tables.handle.insert().values(kind=kind, value=value, student=student)
                 )
-        return student
+
+    def merge(self, student: str, into: str) -> None:
+        """A student who has no work turns out to be another."""
+        self._index()
+        self._store(into, sorted(self.handles.pop(student, set())), Person())
+        self.by_id.pop(student.casefold())
+        remove_student(self.db, student)
+        del self.students[student]
+        for index in (self.by_name, self.by_mailbox):
+            for students in index.values():
+                students.discard(student)
 
     def list_for_now(self, person: Person) -> None:
         """Have someone on this command's lists, without storing them."""

@@ -15,6 +15,7 @@ from ..adapter.plain_terms import plain_terms
 from ..course.outline import Item
 from ..grade.bundle import Bundle
 from ..grade.result import Result
+from ..lms.times import read_timestamp_as_nbgrader
 from ..records import log, store, tables
 from ..records.facts import AboutAnswer, AskedForOne, Fact, Mark, Outline, StatedTime
 from ..records.log import Change
@@ -66,7 +67,10 @@ class WeekLedger:
     def terms(self) -> Terms:
         if self.course.has_syllabus:
             return Terms.of(self.course.syllabus, self.name, self.facts)
-        return plain_terms(self.db, self.course.config, self.name)
+        terms = plain_terms(self.db, self.course.config, self.name)
+        terms.read_stamp = read_timestamp_as_nbgrader
+        terms.take_extensions(self.facts)
+        return terms
 
     @functools.cached_property
     def record(self) -> WeekRecord:
@@ -93,7 +97,7 @@ class WeekLedger:
     def standings(self) -> dict[str, Standing]:
         everyone = self.students
         if everyone is None:
-            everyone = list({*self.ledger.register.students, *self.submissions, *self.results})
+            everyone = list({*self.ledger.register.students, *self.submissions})
         return {student: standing(self.record, student) for student in sorted(everyone)}
 
     def standing_of(self, student: str) -> Standing:
@@ -203,21 +207,32 @@ class WeekLedger:
         for edit in edits.read_edits(self.db, cells, self.students):
             if edit.is_comment and not edit.shown and edit.cell not in items:
                 continue
-            about = edit.about or self._about_stock_row(edit, items, cells.points)
+            about = self._subject_of(edit, items, cells.points)
             self.add(self.mark_from(edit, about))
             edits.acknowledge(self.db, self.name, edit, about)
 
-    def _about_stock_row(
+    def _subject_of(
         self, edit: Edit, items: dict[str, str], points: dict[str, float]
     ) -> edits.About:
-        """A mark from before losslab graded is on the work that is there, if its time agrees."""
-        work = self.submissions.get(edit.student, "")
-        stamped = [seen for seen in self.facts.sightings(edit.student, work) if seen.stamp]
-        times = [self.terms.moment(seen.handed_in) for seen in stamped if seen.handed_in]
-        if edit.timestamp and times and edit.timestamp not in map(structure.in_utc, times):
+        """In a plain course, nbgrader's own autograder may have made the row, or filled it anew.
+
+        It is then about the work whose timestamp the gradebook has.
+        """
+        work, shown = self.submissions.get(edit.student, ""), edit.about
+        if shown and (self.course.has_syllabus or not self._is_dated_as(edit, work)):
+            return shown
+        if shown and (shown.submission == work or self._is_dated_as(edit, shown.submission)):
+            return shown
+        has_stamp = any(seen.stamp for seen in self.facts.sightings(edit.student, work))
+        if edit.timestamp and has_stamp and not self._is_dated_as(edit, work):
             work = f"handed in at {edit.timestamp}"
         item = items.get(edit.cell, edit.cell)
         return edits.About(item, work, "", points.get(item, 0))
+
+    def _is_dated_as(self, edit: Edit, submission: str) -> bool:
+        return any(
+            edit.has_time(seen.stamp) for seen in self.facts.sightings(edit.student, submission)
+        )
 
     def mark_from(self, edit: Edit, about: edits.About) -> Mark:
         mark = self.next_mark(edit.student, about.item, about.submission, about.answer)
@@ -265,6 +280,9 @@ class WeekLedger:
         if self.course.has_syllabus:
             structure.write_deadline(self.db, cells, self.record.terms.due)
         absent = self.results.keys() - view.students_shown(self.db, cells)
-        chosen = [self.standings[name] for name in sorted((changed | absent) & self.results.keys())]
+        chosen = [
+            self.standings[name]
+            for name in sorted((changed | absent) & self.results.keys() & self.standings.keys())
+        ]
         for start in range(0, len(chosen), SHOWN_AT_ONCE):
             view.show(self.db, cells, self.record, chosen[start : start + SHOWN_AT_ONCE])

@@ -21,6 +21,11 @@ def _participant(sheet: Sheet, row: list[str]) -> str:
     return found[1] if found else ""
 
 
+def _as_folder(name: str) -> str:
+    """Without what Moodle drops from a folder's name, and what reading it as a name would move."""
+    return " ".join(sorted(re.sub(r"[_,]", " ", re.sub(r"[&<>\"`|':\\/]", "", name)).split()))
+
+
 def maximum_column(sheet: Sheet) -> int | None:
     """ "Maximum grade", by its title or else by what it holds. Only a worksheet has one."""
     if (titled := sheet.column("maximum grade")) is not None:
@@ -84,7 +89,7 @@ class Worksheet:
         if not label(group) or label(group) in person.spellings:
             return False
         cells = [self.sheet.cell(person.row, "group")] if self.is_in_english else person.row[2:]
-        return any(label(cell) == label(group) for cell in cells)
+        return any(_as_folder(cell) == _as_folder(group) for cell in cells)
 
     def _time(self, text: str) -> str:
         if not re.search(r"\d", text):

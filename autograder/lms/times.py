@@ -49,3 +49,8 @@ def read_timestamp(text: str) -> str:
     if not TIME_OF_DAY.search(text):
         return moment.date().isoformat()
     return (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)).isoformat()
+
+
+def read_timestamp_as_nbgrader(text: str) -> str:
+    """nbgrader drops a zone's name, here and in a due date, so a plain course has both as written."""
+    return read_timestamp(re.sub(r" (?!AM|PM)[A-Z]{2,5}$", "", text.strip()))

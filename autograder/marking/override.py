@@ -6,7 +6,7 @@ from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
 from ..problem import Problem
 from ..records.facts import Override
-from ..records.totals import Score, Standing, State, answers_fingerprint
+from ..records.totals import Score, Standing, State, answers_in
 from ..rounding import rounded
 
 
@@ -49,7 +49,7 @@ def _set_total(week: WeekLedger, standing: Standing, ruling: Ruling) -> None:
         score=None if ruling.score is None else rounded(ruling.score),
         out_of=out_of,
         submission=standing.submission,
-        answers=answers_fingerprint(result) if result and is_graded else "",
+        answers=answers_in(result) if result and is_graded else {},
         marker=week.ledger.who,
         reason=ruling.reason,
     )

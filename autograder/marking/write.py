@@ -14,7 +14,7 @@ from ..ledger.week import WeekLedger
 from ..lms.person import words_of
 from ..lms.sheet import own_sheet
 from ..problem import Problem
-from ..records.facts import Outline, SheetRow
+from ..records.facts import Mark, Outline, SheetRow
 from ..records.totals import Score, Standing, State
 from .read import Codes, entries_in
 
@@ -99,15 +99,17 @@ def _code(week: WeekLedger, secret: str, standing: Standing, score: Score) -> st
     """It hides the student. What it stands for is recorded, so it can always be read back."""
     assert standing.submission
     about = (score.item.key, score.result.answer, score.points)
+    # If a row's mark has been cleared, the same score on that row again would look like no news.
+    used = sorted({mark.code for mark in week.facts.of(Mark, standing.student) if mark.code})
     for row in week.facts.of(SheetRow, standing.student):
-        if (row.item, row.answer, row.out_of) == about:
+        if (row.item, row.answer, row.out_of) == about and row.code not in used:
             return row.code
     row = SheetRow(
         student=standing.student,
         item=score.item.key,
         submission=standing.submission,
         answer=score.result.answer,
-        code="m-" + files.digest(secret, week.name, standing.student, about)[:10],
+        code="m-" + files.digest(secret, week.name, standing.student, about, used)[:10],
         out_of=score.points,
     )
     return week.add(row).code

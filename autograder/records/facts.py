@@ -52,10 +52,12 @@ class Doubt(Fact):
 
 
 @dataclass(kw_only=True)
-class Extension(Fact):
-    """Granted in Moodle."""
+class Extensions(Fact):
+    """What one of Moodle's worksheets said of each student's own deadline."""
 
-    until: str
+    until: dict[str, str]  # empty for a student who has none
+    as_of: str  # the last submission that the worksheet knows of, by which sheets are ordered
+    participants: list[str]  # these differ between assignments
 
 
 @dataclass(kw_only=True)
@@ -112,7 +114,7 @@ class Override(Fact):
     score: float | None
     out_of: float
     submission: str | None
-    answers: str  # a fingerprint of all its answers, if it had been graded
+    answers: dict[str, str]  # its answers' fingerprints by item, if it had been graded
     marker: str
     reason: str
 
@@ -171,7 +173,7 @@ KINDS: dict[str, type[Fact]] = {
     for kind in (
         Arrival,
         Doubt,
-        Extension,
+        Extensions,
         StatedTime,
         Mark,
         SheetRow,
@@ -206,6 +208,13 @@ class Facts:
 
     def of_everyone(self, kind: type[SomeFact]) -> list[SomeFact]:
         return [fact for facts in self._by_kind[kind].values() for fact in facts]
+
+    def worksheets(self) -> list[Extensions]:
+        """Oldest first, of the assignment that the last one was for."""
+        recorded = self.of(Extensions)
+        last = set(recorded[-1].participants) if recorded else set()
+        same = [sheet for sheet in recorded if last.intersection(sheet.participants)]
+        return sorted(same, key=lambda sheet: sheet.as_of)
 
     def sightings(self, student: str, submission: str | None) -> list[Arrival]:
         """The arrivals of one submission that still count."""

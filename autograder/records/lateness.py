@@ -57,7 +57,7 @@ class Timekeeper:
     def _of(self, arrival: Arrival) -> Lateness:
         if not arrival.handed_in or arrival.doubt:
             return self._untimed(arrival)
-        moment = self.terms.moment(arrival.handed_in)
+        moment = self.terms.time_of(arrival)
         found = self._at(arrival.student, moment)
         if "T" not in arrival.handed_in:
             morning = self._at(arrival.student, moment.replace(hour=0, minute=0, second=0))

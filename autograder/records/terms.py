@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from ..course.syllabus import Late, Syllabus, end_of_day, on_clock
-from .facts import Closing, Extension, Facts
+from .facts import Arrival, Closing, Facts
 
 DAY = timedelta(days=1)
 # From a student, a notebook, its score and the seconds by which it is late, the points lost.
@@ -27,6 +27,7 @@ class Terms:
     # A plain nbgrader course has a late plugin, or penalties that are in its gradebook already.
     plugin: PenaltyRule | None = None
     stored_penalties: dict[tuple[str, str], float] | None = None
+    read_stamp: Callable[[str], str] | None = None  # and its own reading of timestamp.txt
 
     @classmethod
     def of(cls, syllabus: Syllabus, week: str, facts: Facts) -> "Terms":
@@ -34,17 +35,26 @@ class Terms:
         terms = cls(
             entry.points, zone, syllabus.due(week), excused=entry.excused, late=syllabus.late
         )
-        for granted in facts.of_everyone(Extension):
-            until = terms.moment(granted.until)
-            terms.extensions[granted.student] = max(
-                until, terms.extensions.get(granted.student, until)
-            )
+        terms.take_extensions(facts)
         for student, until in entry.extensions.items():  # the syllabus has the last word
             terms.extensions[student] = on_clock(until, zone)
         terms.handed_in = {name: on_clock(time, zone) for name, time in entry.handed_in.items()}
         if (closing := facts.last(Closing)) and closing.is_closed:
-            terms.closed = terms.moment(closing.time)
+            closed = terms.moment(closing.time)
+            # A deadline that has been given since opens the week again.
+            terms.closed = closed if (terms.last_deadline or closed) <= closed else None
         return terms
+
+    def take_extensions(self, facts: Facts) -> None:
+        granted: dict[str, str] = {}
+        for worksheet in facts.worksheets():
+            granted |= worksheet.until
+        self.extensions |= {name: self.moment(until) for name, until in granted.items() if until}
+
+    def time_of(self, arrival: Arrival) -> datetime:
+        if self.read_stamp and arrival.stamp:
+            return self.moment(self.read_stamp(arrival.stamp))
+        return self.moment(arrival.handed_in)
 
     def moment(self, recorded: str) -> datetime:
         """A recorded time on the course's clock. A day counts as its end."""

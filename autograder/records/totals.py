@@ -7,7 +7,6 @@ from datetime import datetime
 from enum import StrEnum
 
 from ..course.outline import Item, current_points
-from ..files import digest
 from ..grade.result import NEEDS_A_PERSON, ItemResult, Result, Status
 from ..rounding import rounded, rounded_to_sum
 from .facts import AboutAnswer, Arrival, Doubt, Facts, GivenRounding, Mark, Override
@@ -142,8 +141,8 @@ class Standing:
         return dict(zip(given, rounded_to_sum(list(given.values()), self.earned), strict=True))
 
 
-def answers_fingerprint(result: Result) -> str:
-    return digest({key: item.answer for key, item in result.items.items()})
+def answers_in(result: Result) -> dict[str, str]:
+    return {key: item.answer for key, item in result.items.items()}
 
 
 def standing(week: WeekRecord, student: str) -> Standing:
@@ -185,11 +184,13 @@ def _scores(week: WeekRecord, student: str, result: Result) -> list[Score]:
 def _override(week: WeekRecord, found: Standing) -> Override | None:
     """The last one that was given for this work, or for work with the same answers."""
     overrides = week.facts.of(Override, found.student)
-    answers = None
+    answers = {}
     if overrides and found.result and found.result.submission == found.submission:
-        answers = answers_fingerprint(found.result)
+        answers = answers_in(found.result)
     for override in reversed(overrides):
-        if override.submission == found.submission or override.answers == answers:
+        in_both = answers.keys() & override.answers.keys()  # items may have come or gone since
+        is_same = in_both and all(answers[key] == override.answers[key] for key in in_both)
+        if override.submission == found.submission or is_same:
             return None if override.score is None else override
     return None
 

@@ -197,7 +197,9 @@ def test_the_cells_that_losslab_stores_are_those_that_nbgrader_would(template, p
 def test_marks_from_before_losslab_graded_are_kept_for_the_work_that_they_judged(plain):
     work = {f"{name}.ipynb": released(plain, name) for name in ("first", "second")}
     for student in ("ana", "bo"):
-        plain.hand_in(student, {**work, "timestamp.txt": b"2026-01-01 00:00:00 UTC"}, "ps1")
+        plain.hand_in(student, {**work, "timestamp.txt": b"2026-01-01 00:00:00 EDT"}, "ps1")
+    plain.edit("nbgrader_config.py", "\n", "\nc.LateSubmissionPlugin.penalty_method = 'zero'\n")
+    plain.nbgrader("db", "assignment", "add", "ps1", "--duedate", "2026-01-01 02:00:00 EDT")
     plain.nbgrader("autograde", "ps1")
     with Gradebook(f"sqlite:///{plain.root / 'gradebook.db'}", "plain") as book:
         for student in ("ana", "bo"):
@@ -205,10 +207,11 @@ def test_marks_from_before_losslab_graded_are_kept_for_the_work_that_they_judged
             book.find_comment("why", "first", "ps1", student).manual_comment = "Nearly."
         book.db.commit()
     again = {"first.ipynb": work["first.ipynb"].write("why", "Something else.")}
-    plain.hand_in("bo", {**again, "timestamp.txt": b"2026-01-02 00:00:00 UTC"}, "ps1")
+    plain.hand_in("bo", {**again, "timestamp.txt": b"2026-01-02 00:00:00 EDT"}, "ps1")
     graded = plain.grade("ps1")
     assert (graded["ana"]["why"]["score"], graded["bo"]["why"]["score"]) == (2, None)
     plain.run("feedback", "ps1")
+    assert gradebook(plain)["ana", "why"][2] is None  # in time, by nbgrader's reading of zones
     assert "Nearly." in (plain.root / "feedback/ana/ps1/ps1.html").read_text()
 
 

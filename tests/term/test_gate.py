@@ -190,3 +190,10 @@ def test_an_exam_is_on_the_site_only_when_asked(term):
     assert "no week yet" in term.run("site", "site") and not list(term.root.glob(f"site/{WEEK}*"))
     term.set("public", "true")
     assert WEEK in term.run("site", "site")
+
+
+def test_an_extension_that_is_granted_after_closing_opens_the_week_again(term):
+    term.with_dates().hand_in("ana", work())
+    term.run("close", WEEK)
+    term.set("extensions", "{ ana = 2999-01-01 }")
+    assert "2999" in term.refuses(*solutions(term))

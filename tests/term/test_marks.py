@@ -449,3 +449,34 @@ def test_a_question_that_always_asked_for_several_needs_them_all(term):
     for letters in ("a", "ab"):
         term.hand_in(letters, work().add(f"test_{POST}", code(f"# pick: x\nanswer = {letters!r}")))
     assert [records["test_pick"]["score"] for records in term.grade().values()] == [0, 0.5]
+
+
+def test_an_override_outlasts_the_same_answers_in_a_week_with_fewer_items(term):
+    term.hand_in("ana", work())
+    term.grade()
+    term.mark("ana", 4, None)
+    term.hand_in("ana", work().add(CODE, "1 + 1"))
+    term.edit(LESSON, f"%question {PRE}", f"%question {POST}")
+    term.edit(LESSON, f"%question {POST}\n```\n\n## Before", "pass\n```\n\n## Before")
+    text = (term.root / QUESTIONS).read_text()
+    (term.root / QUESTIONS).write_text(text[text.index("[[post]]") :])
+    term.set("points", "{ pre-question = 2, tutorial = 4, lab = 5 }")
+    term.grade()
+    assert term.totals() == {"ana": 4}
+
+
+def test_a_mark_that_was_cleared_can_be_given_again_by_sheet(term):
+    term.run("mark", WEEK, "--read", filled_sheet(term, score="3"))
+    term.run("mark", WEEK, "--student", "ana", "--item", ESSAY, "--clear", "--reason", "look again")
+    term.run("mark", WEEK, "--markers", "kim")
+    term.run("mark", WEEK, "--read", term.save_sheet([{**term.sheet()[0], "score": "3"}]))
+    assert term.totals() == {"ana": 9}
+
+
+def test_a_student_whom_canvas_has_as_excused_stays_so(term):
+    term.hand_in("ana", work(essay=None))
+    term.grade()
+    sheet = "Student,ID,SIS Login ID,Section,week09 (1)\nPoints Possible,,,,11\nAna,1,ana,s,EX\n"
+    (term.root / "c.csv").write_text(sheet)
+    said = term.run("export", WEEK, "--to", "canvas", "--roster", "c.csv", "-o", "up.csv")
+    assert "keeps the EX" in said and term.rows("up.csv")[1]["week09 (1)"] == "EX"

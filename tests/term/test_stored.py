@@ -134,3 +134,12 @@ def test_a_newer_format_is_refused_and_left_as_it_is(tmp_path, name, change):
     for command in (["status"], ["grade", WEEK], ["collect", WEEK, "submitted"], ["log"]):
         assert "written by a newer losslab" in room.refuses(*command)
     assert dump(tmp_path / "gradebook.db") == before
+
+
+def test_marks_outlast_an_upgrade_at_which_the_submissions_are_away(tmp_path):
+    room = unpacked("format-1-marked", tmp_path / "course")
+    (room.root / "submitted").rename(tmp_path / "away")
+    room.run("status")
+    (tmp_path / "away").rename(room.root / "submitted")
+    room.grade()
+    assert room.totals()[ED] == 8.5

@@ -388,3 +388,84 @@ def test_a_build_that_is_killed_is_mended_by_the_next(term, writes):
     assert term.killed(2 * writes, "build")
     term.edit(LESSON, "Now write the range", "Please write the range")
     assert "built" in term.run("build") and "match" in term.run("build", "--check")
+
+
+def with_deadline(term, time, until):
+    sheet = worksheet((7, "Ana Ruiz", time, until), columns=["Due date"])
+    term.collect(moodle("Ana Ruiz", 7, SIX), sheet)
+    return graded(term)["ana-ruiz"]
+
+
+def test_the_newest_worksheet_says_which_extension_holds(term):
+    term.with_dates()
+    late = "2026-10-01 10:00"
+    totals = [with_deadline(term, late, until) for until in ("2026-10-27 10:00", DAY_LATE, "")]
+    assert totals == [6, 4.2, 3.6]
+    assert with_deadline(term, late, DAY_LATE) == 3.6  # a sheet that has been seen before
+
+
+def test_another_assignments_worksheet_changes_nothing(term):
+    from_ana(term.with_dates(), SIX, DAY_LATE)
+    other = worksheet(
+        (99, "Ana Ruiz", TOO_LATE, ANA, TOO_LATE), columns=["Email address", "Due date"]
+    )
+    (term.root / "other.csv").write_text(other)
+    (term.root / "other.zip").write_bytes(zipped(moodle("Ana Ruiz", 99, TWO)))
+    for command in (["collect", WEEK, "other.zip"], ["export", WEEK, "-o", "x.csv"]):
+        assert "another assignment" in term.refuses(*command, "--roster", "other.csv")
+    assert graded(term) == {ANA: 5.4}
+
+
+def test_work_that_staff_restore_is_not_collected_over(term):
+    from_ana(term.with_dates(), SIX, ON_TIME)
+    from_ana(term, TWO, TOO_LATE)
+    term.hand_in(ANA, SIX)
+    from_ana(term, TWO, TOO_LATE)
+    assert graded(term) == {ANA: 6}
+
+
+def test_a_list_links_students_who_are_both_known_and_the_exchange_follows_it(term):
+    from_ana(term.with_dates(), TWO, ON_TIME)
+    for rows in ("id\naruiz\n", f"id,email\naruiz,{ANA}\n"):
+        (term.root / "list.csv").write_text(rows)
+        term.run("enrol", "list.csv")
+    in_exchange(term, f"aruiz+{WEEK}+2026-09-27 12:00:00.000000 UTC+abc", SIX)
+    term.run("collect", WEEK)
+    assert graded(term) == {ANA: 6}
+    term.hand_in("other", SIX)
+    (term.root / "list.csv").write_text(f"id,email\nother,{ANA}\n")
+    assert "both have work" in term.refuses("enrol", "list.csv")
+
+
+def test_a_partners_copy_does_not_take_the_time_of_what_it_replaces(term):
+    term.with_dates().collect(
+        {f"ruizana_LATE_1_100_{FILE}": SIX, f"bergbo_2_101_{FILE}": TWO}, CANVAS
+    )
+    shutil.rmtree(term.root / f"submitted/bo/{WEEK}")
+    shutil.copytree(term.root / f"submitted/ana/{WEEK}", term.root / f"submitted/bo/{WEEK}")
+    assert graded(term)["bo"] == "late_unknown"
+
+
+def test_a_student_who_changes_group_gets_the_new_groups_work(term):
+    download = moodle("Team 1.1", 1, SIX) | moodle("Team 11", 2, TWO)
+    for group, time in (("Team 1.1", "2026-09-27 12:00"), ("Team 11", ON_TIME)):
+        rows = [(11, "Ana Ruiz", time, group), (12, "Bo Berg", "2026-09-27 12:00", "Team 1.1")]
+        term.collect(
+            download, worksheet(*rows, (13, "Cy Ito", ON_TIME, "Team 11"), columns=["Group"])
+        )
+    assert graded(term) == {"ana-ruiz": 2, "bo-berg": 6, "cy-ito": 2}
+
+
+def test_swapping_weeks_that_were_used_moves_no_later_one(third_week):
+    third_week.hand_in("ana", SIX, "week10")
+    before = due_dates(third_week)
+    third_week.edit(SYLLABUS, FIRST_WEEK, "")
+    third_week.edit(SYLLABUS, "[weeks.week11]", f"{FIRST_WEEK}[weeks.week11]")
+    assert due_dates(third_week) == before
+
+
+def test_work_in_a_week_that_the_syllabus_has_lost_is_pointed_out(term):
+    term.hand_in("ana", SIX)
+    term.grade()
+    term.edit(SYLLABUS, f"[weeks.{WEEK}]", "[weeks.spread]")
+    assert f"{WEEK} has work, and does not count" in term.run("status")
