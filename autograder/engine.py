@@ -3,7 +3,7 @@
 import contextlib
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,7 +24,6 @@ from .records.totals import Standing
 from .sandbox.launch import why_no_isolation
 
 if TYPE_CHECKING:
-    from .grade.pool import Pool
     from .grade.submission import Graded
 
 SECONDS_BETWEEN_COMMITS = 1.0
@@ -126,33 +125,11 @@ class Grading:
         self.changes += week.changes
         return bundle
 
-    @contextlib.contextmanager
-    def _pool(self, bundle: Bundle, size: int) -> Iterator["Pool"]:
-        from .grade.cluster import cluster_pool
-        from .grade.pool import local_pool
-        from .grade.submission import Isolation
-
-        isolation, url = (
-            Isolation(self.options.isolated, _private(self.course)),
-            self.options.scheduler,
-        )
-        jobs = min(self.options.jobs or _cores(), size)
-        made = cluster_pool(bundle, isolation, url) if url else local_pool(bundle, isolation, jobs)
-        with made as pool:
-            yield pool
-
     def _grade(self, bundle: Bundle, students: list[str]) -> None:
-        from .grade.pool import grade_all
-
-        paths = {student: self.course.path("submitted", self.name, student) for student in students}
-        submissions = ((student, take_in(path)[0]) for student, path in paths.items())
         finished: list[Graded] = []
-        with self._pool(bundle, len(students)) as pool:
-            results, stored = grade_all(pool, submissions), time.monotonic()
-            title = f"Grading {self.name}"
-            for graded in tqdm(
-                results, title, len(students), unit="notebook", leave=False, delay=0.5
-            ):
+        stored = time.monotonic()
+        with running(self.course, bundle, students, self.options) as results:
+            for graded in results:
                 finished.append(graded)
                 if time.monotonic() - stored > SECONDS_BETWEEN_COMMITS:
                     self._store(finished)
@@ -177,6 +154,26 @@ class Grading:
             for name in notebooks_last:
                 files.write(folders[graded.student] / name, graded.files[name])
         self.summary.graded += len(finished)
+
+
+@contextlib.contextmanager
+def running(
+    course: Course, bundle: Bundle, students: list[str], options: Options
+) -> Iterator[Iterable["Graded"]]:
+    """These students' results as they finish, from the pool that the options ask for."""
+    from .grade.cluster import cluster_pool
+    from .grade.pool import grade_all, local_pool
+    from .grade.submission import Isolation
+
+    isolation, url = Isolation(options.isolated, _private(course)), options.scheduler
+    jobs = min(options.jobs or _cores(), len(students))
+    paths = {student: course.path("submitted", bundle.week, student) for student in students}
+    submissions = ((student, take_in(path)[0]) for student, path in paths.items())
+    title = f"{'Finding hints for' if bundle.locates else 'Grading'} {bundle.week}"
+    made = cluster_pool(bundle, isolation, url) if url else local_pool(bundle, isolation, jobs)
+    with made as pool:
+        results = grade_all(pool, submissions)
+        yield tqdm(results, title, len(students), unit="notebook", leave=False, delay=0.5)
 
 
 def _bytes_of(path: Path) -> bytes:

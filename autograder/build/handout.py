@@ -10,17 +10,20 @@ from nbformat import NotebookNode
 from losslab.stored import CHECKS_FILE
 
 from .. import files
+from ..course.lesson import PART
 from ..course.trials import visible_trial
 from ..course.week import Week
+from ..grade.names import names
 from ..grade.version import student_package
 
+LINE_QUOTED = 50
 PACKAGE = student_package()
 
 
 def visible_check(week: Week, exercise: str, with_hints: bool = True) -> dict[str, Any]:
     trial = visible_trial(week.exercises[exercise])
     if not with_hints or week.syllabus.entry(week.name).is_exam:
-        trial.lookalikes, trial.terms = list, dict
+        trial.lookalikes, trial.terms, trial.examples = list, dict, list
     return trial.to_json()
 
 
@@ -28,15 +31,32 @@ def checks_file(checks: dict[str, Any]) -> bytes:
     return json.dumps(checks, separators=(",", ":")).encode()
 
 
+def _what_cells_make(master: NotebookNode) -> list[tuple[str, str, list[str]]]:
+    """Each code cell's first line, its part and its names, so that a message can point to it."""
+    found, part = [], ""
+    for cell in master.cells:
+        if cell.cell_type == "markdown" and (heading := PART.match(cell.source)):
+            part = heading[1].strip()
+        is_asked = cell.id.startswith("test_") or cell.metadata.get("losslab") == "question"
+        if cell.cell_type == "code" and not is_asked:
+            code = [line for line in cell.source.split("\n") if line and not line.startswith("#")]
+            found.append(
+                (code[0][:LINE_QUOTED] if code else "", part, sorted(names(cell.source).binds))
+            )
+    return found
+
+
 def supplies(week: Week, master: NotebookNode, with_hints: bool = True) -> dict[str, bytes]:
     entry, questions = week.syllabus.entry(week.name), week.questions
     in_order = [cell.id for cell in master.cells if cell.id in week.exercises]
     how_to_hand_in = (
-        f"To hand in: save, then submit {week.name} in nbgrader's Assignment List, "
-        f"or upload `{week.name}.ipynb` where your course asks for it."
+        f"To hand in: restart and run all, save, then submit {week.name} in nbgrader's "
+        f"Assignment List, or upload `{week.name}.ipynb` where your course asks for it."
     )
     checks = {
         "exercises": {name: visible_check(week, name, with_hints) for name in in_order},
+        "given": [c.id.removeprefix("given_") for c in master.cells if c.id.startswith("given_")],
+        "cells": _what_cells_make(master),
         "diagnoses": entry.diagnoses,
         "questions": {
             name: {"letters": question.letters, "several": question.several}

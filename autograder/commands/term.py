@@ -13,6 +13,7 @@ from .shared import counted, its_ledger, near, with_notes
 
 if TYPE_CHECKING:
     from ..engine import Summary
+    from ..later_hints import Found
     from ..records.totals import Score
 
 CHANGES_LISTED = 40
@@ -61,16 +62,23 @@ def enrol(roster: Path) -> None:
 
 def grade(week: str, as_json: bool, **options: Any) -> None:
     from .. import engine
+    from ..later_hints import later_hints
 
+    chosen = engine.Options(**options)
     with its_ledger(week) as ledger:
-        summary = engine.grade(ledger, week, engine.Options(**options))
+        summary = engine.grade(ledger, week, chosen)
+        hints = later_hints(ledger.course, week, summary.standings, chosen) if as_json else {}
     unchanged = len(summary.standings) - summary.graded
     headline = f"{week}: graded {summary.graded}, {unchanged} unchanged."
     said = with_notes(headline, _grading_notes(week, summary))
     print(said, file=sys.stderr if as_json else sys.stdout)
     if as_json:
         scores = [(s.student, score) for s in summary.standings for score in s.scores]
-        print(json.dumps([_record(student, score) for student, score in scores]))
+        print(
+            json.dumps(
+                [_record(student, score, hints.get(student, {})) for student, score in scores]
+            )
+        )
 
 
 def _grading_notes(week: str, summary: "Summary") -> Iterator[str]:
@@ -96,7 +104,8 @@ def _grading_notes(week: str, summary: "Summary") -> Iterator[str]:
         yield "Students' code ran without isolation, and each result records that."
 
 
-def _record(student: str, score: "Score") -> dict[str, Any]:
+def _record(student: str, score: "Score", found: "Found") -> dict[str, Any]:
+    hints = found.get(score.item.name)
     return {
         "student": student,
         "exercise": score.item.label,
@@ -105,6 +114,7 @@ def _record(student: str, score: "Score") -> dict[str, Any]:
         "status": score.status,
         "mistake": score.result.mistake,
         "message": score.result.message,
+        "line": hints.line if hints else None,
         "marked": score.by_person is not None,
     }
 

@@ -96,7 +96,7 @@ class Syllabus(Table):
         return copy
 
     def positions(self) -> dict[str, int]:
-        """How many weeks after `start` each opens: one more than the latest before it with points."""
+        """How many weeks after `start` each opens: one more than the latest one before it."""
         found, position, fixed = {}, 0, self._fixed
         for name, entry in self.weeks.items():
             found[name] = fixed.get(name, position)

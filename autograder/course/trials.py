@@ -14,6 +14,7 @@ from losslab.checking.trial import Case, Lookalike, Trial
 from losslab.declare import Exercise, Function, Mistake, WithTruth
 
 from ..files import digest
+from .examples import small_examples
 
 # The hidden check forgives more, so that what just passes the visible one cannot just fail it.
 HIDDEN_SLACK = 20
@@ -41,23 +42,24 @@ def hidden_trial(exercise: Exercise, secret: str, student: str) -> Trial:
     return _trial(exercise, digest(secret, student, exercise.name), visible=False)
 
 
-def _trial(exercise: Exercise, seed: str, visible: bool) -> Trial:
-    rng = np.random.default_rng(int(seed, 16))
-    cases = []
+def _cases(exercise: Exercise, seed: str, visible: bool) -> list[Case]:
+    rng, cases = np.random.default_rng(int(seed, 16)), []
     for criterion in exercise.criteria:
-        for drawn in ((visible and criterion.visible) or criterion.draw)(rng):
-            args, truth = (
-                (drawn.args, drawn.truth) if isinstance(drawn, WithTruth) else (drawn, None)
+        draw = criterion.visible if visible and criterion.visible else criterion.draw
+        for drawn in draw(rng):
+            given = drawn if isinstance(drawn, WithTruth) else WithTruth(drawn, None)
+            case = Case(criterion.name, given.args, _expected(exercise, given.args, criterion.rule))
+            case.rule, case.truth, case.any_length = (
+                criterion.rule,
+                given.truth,
+                criterion.any_length,
             )
-            cases.append(
-                Case(
-                    criterion.name,
-                    args,
-                    _expected(exercise, args, criterion.rule),
-                    criterion.rule,
-                    truth,
-                )
-            )
+            cases.append(case)
+    return cases
+
+
+def _trial(exercise: Exercise, seed: str, visible: bool) -> Trial:
+    cases = _cases(exercise, seed, visible)
     slack = 1 if visible else HIDDEN_SLACK
 
     def lookalikes() -> list[Lookalike]:
@@ -79,9 +81,9 @@ def _trial(exercise: Exercise, seed: str, visible: bool) -> Trial:
         }
 
     weights = {criterion.name: criterion.weight for criterion in exercise.criteria}
-    return Trial(
-        weights, cases, Tolerance(exercise.rtol * slack, exercise.atol * slack), lookalikes, terms
-    )
+    tolerance = Tolerance(exercise.rtol * slack, exercise.atol * slack)
+    examples = functools.partial(small_examples, exercise, cases)
+    return Trial(weights, cases, tolerance, lookalikes, terms, examples, exercise.seconds)
 
 
 def _expected(exercise: Exercise, args: tuple[Any, ...], rule: Any) -> Any:

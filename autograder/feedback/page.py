@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..course.outline import FOR_A_MARKER, QUESTIONS, Item, Kind
-from ..grade.result import ItemResult, Status
+from ..grade.result import ItemResult, LaterHints, Status
 from ..pages.render import page
 from ..records.concepts import before_and_after
 from ..records.totals import Score, Standing, WeekRecord
@@ -40,6 +40,7 @@ class Section:
     is_kept_back: bool = False
     is_credited_though_wrong: bool = False
     hint: str = ""  # plain text, which may quote the student's code
+    later_hints: dict[str, str] = field(default_factory=dict)  # plain text, by title
     explanation: str = ""  # the instructor's Markdown
     criteria: dict[str, bool] = field(default_factory=dict)
     comments: list[str] = field(default_factory=list)
@@ -58,8 +59,11 @@ class Pages:
     is_open: bool
     is_exam: bool
 
-    def html(self, standing: Standing, name: str) -> str:
+    def html(self, standing: Standing, name: str, found: dict[str, LaterHints]) -> str:
         sections = [self._section(standing, score) for score in standing.scores]
+        for section in sections:
+            if section.hint and section.item.name in found:
+                section.later_hints = found[section.item.name].stages
         kept_back = [section for section in sections if section.is_kept_back]
         shows_total = not kept_back or self._may_show_total(standing)
         together = [standing.shown.get(section.item.key, 0) for section in kept_back]

@@ -8,6 +8,8 @@ from tqdm import tqdm
 
 from .. import files
 from ..course.submitted import EXCHANGE_FILES, SECRET_FILE
+from ..engine import Options
+from ..later_hints import later_hints
 from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
 from ..problem import Problem
@@ -36,6 +38,7 @@ def write_feedback(ledger: Ledger, name: str, student: str | None = None) -> Wri
         raise Problem(f"{who} current result for {name}. Run `losslab grade {name}`.")
     written = Written(withheld=[standing for standing in chosen if standing.is_withheld])
     pages, secrets = _pages(week, written), _secrets(week)
+    hints = later_hints(ledger.course, name, chosen, Options())
     uploads: dict[Source, dict[str, bytes]] = defaultdict(dict)
     for standing in tqdm(chosen, "Writing feedback", unit="page", leave=False, delay=1):
         folder = ledger.course.path("feedback", name, standing.student)
@@ -43,7 +46,9 @@ def write_feedback(ledger: Ledger, name: str, student: str | None = None) -> Wri
             old.unlink(missing_ok=True)  # it may be about other work
         if not (standing.is_current and (arrival := standing.arrival)):
             continue
-        html = pages.html(standing, ledger.register.name(standing.student))
+        html = pages.html(
+            standing, ledger.register.name(standing.student), hints.get(standing.student, {})
+        )
         _write_page(week, standing, html, secrets)
         written.pages.append(folder / f"{name}.html")
         if arrival.source in UPLOADED_TO and (file := upload_name(week, arrival)):

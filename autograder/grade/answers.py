@@ -20,8 +20,13 @@ class Answer:
     cell: RebuiltCell  # the one that carries the points
     slots: Notebook
     steps: list[Step] = field(default_factory=list)  # the code that it depends on
+    later_steps: list[Step] = field(default_factory=list)  # and further, at the notebook's end
     attached: list[str] = field(default_factory=list)  # files that a marker has to see with it
     fingerprint: str = ""
+
+    @property
+    def all_steps(self) -> list[Step]:
+        return self.steps + self.later_steps
 
     @property
     def text(self) -> str:
@@ -56,6 +61,8 @@ def read_answers(
             answer.fingerprint = prose_fingerprint(answer.text, *attached.values())
         else:
             answer.steps = [] if answer.is_blank else program.needed(_wanted(answer), cell)
+            if item.kind is Kind.FUNCTION and not answer.is_blank:
+                answer.later_steps = _later_steps(answer, program, notebook[-1])
             seen = [attached[name] for name in answer.attached]
             answer.fingerprint = _code_fingerprint(answer, own_files, seen)
         answers.append(answer)
@@ -69,8 +76,21 @@ def _wanted(answer: Answer) -> set[str]:
     return set(answer.slots[0].targets)
 
 
+def _later_steps(answer: Answer, program: Program, last: RebuiltCell) -> list[Step]:
+    """None, unless the function that the last cell checks may be better than that at its test."""
+    known = {step.statement.text for step in answer.steps}
+    bound = {name for step in answer.steps for name in step.statement.names.binds}
+    read = {name for step in answer.steps for name in step.statement.names.reads}
+    at_the_end = program.needed(_wanted(answer), last)
+    later = [step for step in at_the_end if step.statement.text not in known]
+    is_changed = any(
+        step.cell.is_students or step.statement.names.binds & (read - bound) for step in later
+    )
+    return later if is_changed else []
+
+
 def _code_fingerprint(answer: Answer, own_files: dict[str, bytes], seen: list[bytes]) -> str:
-    code = [step.statement.text for step in answer.steps if step.cell.is_students]
+    code = [step.statement.text for step in answer.all_steps if step.cell.is_students]
     for slot in answer.slots:
         if answer.item.kind is Kind.MARKED_CODE:  # a marker reads its comments too
             code += [skeleton(slot.answer), squeezed(slot.answer)]

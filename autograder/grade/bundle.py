@@ -96,6 +96,7 @@ class Bundle:
     source: dict[str, bytes] = field(default_factory=dict)  # where items are declared, if any is
     secret: str = ""
     asked_for_one: list[str] = field(default_factory=list)  # questions once set as "one letter"
+    locates: bool = False  # also search for each wrong function's later hints, which takes time
 
     @property
     def items(self) -> list[Item]:

@@ -33,6 +33,10 @@ class Statement:
     is_import: bool = False
 
 
+def changed_in_place(text: str) -> frozenset[str]:
+    return frozenset(CHANGE_IN_PLACE.findall(text))
+
+
 def _whole_cell(source: str) -> tuple[Statement, ...]:
     return (Statement(source, source, names(source)),)
 
@@ -52,7 +56,7 @@ def _split(source: str) -> tuple[Statement, ...]:
                 text,
                 "\n".join(lines[first.lineno - 1 : node.end_lineno]),
                 names_in_python(text) or Names(),
-                frozenset(() if is_definition else CHANGE_IN_PLACE.findall(text)),
+                frozenset(() if is_definition else changed_in_place(text)),
                 is_certain=isinstance(node, CERTAIN),
                 is_import=isinstance(node, IMPORTS),
             )

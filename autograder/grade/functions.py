@@ -1,5 +1,6 @@
 """Judge declared functions. Only inputs go to the student's process, and only data returns."""
 
+import functools
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,13 +10,15 @@ from losslab.checking.values import encode_inputs
 from losslab.checking.verdict import Verdict, judge
 from losslab.declare import Exercise
 
+from ..course.trials import visible_trial
 from ..sandbox.process import Stopped
 from ..sandbox.replies import Reply
 from ..sandbox.session import Session
 from .endings import bad_ending_verdict, stopped_verdict
-from .result import Status
+from .result import LaterHints, Status
 
 LOADING_SECONDS = 10
+SEARCH_SECONDS = 2
 
 
 @dataclass
@@ -26,6 +29,13 @@ class Attempt:
 
 def _functions_among(inputs: list[Any]) -> list[Any]:
     return [argument for argument in inputs if isinstance(argument, dict) and "def" in argument]
+
+
+@functools.lru_cache(maxsize=32)
+def _visible_cases(exercise: Exercise) -> dict[str, Any]:
+    trial = visible_trial(exercise)
+    trial.lookalikes, trial.terms = list, dict
+    return trial.to_json()
 
 
 class StandIns:
@@ -81,6 +91,21 @@ class FunctionJudge:
             self.failed.append(exercise.name)
             self.has_endless |= attempt.verdict.status == Status.TIMED_OUT
         return attempt
+
+    def later_hints(
+        self, exercise: Exercise, attempt: Attempt, fixed: list[str]
+    ) -> LaterHints | None:
+        """From the visible cases, as in the notebook. `fixed` has the course's own functions."""
+        reply, others = attempt.reply, set(self.failed) - {exercise.name}
+        if not reply or not reply.outcomes or others.intersection(reply.names):
+            return None
+        request = {"do": "hints", "name": exercise.name, "fixed": fixed, "seconds": SEARCH_SECONDS}
+        request["trial"] = _visible_cases(exercise)
+        try:
+            found = self.session.ask(request, exercise.seconds + 2 * SEARCH_SECONDS)
+        except Stopped:
+            return None
+        return LaterHints(found.stages, found.line)
 
     def _best_attempt(self, exercise: Exercise, trial: Trial) -> Attempt:
         # Try the quick way first, or each caller of an endless function would wait out its time.

@@ -76,9 +76,9 @@ class Obstacles:
         """The obstacle that may be why this answer failed."""
         errors = [failure for failure in failures if failure.error]
         causes = [obstacle(failure) for failure in errors]
-        causes += [self.blocked.get(step) for step in answer.steps]
+        causes += [self.blocked.get(step) for step in answer.all_steps]
         if errors:  # the student may have caught a failed import, and gone on without it
-            causes += [self._absent_import(step) for step in answer.steps]
+            causes += [self._absent_import(step) for step in answer.all_steps]
         return next(filter(None, causes), None)
 
     def _absent_import(self, step: Step) -> str | None:

@@ -7,8 +7,9 @@ from collections import defaultdict
 from ..course.outline import DECLARED, Kind
 from .bundle import Master, MasterCell, Role, text_key
 from .definitions import put_in_force
-from .match import Matching, is_blank
-from .names import names, python_of, statements
+from .dependence import changed_in_place
+from .match import Matching, is_blank, is_handout_text
+from .names import names, normalised, python_of, statements
 from .notebook import Cell
 from .rebuilt import Notebook, RebuiltCell
 from .written import Writing
@@ -23,6 +24,7 @@ def rebuild(master: Master, cells: list[Cell]) -> Notebook:
     writing = Writing(matching)
     added = _added(matching, writing.merged())
     notebook = added[-1]
+    own_versions: Notebook = []
     for i, original in enumerate(master.cells):
         theirs = writing.theirs.get(i, Cell(original.kind, original.released))
         if original.is_slot:
@@ -30,12 +32,14 @@ def rebuild(master: Master, cells: list[Cell]) -> Notebook:
             cell.unplaced = writing.unplaced(i) if cell.targets else ""
         else:
             cell = RebuiltCell(original.kind, original.source, original)
+            cell.is_optional = original.role is Role.LESSON
+            own_versions += _own_versions(original, theirs)
         if i in writing.near:
             _set_answer(cell, writing.answer(i))
         notebook += [cell, *_kept_edits(cell, theirs), *added[i]]
     for slot in [cell for cell in notebook if cell.targets]:
         put_in_force(notebook, slot)
-    return notebook
+    return notebook + own_versions
 
 
 def _filled(slot: MasterCell, theirs: Cell, targets: frozenset[str]) -> RebuiltCell:
@@ -69,7 +73,7 @@ def _added(matching: Matching, merged: set[int]) -> dict[int, Notebook]:
             anchor += 1
         if matching.is_added(j) and j not in merged:
             kind = originals[matching.copies[j]].kind if j in matching.copies else cell.kind
-            added[anchor].append(RebuiltCell(kind, cell.source))
+            added[anchor].append(RebuiltCell(kind, cell.source, is_optional=is_handout_text(cell)))
     return added
 
 
@@ -106,7 +110,7 @@ def _kept_edits(restored: RebuiltCell, theirs: Cell) -> Notebook:
         return []
     if original.role is Role.EDITABLE:
         return _in_its_place(restored, theirs.source)
-    return _new_definitions(restored, theirs.source)
+    return _new_statements(restored, theirs.source)
 
 
 def _in_its_place(restored: RebuiltCell, edited: str) -> Notebook:
@@ -118,12 +122,46 @@ def _in_its_place(restored: RebuiltCell, edited: str) -> Notebook:
     return [RebuiltCell("code", source) for source in sources if source]
 
 
-def _new_definitions(restored: RebuiltCell, edited: str) -> Notebook:
-    """The imports and helpers that the student added. The cell's own names stay as they were."""
+def _new_statements(restored: RebuiltCell, edited: str) -> Notebook:
+    """What the student added to a cell. The cell's own names stay as they were."""
+    # Where asserts judge, any other statement may be from an earlier wording of the test.
+    is_asserted = restored.role is Role.LOCKED or (
+        restored.item and restored.item.kind is Kind.ASSERTS
+    )
+    original = {ast.unparse(node) for node in _unguarded(restored.source)}
     kept = []
-    for node in statements(edited)[:MAX_KEPT_STATEMENTS]:
-        if isinstance(node, DEFINITIONS):
-            text = ast.unparse(node)
-            if names(text).binds - restored.names.binds or names(text).star:
-                kept.append(text)
-    return [RebuiltCell("code", "\n".join(kept))] if kept else []
+    for node in _unguarded(edited)[:MAX_KEPT_STATEMENTS]:
+        text = ast.unparse(node)
+        if text in original or (is_asserted and not isinstance(node, DEFINITIONS)):
+            continue
+        if (names(text).binds | changed_in_place(text)) - restored.names.binds or names(text).star:
+            kept.append(text)
+    return [RebuiltCell("code", "\n".join(kept), is_optional=not is_asserted)] if kept else []
+
+
+def _unguarded(source: str) -> list[ast.stmt]:
+    """A cell's statements, with those under an `if ready(...)` taken out from under it."""
+    found = []
+    for node in statements(source):
+        if isinstance(node, ast.If) and ast.unparse(node.test).startswith("ready("):
+            found += node.body
+        else:
+            found.append(node)
+    return found
+
+
+def _own_versions(given: MasterCell, theirs: Cell) -> Notebook:
+    """A given function as the student wrote it. It comes last, so the reference is tried first."""
+    if given.role is not Role.SUPPORT or theirs.source == given.released:
+        return []
+    references = {
+        normalised(node) for node in (*statements(given.source), *statements(given.released))
+    }
+    return [
+        RebuiltCell("code", ast.unparse(node), is_optional=True)
+        for node in statements(theirs.source)
+        if isinstance(node, ast.FunctionDef)
+        and node.name in names(given.source).functions
+        and normalised(node) not in references
+        and "NotImplementedError" not in ast.unparse(node)
+    ]

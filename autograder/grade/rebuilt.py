@@ -14,6 +14,7 @@ class RebuiltCell:
     master: MasterCell | None = None  # None for a cell that the student added
     blank: bool = False
     run: bool = True
+    is_optional: bool = False  # it runs only if an answer depends on it
     targets: frozenset[str] = frozenset()  # the names that a slot has to define
     answer: str = ""  # for a slot or a task: all that the student wrote for it
     unplaced: str = ""  # text near a question, which may be an answer in the wrong place

@@ -52,5 +52,13 @@ class Result:
         return any(item.status is Status.HELD for item in self.items.values())
 
 
+@dataclass
+class LaterHints:
+    """A wrong function's smallest failing input, and the line to look at."""
+
+    stages: dict[str, str]  # by their titles
+    line: int | None  # in its cell
+
+
 class Held(Exception):
     """No score can be given, for this reason."""

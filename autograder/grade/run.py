@@ -19,7 +19,7 @@ from .find import Work
 from .functions import FunctionJudge
 from .obstacles import Obstacles
 from .rebuilt import RebuiltCell
-from .result import UNANSWERED, Held, Status
+from .result import UNANSWERED, Held, LaterHints, Status
 
 READING_SECONDS = 5
 QUOTED_CHARACTERS = 80
@@ -37,19 +37,38 @@ class Run:
         self.endings: dict[RebuiltCell, Ending] = {}
         self.outputs: dict[RebuiltCell, list[Output]] = {}
         self.trouble: dict[str, Verdict] = {}  # from the last cell that set out to bind each name
+        self.given: list[str] = []
+        self.later_hints: dict[str, LaterHints] = {}  # by exercise
 
     def verdicts(self) -> dict[str, Verdict]:
         """By the item's key."""
         answers = {answer.cell: answer for answer in self.work.answers}
-        used = {step.cell for answer in answers.values() for step in answer.steps}
+        used = {step.cell for answer in answers.values() for step in answer.all_steps}
         verdicts = {}
         with contextlib.closing(self.functions):
             for cell in self.work.notebook:
-                if _runs_as_it_is(cell) and (cell.role is not Role.LESSON or cell in used):
+                if _runs_as_it_is(cell) and (cell in used or not cell.is_optional):
                     self._run_cell(cell)
                 if cell in answers:
                     verdicts[answers[cell].item.key] = self._verdict(answers[cell])
+            for answer in answers.values():
+                if answer.later_steps and verdicts[answer.item.key].share < 1:
+                    verdicts[answer.item.key] = self._second_look(answer, verdicts[answer.item.key])
         return verdicts
+
+    def _second_look(self, answer: Answer, first: Verdict) -> Verdict:
+        """Judge a function as the notebook's last cell finds it. The better verdict stands."""
+        name, shown = answer.item.name, self.outputs[answer.cell]
+        self.functions.failed.remove(name)
+        hints = self.later_hints.pop(name, None)
+        second = self._verdict(answer)
+        if second.share > first.share or second.status == Status.HELD:
+            answer.slots[0].answer += _later_code(answer)
+            return second
+        self.outputs[answer.cell] = shown
+        self.later_hints.pop(name, None)
+        self.later_hints |= {name: hints} if hints else {}
+        return first
 
     def first_error(self) -> str:
         for shown in self.outputs.values():
@@ -84,6 +103,7 @@ class Run:
                 name = cell.master.name
                 raise Held(f"the instructor's cell {name} fails, after {self.first_error()}")
             self.session.keep(sorted(cell.names.binds))
+            self.given += cell.names.functions
 
     def _verdict(self, answer: Answer) -> Verdict:
         kind = answer.item.kind
@@ -114,6 +134,10 @@ class Run:
         exercise = self.week.exercises[name]
         trial = hidden_trial(exercise, self.bundle.secret, self.student)
         attempt = self.functions.judge(exercise, trial, self.trouble.get(name))
+        if self.bundle.locates and attempt.verdict.share < 1:
+            fixed = [*self.week.exercises, *self.given]
+            if hints := self.functions.later_hints(exercise, attempt, fixed):
+                self.later_hints[name] = hints
         return attempt.verdict, attempt.reply
 
     def _question(self, answer: Answer) -> tuple[Verdict, Ending | None]:
@@ -145,6 +169,11 @@ class Run:
                 if file := self.work.file_defining(slot.targets):
                     return _misplaced(answer, file)
         return verdict
+
+
+def _later_code(answer: Answer) -> str:
+    written = [step.statement.lines for step in answer.later_steps if step.cell.is_students]
+    return "".join(f"\n\n{lines}" for lines in written if lines not in answer.text)
 
 
 def _misplaced(answer: Answer, found: str) -> Verdict:

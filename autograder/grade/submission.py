@@ -22,7 +22,7 @@ from .bundle import Bundle
 from .find import Found, Work, find
 from .notebook import Cell
 from .rebuild import rebuild
-from .result import Held, ItemResult, Result, Status
+from .result import Held, ItemResult, LaterHints, Result, Status
 from .run import Run
 
 Submitted = dict[str, bytes] | Unreadable
@@ -43,6 +43,7 @@ class Graded:
     student: str
     result: Result
     files: dict[str, bytes] = field(default_factory=dict)  # for autograded/
+    later_hints: dict[str, LaterHints] = field(default_factory=dict)  # by exercise
 
 
 _thread, _loading = threading.local(), threading.Lock()
@@ -130,6 +131,7 @@ class Grader:
             for answer in work.answers:
                 key = answer.item.key
                 graded.result.items[key] = _item_result(answer, verdicts[key])
+            graded.later_hints |= run.later_hints
             graded.files[f"{work.master.name}.ipynb"] = autograded(work, run.outputs, found.notes)
         return graded
 

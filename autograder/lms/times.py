@@ -52,5 +52,5 @@ def read_timestamp(text: str) -> str:
 
 
 def read_timestamp_as_nbgrader(text: str) -> str:
-    """nbgrader drops a zone's name, here and in a due date, so a plain course has both as written."""
+    """nbgrader drops a zone's name, here and in a due date, so both count as written."""
     return read_timestamp(re.sub(r" (?!AM|PM)[A-Z]{2,5}$", "", text.strip()))

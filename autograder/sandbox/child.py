@@ -70,6 +70,18 @@ class Child:
         with self._mended(stand_ins):
             return self._call_on_each(function, inputs)
 
+    def do_hints(
+        self, name: str, trial: dict[str, Any], fixed: list[str], seconds: float
+    ) -> dict[str, Any]:
+        """Search for a wrong function's later hints. The trial is the one that students have."""
+        from losslab.checking.trial import Trial
+        from losslab.hints.stages import later_stages
+
+        function = self.namespace[name]
+        found = later_stages(Trial.from_json(trial), name, function, set(fixed), seconds)
+        places = found.location.places
+        return {"stages": found.titled, "line": places[0].line if places else None}
+
     def _call_on_each(self, function: Callable[..., Any], inputs: list[Any]) -> dict[str, Any]:
         outcomes = [call(function, decode_inputs(args)).to_json() for args in inputs]
         return {"outcomes": outcomes, **asdict(code_use(function)), "reused": self._reused()}

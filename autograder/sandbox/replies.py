@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field, InstanceOf, model_valida
 from losslab.checking.calling import Outcome
 
 Decoded = Annotated[InstanceOf[Outcome], BeforeValidator(Outcome.from_json)]
+Text = Annotated[str, Field(max_length=20_000)]
 Names = Annotated[list[Annotated[str, Field(max_length=1000)]], Field(max_length=10_000)]
 
 
@@ -38,6 +39,9 @@ class Reply(BaseModel):
     data: Names = []
     names: Names = []
     reused: Names = []
+    # From a search for the later hints.
+    stages: Annotated[dict[Text, Text], Field(max_length=2)] = {}
+    line: int | None = None
     # From a stand-in, in the middle of a call.
     need: str | None = None
     inputs: list[Any] = []

@@ -4,5 +4,8 @@ from .answers import check_answer
 from .checks import check, progress, ready
 from .datasets import load
 from .quiz import practice
+from .watch import start_watching
 
 __all__ = ["check", "check_answer", "load", "practice", "progress", "ready"]
+
+start_watching()

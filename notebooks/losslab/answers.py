@@ -10,8 +10,7 @@ import numpy as np
 
 from .show import report
 from .stored import stored
-
-RECORDED: set[str] = set()
+from .watch import WATCH, Absent
 
 
 def is_blank(answer: Any) -> bool:
@@ -59,19 +58,26 @@ def _read_number(answer: Any) -> float:
     )
 
 
-def check_answer(name: str, answer: Any) -> None:
-    """Say how an answer will be read. Whether it is right is not in this folder."""
-    RECORDED.discard(name)
+def _reading(name: str, answer: Any) -> tuple[str, str]:
+    """The kind of message, and the message."""
+    if isinstance(answer, Absent):
+        return "fail" if answer.was_run else "wait", answer.why
     if is_blank(answer):
-        return report(
-            "wait", name, "no answer yet. Put it in place of `None` above, and run both cells."
-        )
+        return "wait", "no answer yet. Put it in place of `None` above, and run both cells."
     try:
         read = read_answer(answer, **stored()["questions"][name])
     except ValueError as error:
-        return report("fail", name, str(error))
-    RECORDED.add(name)
+        return "fail", str(error)
     shown = ", ".join(read) if isinstance(read, str) else f"{read:g}"
-    return report(
-        "pass", name, f"read as {shown}. This says that it can be read, not that it is right."
-    )
+    return "pass", f"read as {shown}. This says that it can be read, not that it is right."
+
+
+def check_answer(name: str, answer: Any) -> None:
+    """Say how an answer will be read. Whether it is right is not in this folder."""
+    kind, message = _reading(name, WATCH.answer_to(name, answer))
+    report(kind, name, message)
+
+
+def has_answer(name: str) -> bool | None:
+    """Whether a question's cell, as last run, gave one that can be read. None if it was not run."""
+    return _reading(name, WATCH.answers[name])[0] == "pass" if name in WATCH.answers else None

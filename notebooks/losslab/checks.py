@@ -1,53 +1,167 @@
 """The visible checks: try a student's function on the stored inputs and say how it went."""
 
 import copy
+import functools
+import html
+import re
 import sys
+import time
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
 
-from .answers import RECORDED
+from .answers import has_answer
 from .checking.calling import Outcome, call, code_use
 from .checking.trial import Trial
 from .checking.values import encode
 from .checking.verdict import Verdict, failures, is_usable, judge
-from .show import MARKS, report, say
+from .hints.stages import later_stages
+from .show import MARKS, inline, publish, report, say
 from .stored import stored
+from .watch import Absent, cell_that_makes, not_run
+
+SEARCH_SECONDS = 0.3
+INTERRUPTED = "you stopped it. If it was not ending by itself, see whether every loop does."
 
 
-def _try(name: str, function: Any) -> tuple[Trial, list[Outcome]]:
-    trial = Trial.from_json(stored()["exercises"][name])
-    return trial, [call(function, case.args) for case in trial.cases]
+@dataclass
+class Tried:
+    """One exercise's function, called on the visible cases."""
 
+    name: str
+    function: Any
+    outcomes: list[Outcome] = field(default_factory=list)
+    seconds: float = 0.0
 
-def _verdict(name: str, function: Any) -> Verdict:
-    if not callable(function):
-        return Verdict(
-            "unanswered",
-            message=f"`{name}` is not a function now. Run the cell that defines it again.",
-        )
-    return judge(*_try(name, function), code_use(function))
+    def __post_init__(self) -> None:
+        self.trial = Trial.from_json(stored()["exercises"][self.name])
+        if self.function is None:
+            self.function = not_run(self.name)
+        began = time.process_time()
+        self.outcomes = [call(self.function, case.args) for case in self.trial.cases]
+        self.seconds = time.process_time() - began
+
+    @functools.cached_property
+    def verdict(self) -> Verdict:
+        if isinstance(self.function, Absent):
+            return Verdict(
+                "crashed" if self.function.was_run else "not_run", 0, None, self.function.why
+            )
+        if not callable(self.function):
+            said = f"`{self.name}` is not a function now. Run the cell that defines it again."
+            return Verdict("not_run", message=said)
+        verdict = judge(self.trial, self.outcomes, code_use(self.function))
+        if verdict.share == 1 and self.seconds > self.trial.seconds:
+            said = f"it is right, but takes longer than the {self.trial.seconds:g} s allowed."
+            return Verdict("timed_out", message=said)
+        return verdict
 
 
 def _name(function: Any, caller: FrameType) -> str:
     """The exercise that is meant. The name in the call counts first, since a lambda has none."""
-    written = [
-        name for name in caller.f_code.co_names if caller.f_globals.get(name, caller) is function
-    ]
-    exercises = stored()["exercises"]
+    variables, exercises = caller.f_globals, stored()["exercises"]
+    written = [name for name in caller.f_code.co_names if variables.get(name, caller) is function]
     for name in [*written, getattr(function, "__name__", "")]:
         if name in exercises:
             return name
-    raise ValueError(
-        f"Give one of this week's functions, without calling it: {', '.join(exercises)}."
-    )
+    listed = ", ".join(exercises)
+    raise ValueError(f"Give one of this week's functions, without calling it: {listed}.")
 
 
-def _side_effect(name: str, function: Callable[..., Any]) -> str:
-    case = Trial.from_json(stored()["exercises"][name]).cases[0]
-    mine = copy.deepcopy(case.args)
-    call(lambda: function(*mine), ())
-    if encode(mine) == encode(case.args):
+def _stoppable(action: Callable[..., Any]) -> Callable[..., Any]:
+    """An interrupt gets one line, and no traceback of ours. It still stops the cells after it."""
+
+    def stopped() -> list[str]:
+        return [f"… {INTERRUPTED.capitalize()}"]
+
+    @functools.wraps(action)
+    def run(*functions: Any) -> Any:
+        try:
+            return action(sys._getframe(1), *functions)
+        except KeyboardInterrupt:
+            interrupt = InterruptedError(INTERRUPTED)
+            interrupt._render_traceback_ = stopped  # type: ignore[attr-defined]
+            raise interrupt from None
+
+    del run.__wrapped__  # so that `help` does not show the parameter for the caller
+    return run
+
+
+@_stoppable
+def check(caller: FrameType, function: Callable[..., Any]) -> None:
+    """Try one of this week's functions, as in `check(mse)`, and name any mistake."""
+    tried = Tried(_name(function, caller), function)
+    verdict, first = tried.verdict, _to_mend_first(tried, caller.f_globals)
+    if verdict.status == "correct":
+        report("pass", tried.name, f"passes ({'; '.join(verdict.criteria)}).{_side_effect(tried)}")
+    elif verdict.status in ("unanswered", "not_run"):
+        report("wait", tried.name, first or verdict.message)
+    elif isinstance(function, Absent) or verdict.status == "timed_out":
+        report("fail", tried.name, verdict.message)
+    elif not stored()["diagnoses"]:
+        report("fail", tried.name, first or "not right yet. This notebook gives no hints.")
+    elif first:
+        report("fail", tried.name, first)
+    else:
+        report("fail", tried.name, _first_stage(verdict))
+        _show_later_stages(tried)
+    _show_what_it_printed(tried)
+
+
+def _to_mend_first(tried: Tried, namespace: dict[str, Any]) -> str:
+    """What to say if it fails and needs something else of the notebook's that is not in order."""
+    if tried.verdict.share == 1 or not callable(tried.function):
+        return ""
+    exercises, used = list(stored()["exercises"]), code_use(tried.function).names
+    for name in used:
+        if isinstance(absent := namespace.get(name), Absent):
+            return f"it calls `{name}`, and {absent.why}"
+    for earlier in exercises[: exercises.index(tried.name)]:
+        if earlier in used and Tried(earlier, namespace.get(earlier)).verdict.share < 1:
+            return f"it calls `{earlier}`, which does not pass yet. Mend that first."
+    for outcome in tried.outcomes:
+        unbound = (
+            re.match(r"name '(\w+)'", outcome.detail) if outcome.error == "NameError" else None
+        )
+        if unbound and (where := cell_that_makes(unbound[1])):
+            return (
+                f"it reads `{unbound[1]}`, which is none of its arguments ({outcome.line}). "
+                f"If you mean the notebook's, run {where}."
+            )
+    return ""
+
+
+def _first_stage(verdict: Verdict) -> str:
+    if not verdict.share:
+        return verdict.message
+    marks = {True: MARKS["pass"][0], False: MARKS["fail"][0]}
+    criteria = [f"{marks[passed]} {name}" for name, passed in verdict.criteria.items()]
+    return f"{verdict.message}\n{'   '.join(criteria)}"
+
+
+def _show_later_stages(tried: Tried) -> None:
+    """Each is folded away, so that a student takes only the help that they need."""
+    fixed = {*stored()["exercises"], *stored().get("given", ())}
+    stages = later_stages(tried.trial, tried.name, tried.function, fixed, SEARCH_SECONDS)
+    if stages.titled:
+        publish({"text/html": stages.as_html(), "text/plain": stages.as_text()})
+
+
+def _show_what_it_printed(tried: Tried) -> None:
+    """For one call: the first that fails, or else the first."""
+    position = next(iter(failures(tried.trial, tried.outcomes)), 0)
+    if printed := tried.outcomes[position].printed:
+        title = f"`{tried.name}` printed this, in call {position + 1} of {len(tried.outcomes)}:"
+        page = f"{inline(title)}<pre>{html.escape(printed)}</pre>"
+        publish({"text/html": page, "text/plain": f"{title}\n{printed}"})
+
+
+def _side_effect(tried: Tried) -> str:
+    given = tried.trial.cases[0].args
+    mine = copy.deepcopy(given)
+    call(lambda: tried.function(*mine), ())
+    if encode(mine) == encode(given):
         return ""
     return (
         "\nIt also changes an array that it is given, as `-=` does. That costs no points, "
@@ -55,60 +169,23 @@ def _side_effect(name: str, function: Callable[..., Any]) -> str:
     )
 
 
-def check(function: Callable[..., Any]) -> None:
-    """Try one of this week's functions, as in `check(mse)`, and name any mistake."""
-    caller = sys._getframe(1)
-    name = _name(function, caller)
-    verdict = _verdict(name, function)
-    if verdict.status == "correct":
-        passed = "; ".join(verdict.criteria)
-        return report("pass", name, f"passes ({passed}).{_side_effect(name, function)}")
-    first = _to_mend_first(name, function, caller)
-    if verdict.status == "unanswered":
-        return report("wait", name, first or verdict.message)
-    lines = [first] if first else []
-    if not stored()["diagnoses"]:
-        lines.append("not right yet. This notebook gives no hints.")
-    else:
-        lines.append(verdict.message)
-        if verdict.share:
-            marks = {True: MARKS["pass"][0], False: MARKS["fail"][0]}
-            lines.append("   ".join(f"{marks[ok]} {c}" for c, ok in verdict.criteria.items()))
-    return report("fail", name, "\n".join(lines))
-
-
-def _to_mend_first(name: str, function: Any, caller: FrameType) -> str:
-    exercises = list(stored()["exercises"])
-    called = code_use(function).names if callable(function) else []
-    for earlier in exercises[: exercises.index(name)]:
-        if earlier in called and _verdict(earlier, caller.f_globals.get(earlier)).share < 1:
-            return f"it calls `{earlier}`, which does not pass yet. Mend that first."
-    return ""
-
-
-def ready(*functions: Callable[..., Any]) -> bool:
+@_stoppable
+def ready(caller: FrameType, *functions: Callable[..., Any]) -> bool:
     """Whether these functions give results that a cell can use. If not, say which it waits for."""
-    caller = sys._getframe(1)
     waiting, wrong = [], []
     for function in functions:
-        name = _name(function, caller)
-        trial, outcomes = _try(name, function)
-        if not all(map(is_usable, trial.cases, outcomes)):
-            waiting.append(name)
-        elif failures(trial, outcomes):
-            wrong.append(name)
+        tried = Tried(_name(function, caller), function)
+        if not all(map(is_usable, tried.trial.cases, tried.outcomes)):
+            waiting.append(tried.name)
+        elif failures(tried.trial, tried.outcomes):
+            wrong.append(tried.name)
     if waiting:
-        say(
-            "wait",
-            "Waiting",
-            f"this cell needs your {_listed(waiting)}. Come back and run it again then.",
-        )
+        where = cell_that_makes(waiting[0]) or "its cell"
+        advice = f"Write and run {where}. Then come back and run this one again."
+        say("wait", "Waiting", f"this cell needs your {_listed(waiting)}. {advice}")
     elif wrong:
-        say(
-            "fail",
-            "Careful",
-            f"the check of {_listed(wrong)} does not pass yet, so what follows may mislead.",
-        )
+        said = f"the check of {_listed(wrong)} does not pass yet, so what follows may mislead."
+        say("fail", "Careful", said)
     return not waiting
 
 
@@ -116,27 +193,35 @@ def _listed(names: list[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
 
 
-def progress() -> None:
+PASSING, FAILING, UNWRITTEN = "✓ Passing", "✗ Not passing yet", "… Not written yet"
+NOT_RUN, UNANSWERED = "… Not run since the kernel started", "… Questions without an answer"
+GROUP_OF = {"correct": PASSING, "unanswered": UNWRITTEN, "not_run": NOT_RUN}
+
+
+@_stoppable
+def progress(caller: FrameType) -> None:
     """Show what passes, what is still open, and how to hand in."""
-    week, namespace = stored(), sys._getframe(1).f_globals
-    graded = [name for name in week["exercises"] if name not in week.get("ungraded", ())]
-    status = {name: _verdict(name, namespace.get(name)).status for name in graded}
-    groups = {
-        "✓ Passing": [name for name in status if status[name] == "correct"],
-        "✗ Not passing yet": [name for name in status if status[name] in ("wrong", "crashed")],
-        "… Not written yet": [name for name in status if status[name] == "unanswered"],
-        "… Questions without an answer": [
-            name for name in week["questions"] if name not in RECORDED
-        ],
+    week, namespace = stored(), caller.f_globals
+    groups: dict[str, list[str]] = {
+        t: [] for t in (PASSING, FAILING, UNWRITTEN, UNANSWERED, NOT_RUN)
     }
-    left = sum(map(len, list(groups.values())[1:]))
+    for name in week["exercises"]:
+        if name not in week.get("ungraded", ()):
+            tried = Tried(name, namespace.get(name))
+            group = GROUP_OF.get(tried.verdict.status, FAILING)
+            is_waiting = group == UNWRITTEN and _to_mend_first(tried, namespace)
+            groups[FAILING if is_waiting else group].append(name)
+    for name in week["questions"]:
+        if (is_answered := has_answer(name)) is not True:
+            groups[NOT_RUN if is_answered is None else UNANSWERED].append(name)
+    left = sum(len(names) for title, names in groups.items() if title != PASSING)
     lines = [
         f"{left} still open." if left else "every function passes and every question has an answer."
     ]
     lines += [f"{title}: {_listed(names)}" for title, names in groups.items() if names]
+    if groups[NOT_RUN]:
+        lines.append("What you wrote there is not lost. Run all cells to have it checked.")
     if week["written"]:
-        lines.append(
-            "A person marks your written work, so see for yourself that it is there: "
-            + _listed(week["written"])
-        )
+        written = _listed(week["written"])
+        lines.append(f"A person marks your written work, so see that it is there: {written}")
     say("wait" if left else "pass", "Where you stand", "\n".join([*lines, week["hand_in"]]))

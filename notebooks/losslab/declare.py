@@ -37,6 +37,7 @@ class Criterion:
     Students receive the rule's text.
     A rule with a parameter `previous` also gets the result of the call before.
     `visible` replaces `draw` in the notebook's check, for data that students must not have.
+    With `any_length`, the rule also gets arrays that are longer or shorter than the reference's.
     """
 
     name: str
@@ -44,6 +45,7 @@ class Criterion:
     draw: Callable[[np.random.Generator], Inputs]
     rule: Rule | None = None
     visible: Callable[[np.random.Generator], Inputs] | None = None
+    any_length: bool = False
 
 
 class Mistake:
@@ -53,7 +55,7 @@ class Mistake:
         self.name, self.hint, self.functions = name, hint, functions
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Exercise:
     """The one declaration from which the stub, the visible check and the hidden check are made.
 

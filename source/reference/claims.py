@@ -15,7 +15,7 @@ def k_fold(order: Array, k: int) -> Array:
     Returns an array of shape (n,) whose entry i is the fold of row i. Row order[0] goes to
     fold 0, row order[1] to fold 1, and so on, starting again from fold 0 after fold k - 1.
     """
-    fold = np.empty(len(order), dtype=int)
+    fold = np.zeros(len(order), dtype=int)
     fold[order] = np.arange(len(order)) % k
     return fold
 

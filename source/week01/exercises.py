@@ -26,17 +26,12 @@ def sizes(rng: Rng, counts: tuple[int, ...]) -> Inputs:
 
 
 def is_partition(result: Any, args: Any, truth: Any) -> Objection:
-    train, test = result
+    (train, test), n = result, args[0]
     rows = np.concatenate(result)
-    if np.any(rows % 1):
-        return (
-            "not_row_numbers",
-            "your parts hold fractions. They should hold row numbers, which are whole.",
-        )
-    if rows.min() < 0 or rows.max() >= args[0]:
-        return (
-            "rows_out_of_range",
-            "a row number lies outside 0 to n - 1. Check where your numbering starts and ends.",
+    if np.any(rows % 1) or np.any((rows < 0) | (rows >= n)):
+        return "not_row_numbers", (
+            "your parts should hold row numbers, which are the whole numbers from 0 to n - 1. "
+            "Check where your numbering starts and ends."
         )
     if len(set(train)) < len(train) or len(set(test)) < len(test):
         return "repeated_rows", "a row appears twice in one part. Are you drawing with replacement?"
@@ -45,9 +40,20 @@ def is_partition(result: Any, args: Any, truth: Any) -> Objection:
             "parts_overlap",
             "some rows are in both parts. Do both come from one shuffle, cut at one place?",
         )
+    if len(rows) < n:
+        return "row_lost", (
+            f"your parts hold {len(rows)} of the {n} rows between them. "
+            "A slice stops before its end, so where should the next one start?"
+        )
+    if len(test) != n // 5:
+        return "parts_swapped" if len(train) == n // 5 else "wrong_sizes", (
+            f"with n = {n} your parts hold {len(train)} and {len(test)} rows. "
+            "The training rows come first, and must be exactly 80% of n, whatever n is."
+        )
     return None
 
 
+# A test row that was trained on spoils the whole split, so an overlap fails the next two as well.
 def is_scattered(result: Any, args: Any, truth: Any) -> Objection:
     test = np.sort(result[1])
     gaps = np.diff(test)
@@ -62,6 +68,8 @@ def is_scattered(result: Any, args: Any, truth: Any) -> Objection:
             "so the order of the file decides them. Shuffle before you cut, "
             "and check whether your shuffle works in place or returns a copy."
         )
+    if set(result[0]) & set(result[1]):
+        return "parts_overlap", "some rows are in both parts."
     return None
 
 
@@ -91,61 +99,33 @@ def follows_the_seed(result: Any, args: Any, truth: Any, previous: Any) -> Objec
             "two different seeds give the same split. "
             "Start the generator from the argument `seed`.",
         )
+    if set(result[0]) & set(result[1]):
+        return "parts_overlap", "some rows are in both parts."
     return None
-
-
-def cut(rows: Array, first: int, start: int) -> tuple[Array, Array]:
-    return rows[:first], rows[start:]
 
 
 def by_flag(in_test: Array) -> tuple[Array, Array]:
     return np.flatnonzero(~in_test), np.flatnonzero(in_test)
 
 
-def shuffled(n: int, seed: int) -> Array:
-    return np.concatenate(split_indices(n, seed))
-
-
 SPLIT_INDICES = Exercise(
     split_indices,
     criteria=[
         Criterion(
-            "every row in exactly one part",
+            "every row in exactly one part, 80 to 20",
             1,
             partial(sizes, counts=(10, 35, 100, 215)),
             is_partition,
+            any_length=True,
         ),
         Criterion(
-            "test rows chosen by chance", 1, partial(sizes, counts=(120, 165, 200)), is_scattered
+            "test rows chosen by chance",
+            1,
+            partial(sizes, counts=(120, 165, 200)),
+            is_scattered,
+            any_length=True,
         ),
-        Criterion("the seed decides the split", 1, seeds, follows_the_seed),
-    ],
-    mistakes=[
-        Mistake(
-            "parts_swapped",
-            "your first part holds 20% of the rows and your second 80%. "
-            "The training rows come first.",
-            lambda n, seed: split_indices(n, seed)[::-1],
-            lambda n, seed: cut(shuffled(n, seed), n // 5, n // 5),
-        ),
-        Mistake(
-            "row_lost",
-            "one row is in neither part. "
-            "A slice stops before its end, so where should the next one start?",
-            lambda n, seed: cut(shuffled(n, seed), 4 * n // 5, 4 * n // 5 + 1),
-        ),
-        Mistake(
-            "count_for_share",
-            "you take 80 rows whatever n is. The place of the cut should grow with n.",
-            lambda n, seed: cut(shuffled(n, seed), 80, 80),
-        ),
-        Mistake(
-            "coin_for_each_row",
-            "each row gets its own draw, so the parts are only roughly 80% and 20%. "
-            "Their sizes must be exact.",
-            lambda n, seed: by_flag(np.random.default_rng(seed).random(int(n)) >= 0.8),
-            lambda n, seed: by_flag(np.random.default_rng(seed).random(int(n)) < 0.2),
-        ),
+        Criterion("the seed decides the split", 1, seeds, follows_the_seed, any_length=True),
     ],
 )
 

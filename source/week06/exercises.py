@@ -256,11 +256,6 @@ BACKWARD = Exercise(
             ),
         ),
         Mistake(
-            "outputs_exchanged",
-            "the two outputs have changed places. Column 0 belongs to the mean.",
-            bwd(g=lambda v: np.column_stack([v.g_s, v.g_mu])),
-        ),
-        Mistake(
             "w2_before_relu",
             "the gradient of `w2` uses the values before the ReLU. Which values did those "
             "weights multiply?",
@@ -384,11 +379,6 @@ BETA_NLL_GRADIENTS = Exercise(
             "average. It needs only that row's variance.",
             beta_nll(w=lambda v: v.var**v.beta / np.mean(v.var**v.beta)),
             beta_nll(w=lambda v: v.var**v.beta / np.sum(v.var**v.beta)),
-        ),
-        Mistake(
-            "summed_loss",
-            "your gradients are n times too large. They belong to a mean over the rows.",
-            beta_nll(n=lambda v: 1),
         ),
         Mistake(
             "averaged_twice",
@@ -531,11 +521,6 @@ CALIBRATION_CURVE = Exercise(
             "your intervals are too wide or too narrow by a fixed factor. Each reaches z sigmas to "
             "either side.",
             *(curve(reach=lambda v, f=f: f * v.z[:, None] * v.sigma) for f in (0.5, 2, 1.96)),
-        ),
-        Mistake(
-            "sorted_multipliers",
-            "your entries are sorted. Keep the order in which the multipliers came.",
-            curve(result=lambda v: np.sort(v.inside.mean(1))),
         ),
         Mistake(
             "wrong_axis",
@@ -752,13 +737,6 @@ ENSEMBLE_MOMENTS = Exercise(
             "variance of one new observation.",
             moments(doubt=lambda v: v.mus.var(0) / len(v.s)),
             moments(noise=lambda v: np.exp(v.s).mean(0) / len(v.s)),
-        ),
-        Mistake(
-            "summed",
-            "a result grows with the number of networks, as a total does. Each one is an average.",
-            moments(doubt=lambda v: v.mus.var(0) * len(v.s)),
-            moments(noise=lambda v: np.exp(v.s).sum(0)),
-            moments(mu=lambda v: v.mus.sum(0)),
         ),
         Mistake(
             "total_for_part",

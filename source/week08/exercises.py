@@ -559,6 +559,11 @@ ONE_SE_CHOICE = Exercise(
             within(lambda v, best: each_se(v).min()),
             within(lambda v, best: standard_error(v.mean(axis=1))),
             within(lambda v, best: standard_error(v.ravel())),
+        ),
+        Mistake(
+            "wrong_count",
+            "the count under your square root is that of the candidates. "
+            "How many scores is the best row's mean taken over?",
             within(lambda v, best: sd(best) / np.sqrt(len(v))),
         ),
         Mistake(

@@ -85,6 +85,15 @@ CLEAN = {
     "answer_in_other_slot": unsolved("rmse").write(
         "mse", MSE + "\ndef rmse(a, b): return mse(a, b) ** 0.5"
     ),
+    "mended_below_test": solved().write("mse", WRONG).add("test_mse", MSE),
+    "mended_at_the_end": solved().write("mse", "def mse(a, b): pass").add(WRITTEN, MSE),
+    "spoilt_below_test": solved().add("test_mse", WRONG),
+    "helper_mended_below": solved()
+    .write("mse", "POWER = 3\ndef mse(a, b): return np.mean((a - b) ** POWER)")
+    .add(WRITTEN, "POWER = 2"),
+    "loop_in_setup": solved()
+    .write("setup", "import numpy as np\nT = []\nfor p in (1, 2):\n    T.append(p)")
+    .write("mse", "def mse(a, b): return np.mean((a - b) ** T[1])"),
     "helper_below_test": solved()
     .write("mse", "def mse(a, b): return avg((a - b) ** 2)")
     .add("test_mse", "avg = np.mean"),
@@ -146,7 +155,6 @@ LOSES_MSE = {
     "slot_deleted": (solved().delete("mse"), "unanswered"),
     "slot_deleted_no_metadata": (solved().delete("mse").stripped(), "unanswered"),
     "copied_right_then_wrong": (solved().copy("mse", WRONG), "wrong"),
-    "right_only_after_test": (solved().write("mse", WRONG).add("test_mse", MSE), "wrong"),
 }
 
 

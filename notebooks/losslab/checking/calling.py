@@ -8,7 +8,7 @@ import io
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import CodeType
 from typing import Any
 
@@ -17,6 +17,7 @@ import numpy as np
 from .values import decode, encode
 
 MAX_NOTE = 300  # characters of an error's type, text or line
+MAX_PRINTED = 2_000
 NUMERIC = np.ndarray | list | dict | float | int
 
 
@@ -28,7 +29,7 @@ class Outcome:
     error: str = ""
     detail: str = ""
     line: str = ""
-    printed: bool = False
+    printed: str = ""
 
     def to_json(self) -> dict[str, Any]:
         notes = {key: item for key, item in vars(self).items() if key != "value" and item}
@@ -43,7 +44,7 @@ class Outcome:
             error=str(data.get("error", ""))[:MAX_NOTE],
             detail=str(data.get("detail", ""))[:MAX_NOTE],
             line=str(data.get("line", ""))[:MAX_NOTE],
-            printed=bool(data.get("printed")),
+            printed=str(data.get("printed", ""))[:MAX_PRINTED],
         )
 
 
@@ -57,12 +58,12 @@ class CodeUse:
 
 
 class _Listener(io.TextIOBase):
-    """Notes that something was printed and keeps none of it."""
+    """Keeps the start of what is printed."""
 
-    heard = False
+    heard = ""
 
     def write(self, text: str) -> int:
-        self.heard = True
+        self.heard += text[: MAX_PRINTED - len(self.heard)]
         return len(text)
 
 
@@ -81,7 +82,7 @@ def call(function: Callable[..., Any], args: tuple[Any, ...]) -> Outcome:
             return Outcome(decode(encode(result)), printed=listener.heard)
         except (Exception, SystemExit) as error:
             code = getattr(function, "__code__", None)
-            return failure(error, getattr(code, "co_filename", ""))
+            return replace(failure(error, getattr(code, "co_filename", "")), printed=listener.heard)
 
 
 def failure(error: BaseException, filename: str) -> Outcome:

@@ -28,7 +28,10 @@ class Tolerance:
     absolute: float = 0.0
 
     def close(self, got: np.ndarray, want: np.ndarray) -> bool:
-        """Whether two arrays agree.
+        return bool(self.each_close(got, want).all())
+
+    def each_close(self, got: np.ndarray, want: np.ndarray) -> np.ndarray:
+        """Where two arrays agree.
 
         An entry that cancels to nearly 0 is judged on its neighbours' scale.
         """
@@ -39,7 +42,7 @@ class Tolerance:
             near = np.abs(got - want) <= allowed
             equal = got == want  # infinities, whose difference is NaN
             both_nan = np.isnan(got) & np.isnan(want)
-        return bool((near | equal | both_nan).all())
+        return near | equal | both_nan
 
 
 def as_numbers(value: Any) -> np.ndarray | None:
@@ -67,31 +70,34 @@ def describe(value: Any) -> str:
     return "one number" if array.ndim == 0 else f"an array of shape {array.shape}"
 
 
-def parts(got: Any, want: Any, label: str = "your result") -> dict[str, np.ndarray]:
+def parts(
+    got: Any, want: Any, label: str = "your result", any_length: bool = False
+) -> dict[str, np.ndarray]:
     """The arrays in `got`, by a label for each, provided that it is laid out as `want` is."""
     found: dict[str, np.ndarray] = {}
     if isinstance(want, dict):
         if not isinstance(got, dict) or got.keys() != want.keys():
             raise _mismatch("wrong_shape", got, want, label)
         for key in want:
-            found |= parts(got[key], want[key], f"{label}'s {key!r}")
+            found |= parts(got[key], want[key], f"{label}'s {key!r}", any_length)
     elif isinstance(want, tuple | list):
         is_sequence = isinstance(got, tuple | list) or np.ndim(got) > 0
         if not is_sequence or len(got) != len(want):
             raise _mismatch("wrong_shape", got, want, label)
         for i in range(len(want)):
-            found |= parts(got[i], want[i], f"part {i + 1} of {label}")
+            found |= parts(got[i], want[i], f"part {i + 1} of {label}", any_length)
     else:
-        found[label] = _array_like(got, want, label)
+        found[label] = _array_like(got, want, label, any_length)
     return found
 
 
-def _array_like(got: Any, want: Any, label: str) -> np.ndarray:
+def _array_like(got: Any, want: Any, label: str, any_length: bool) -> np.ndarray:
     """`got` as an array, provided that it has the shape of `want`."""
     array = as_numbers(got)
     if array is None:
         raise _mismatch("wrong_type", got, want, label)
-    if array.shape != np.shape(want):
+    is_as_good = any_length and array.ndim == np.ndim(want) == 1 and array.size > 0
+    if array.shape != np.shape(want) and not is_as_good:
         raise _mismatch("wrong_shape", got, want, label)
     return array
 

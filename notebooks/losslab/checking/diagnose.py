@@ -14,10 +14,7 @@ from .errors import explain
 from .relations import Evidence, imprecision, relation, term_weights
 from .trial import Case, Lookalike, Trial
 
-LOOP_SLIPS = {"first_only", "last_only", "skips_first", "skips_last"}
-COUNTS = {"n_minus_1", "miscounted", "factor_n", "factor_1_over_n", "factor_root_n"}
 ENTRIES_PER_CASE = 20  # a longer result is thinned to about this many
-ENTRIES_FOR_TWO_SLIPS = 3  # fewer would fit by chance
 
 Parts = dict[str, np.ndarray]  # a result's arrays, by label
 Entries = dict[int, np.ndarray]  # a few of a result's numbers, by the position of the case
@@ -55,7 +52,6 @@ def _wrong_values(
     return (
         _one_slip(table, table.every_case)
         or _one_slip_on_some_inputs(table, failed)
-        or _two_slips(table, trial.lookalikes())
         or _suspect_habit(code_use)
         or _unrecognised(label, case)
     )
@@ -133,7 +129,7 @@ def _error(outcome: Outcome) -> Finding | None:
 def _wrong_form(value: Any, case: Case) -> Finding | None:
     """The result has the wrong type or shape."""
     try:
-        parts(value, case.want)
+        case.parts(value)
     except WrongForm as wrong:
         name, symptom = wrong.args
         cause = _shape_cause(value, case)
@@ -174,7 +170,7 @@ def _shape_cause(value: Any, case: Case) -> Finding | None:
 
 
 def _not_finite(value: Any, case: Case) -> Finding | None:
-    if all_finite(parts(value, case.want)):
+    if all_finite(case.parts(value)):
         return None
     return Finding(
         "not_finite",
@@ -259,38 +255,6 @@ def _one_slip_on_some_inputs(table: _Table, failed: list[int]) -> Finding | None
     if finding is None or len(failed) == len(table.every_case):
         return finding
     return Finding(finding.mistake, f"it is right on some inputs. On the others, {finding.message}")
-
-
-def _two_slips(table: _Table, known: list[Lookalike]) -> Finding | None:
-    """A known mistake, with something else on top of it."""
-    right = table.against(table.want, table.every_case)[0].want
-    if right.size < ENTRIES_FOR_TWO_SLIPS:
-        return None
-    for first in known:
-        second = _slip_on_top(table, first, right)
-        if second is None:
-            continue
-        # An average of part of the data is off in both ways, from one slip.
-        if first.name in LOOP_SLIPS and second.mistake in COUNTS:
-            return Finding(first.name, first.hint)
-        return Finding(
-            first.name,
-            f"there seem to be two slips. First: {first.hint}\nWith that mended, {second.message}",
-        )
-    return None
-
-
-def _slip_on_top(table: _Table, known: Lookalike, right: np.ndarray) -> Finding | None:
-    """How the student's result relates to that of a known mistake."""
-    mistaken = table.entries([outcome.value for outcome in known.outcomes])
-    evidence, terms = table.against(mistaken, table.every_case)
-    if evidence.want.shape != right.shape or np.ptp(evidence.want) == 0:
-        return None
-    if finding := relation(evidence):
-        return finding
-    # The terms add up to the right result, so the known mistake's effect has to come off first.
-    evidence.got = evidence.got - (evidence.want - right)
-    return term_weights(evidence, terms, mixed=False)
 
 
 def _suspect_habit(code_use: CodeUse) -> Finding | None:

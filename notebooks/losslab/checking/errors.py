@@ -7,6 +7,7 @@ from .compare import Finding
 
 # A pattern for "ErrorType: text", the mistake's name, and the hint. The first match wins.
 CAUSES = [
+    (r"^NotRunYet", "not_run", "Then run this check again."),
     (
         r"bitwise_xor|for \^",
         "caret_for_power",
@@ -58,6 +59,12 @@ CAUSES = [
         "shape_mismatch",
         "Two arrays do not fit together. Print each one's `.shape` and compare with the docstring.",
     ),
+    (
+        r"empty sequence|zero-size array|need at least one array",
+        "nothing_selected",
+        "An array is empty here. Print what each condition or slice selects.",
+    ),
+    (r"^KeyError", "no_such_key", "The dict has no such key. Compare it with the docstring."),
     (r"^AxisError", "wrong_axis", "The array has no such axis. Print its `.shape`."),
     (
         r"object is not callable",
@@ -149,13 +156,20 @@ CAUSES = [
     ),
 ]
 
+HIDES_A_FUNCTION = re.compile(r"\b(\w+) *=.*\b\1\(")
+
 
 def explain(outcome: Outcome) -> Finding:
     """Quote an error and its line, and add the hint for its likely cause."""
     text = f"{outcome.error}: {outcome.detail}".rstrip(": .")
     said = f"{text} ({outcome.line})." if outcome.line else f"{text}."
-    for pattern, name, hint in CAUSES:
+    if outcome.error == "UnboundLocalError" and (name := HIDES_A_FUNCTION.search(outcome.line)):
+        hint = (
+            f"Inside this function `{name[1]}` is a variable, which hides the function. Rename it."
+        )
+        return Finding("hides_function", f"{said}\n{hint}")
+    for pattern, mistake, hint in CAUSES:
         if re.search(pattern, text):
-            return Finding(name, f"{said}\n{hint}")
+            return Finding(mistake, f"{said}\n{hint}")
     hint = "Call the function yourself on a small input to see the whole traceback."
     return Finding(None, f"{said}\n{hint}")

@@ -101,8 +101,9 @@ def _miscounted(want: Array, n: Array) -> Iterator[Guess]:
     yield "factor_1_over_n", want / n, f"is {few} times too small {sizes}. {advice}"
     for power in (1, 0.5, -1, -0.5):
         for shift, name in ((-1, "n_minus_1"), (1, "miscounted"), (-2, "miscounted")):
+            used = f"n - {-shift}" if shift < 0 else f"n + {shift}"
             hint = (
-                f"is a little off, and most on short inputs, as if it used n {shift:+d} for n. "
+                f"is a little off, and most on short inputs, as if it used {used} for n. "
                 "Check your count."
             )
             yield name, want * (n / (n + shift)) ** power, hint
@@ -114,7 +115,7 @@ def _miscounted(want: Array, n: Array) -> Iterator[Guess]:
 def _scaled(got: Array, want: Array, n: Array) -> Iterator[Guess]:
     """A constant alone, or times the right result. The largest entry shows a factor best."""
     if np.ptp(got) == 0:
-        hint = f"is {got[0]:.4g} whatever the input. Work it out from the arguments."
+        hint = f"is {got[0]:.4g} whatever the input. At which step does the input stop counting?"
         yield "constant", got, hint
     largest = np.argmax(abs(want))
     for power, written, name, advice in FACTORS:
@@ -172,17 +173,16 @@ def imprecision(e: Evidence) -> Finding | None:
     return None
 
 
-def term_weights(e: Evidence, terms: dict[str, Array], mixed: bool = True) -> Finding | None:
+def term_weights(e: Evidence, terms: dict[str, Array]) -> Finding | None:
     """When the right result is a sum of named terms, find those that the student weighted wrongly.
 
     A term may also be counted n times too often or too seldom.
-    `mixed` lets that differ between terms.
     """
     # Each term's weight is fitted, and two more entries have to confirm the fit.
     if not terms or e.got.size < len(terms) + 2:
         return None
     columns = np.column_stack(list(terms.values()))
-    for powers in _powers_of_n(e.n, len(terms), mixed):
+    for powers in _powers_of_n(e.n, len(terms)):
         weights = _exact_weights(columns * e.n[:, None] ** np.array(powers), e.got)
         if weights is None:
             continue
@@ -197,14 +197,11 @@ def term_weights(e: Evidence, terms: dict[str, Array], mixed: bool = True) -> Fi
     return None
 
 
-def _powers_of_n(n: Array, count: int, mixed: bool) -> list[tuple[int, ...]]:
+def _powers_of_n(n: Array, count: int) -> list[tuple[int, ...]]:
     """The ways to give each of `count` terms a power of n, with the fewest slips first."""
     if np.ptp(n) == 0:  # a power of n cannot be told from a constant
         return [(0,) * count]
-    powers = (0, -1, 1)
-    if mixed:
-        return sorted(itertools.product(powers, repeat=count), key=np.count_nonzero)
-    return [(power,) * count for power in powers]
+    return sorted(itertools.product((0, -1, 1), repeat=count), key=np.count_nonzero)
 
 
 def _exact_weights(columns: Array, got: Array) -> Array | None:

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -12,7 +13,14 @@ from .calling import Outcome
 from .compare import Tolerance, WrongForm, parts
 from .values import decode, decode_function, decode_inputs, encode, encode_function, encode_inputs
 
+EXAMPLE_SLACK = 1e-9
 Rule = Callable[..., tuple[str, str] | None]
+
+
+def _count(value: Any) -> int:
+    if isinstance(value, dict | list | tuple):
+        return sum(map(_count, value.values() if isinstance(value, dict) else value))
+    return value.size if isinstance(value, np.ndarray) else 1
 
 
 @dataclass
@@ -24,6 +32,24 @@ class Case:
     want: Any
     rule: Rule | None = None
     truth: Any = None
+    any_length: bool = False  # the rule, and not the form, judges how long each array is
+    is_example: bool = False
+
+    def parts(self, value: Any) -> dict[str, np.ndarray]:
+        return parts(value, self.want, any_length=self.any_length)
+
+    @functools.cached_property
+    def wanted_parts(self) -> dict[str, np.ndarray]:
+        return self.parts(self.want)
+
+    @functools.cached_property
+    def numbers(self) -> int:
+        """How many there are to read, in its inputs and its result."""
+        return _count((self.args, self.want))
+
+    @functools.cached_property
+    def needs_previous(self) -> bool:
+        return self.rule is not None and "previous" in inspect.signature(self.rule).parameters
 
     @property
     def size(self) -> int:
@@ -38,7 +64,7 @@ class Case:
         """
         assert self.rule
         extra = {}
-        if "previous" in inspect.signature(self.rule).parameters:
+        if self.needs_previous:
             extra["previous"] = self._arrays(previous)
         with np.errstate(all="ignore"):
             return self.rule(self._arrays(value), self.args, self.truth, **extra)
@@ -46,7 +72,7 @@ class Case:
     def _arrays(self, value: Any) -> Any:
         """A result as a rule takes it: an array, a tuple of them, or None for the wrong form."""
         try:
-            arrays = tuple(parts(value, self.want).values())
+            arrays = tuple(self.parts(value).values())
         except WrongForm:
             return None
         return arrays if len(arrays) > 1 else arrays[0]
@@ -54,13 +80,13 @@ class Case:
     def to_json(self) -> list[Any]:
         rule = encode_function(self.rule) if self.rule else None
         args = encode_inputs(self.args)
-        return [self.criterion, args, encode(self.want), rule, encode(self.truth)]
+        return [self.criterion, args, encode(self.want), rule, encode(self.truth), self.any_length]
 
     @classmethod
     def from_json(cls, data: list[Any]) -> "Case":
-        criterion, args, want, rule_text, truth = data
+        criterion, args, want, rule_text, truth, *settings = data
         rule = decode_function(rule_text) if rule_text else None
-        return cls(criterion, decode_inputs(args), decode(want), rule, decode(truth))
+        return cls(criterion, decode_inputs(args), decode(want), rule, decode(truth), *settings)
 
 
 @dataclass
@@ -87,7 +113,7 @@ class Lookalike:
 
     def to_json(self) -> list[Any]:
         # An error's line would be the staff's code, and students get this.
-        outcomes = [replace(outcome, line="").to_json() for outcome in self.outcomes]
+        outcomes = [replace(outcome, line="", printed="").to_json() for outcome in self.outcomes]
         return [self.name, self.hint, outcomes]
 
     @classmethod
@@ -106,9 +132,18 @@ class Trial:
     # These two are needed only for a wrong answer, so they are worked out on demand.
     lookalikes: Callable[[], list[Lookalike]] = field(default=list)
     terms: Callable[[], dict[str, list[Any]]] = field(default=dict)
+    examples: Callable[[], list[Case]] = field(default=list)  # small ones, the smallest first
+    seconds: float = math.inf
 
     def __post_init__(self) -> None:
         self.lookalikes, self.terms = functools.cache(self.lookalikes), functools.cache(self.terms)
+        self.examples = functools.cache(self.examples)
+
+    def tolerance_for(self, case: Case) -> Tolerance:
+        """Round numbers often cancel to 0, beside which any rounding error would be large."""
+        if case.is_example:
+            return Tolerance(self.tolerance.relative, self.tolerance.absolute + EXAMPLE_SLACK)
+        return self.tolerance
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -117,6 +152,8 @@ class Trial:
             "cases": [case.to_json() for case in self.cases],
             "lookalikes": [known.to_json() for known in self.lookalikes()],
             "terms": {name: encode(values) for name, values in self.terms().items()},
+            "examples": [example.to_json() for example in self.examples()],
+            "seconds": self.seconds,
         }
 
     @classmethod
@@ -127,5 +164,17 @@ class Trial:
         def terms() -> dict[str, list[Any]]:
             return {name: decode(values) for name, values in data["terms"].items()}
 
-        cases = [Case.from_json(case) for case in data["cases"]]
-        return cls(data["weights"], cases, Tolerance(**data["tolerance"]), lookalikes, terms)
+        def examples() -> list[Case]:
+            found = map(Case.from_json, data.get("examples", ()))
+            return [replace(example, is_example=True) for example in found]
+
+        cases, seconds = list(map(Case.from_json, data["cases"])), data.get("seconds", math.inf)
+        return cls(
+            data["weights"],
+            cases,
+            Tolerance(**data["tolerance"]),
+            lookalikes,
+            terms,
+            examples,
+            seconds,
+        )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .calling import CodeUse, Outcome
-from .compare import Tolerance, WrongForm, agrees, parts
+from .compare import Tolerance, WrongForm, agrees
 from .diagnose import diagnose, is_finite
 from .trial import Case, Trial
 
@@ -27,7 +27,7 @@ class Verdict:
 def is_usable(case: Case, outcome: Outcome) -> bool:
     """Whether a result has the right type and shape, whatever its values."""
     try:
-        return not outcome.error and bool(parts(outcome.value, case.want))
+        return not outcome.error and bool(case.parts(outcome.value))
     except WrongForm:
         return False
 
@@ -37,13 +37,13 @@ def failures(trial: Trial, outcomes: list[Outcome]) -> list[int]:
     failed = []
     previous = None
     for i, (case, outcome) in enumerate(zip(trial.cases, outcomes, strict=True)):
-        if not _passes(case, outcome, previous, trial.tolerance):
+        if not passes(case, outcome, previous, trial.tolerance):
             failed.append(i)
         previous = outcome.value
     return failed
 
 
-def _passes(case: Case, outcome: Outcome, previous: Any, tolerance: Tolerance) -> bool:
+def passes(case: Case, outcome: Outcome, previous: Any, tolerance: Tolerance) -> bool:
     if not is_usable(case, outcome):
         return False
     if case.rule is None:

@@ -1,0 +1,183 @@
+"""Run edited code so that it ends soon, stays small, and changes nothing of the student's."""
+
+import ast
+import builtins
+import contextlib
+import copy
+import functools
+import inspect
+import io
+import math
+import random
+import sys
+import time
+import types
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+MAX_ENTRIES, MAX_BITS, MAX_EXPONENT = 1_000_000, 4096, 1000
+ALLOCATING = ("zeros", "ones", "empty", "full", "eye", "arange", "linspace", "tile", "repeat")
+LINES_BETWEEN_CLOCKS = 64
+POWER = "__power__"
+DATA = np.ndarray | list | dict | set | np.random.Generator | np.random.RandomState | random.Random
+
+
+class TooMuch(BaseException):
+    """Not an Exception, so that the edited code's own `except` does not swallow it."""
+
+
+def _size(value: Any) -> int:
+    if isinstance(value, np.ndarray):
+        return value.size
+    if isinstance(value, list | tuple | str | dict | set):
+        return len(value)
+    return value.bit_length() * MAX_ENTRIES // MAX_BITS if isinstance(value, int) else 0
+
+
+def _limited(allocate: Callable[..., Any]) -> Callable[..., Any]:
+    def allocate_little(*args: Any, **kwargs: Any) -> Any:
+        for asked in (*args, *kwargs.values()):
+            sides = asked if isinstance(asked, tuple) else (asked,)
+            numbers = [side for side in sides if isinstance(side, int | float | np.number)]
+            if allocate is not np.full and abs(math.prod(map(float, numbers))) > MAX_ENTRIES:
+                raise TooMuch
+            if allocate is np.full and asked is args[0] and math.prod(numbers) > MAX_ENTRIES:
+                raise TooMuch
+        return allocate(*args, **kwargs)
+
+    return allocate_little
+
+
+def _on_finite(solve: Callable[..., Any]) -> Callable[..., Any]:
+    """Given NaN, LAPACK writes a complaint that Python cannot hold back."""
+
+    def solve_if_finite(first: Any, second: Any, *args: Any, **kwargs: Any) -> Any:
+        return solve(*map(np.asarray_chkfinite, (first, second)), *args, **kwargs)
+
+    return solve_if_finite
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    if isinstance(base, int) and isinstance(exponent, int) and abs(exponent) > MAX_EXPONENT:
+        raise TooMuch
+    return base**exponent
+
+
+def _refused(*args: Any, **kwargs: Any) -> Any:
+    raise TooMuch
+
+
+@functools.cache
+def _careful_numpy() -> types.ModuleType:
+    careful = types.ModuleType("numpy")
+    vars(careful).update(vars(np))
+    vars(careful).update({name: _limited(getattr(np, name)) for name in ALLOCATING})
+    linalg = vars(np.linalg) | {"lstsq": _on_finite(np.linalg.lstsq)}
+    vars(careful).update(linalg=types.SimpleNamespace(**linalg), polyfit=_on_finite(np.polyfit))
+    return careful
+
+
+class GuardedPowers(ast.NodeTransformer):
+    """A whole number to a huge power is one step, which nothing could interrupt."""
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        if not isinstance(node.op, ast.Pow) or isinstance(node.right, ast.Constant):
+            return node
+        call = ast.Call(ast.Name(POWER, ast.Load()), [node.left, node.right], [])
+        return ast.fix_missing_locations(ast.copy_location(call, node))
+
+
+class Sandpit:
+    """A copy of the notebook's variables, in which edited functions are defined and called."""
+
+    def __init__(
+        self, namespace: dict[str, Any], used: list[str], home: object, deadline: float
+    ) -> None:
+        """`home` is the notebook's own namespace, by which its functions are known."""
+        self.deadline = deadline  # in processor time
+        self.data = {
+            name: namespace[name] for name in used if isinstance(namespace.get(name), DATA)
+        }
+        self.scope = {name: namespace[name] for name in used if name in namespace}
+        self.scope |= {POWER: _power, "__builtins__": builtins}
+        self.scope |= {"range": _limited(range), "input": _refused, "open": _refused}
+        for name, value in self.scope.items():
+            if value is np:
+                self.scope[name] = _careful_numpy()
+            elif inspect.isfunction(value) and value.__globals__ is home:
+                self.scope[name] = self._rebound(value)
+        self.scope.setdefault("np", _careful_numpy())
+        self.lines_run, self.lines_allowed, self.last_line = 0, 0, 0
+
+    def _rebound(self, function: Any) -> Callable[..., Any]:
+        """The same function, looking its names up here."""
+        defaults = copy.deepcopy(function.__defaults__)
+        new = types.FunctionType(
+            function.__code__, self.scope, None, defaults, function.__closure__
+        )
+        new.__kwdefaults__ = function.__kwdefaults__
+        return new
+
+    def define(self, function: ast.FunctionDef) -> Callable[..., Any] | None:
+        """None if the edit does not compile."""
+        made: dict[str, Any] = {}
+        try:
+            exec(compile(ast.Module([function], []), "<edited>", "exec"), self.scope, made)
+        except Exception:
+            return None
+        return made[function.name]
+
+    def call(self, name: str, args: tuple[Any, ...], lines: int) -> Any:
+        """The result, or the error. It may run this many lines."""
+        if self.data:
+            self.scope |= copy.deepcopy(self.data)
+        args = tuple(arg.copy() if isinstance(arg, np.ndarray) else _fresh(arg) for arg in args)
+        self.lines_allowed, earlier = self.lines_run + lines, sys.gettrace()
+        sys.settrace(self._on_call)
+        try:
+            return self.scope[name](*args)
+        except (Exception, SystemExit, TooMuch) as error:
+            return error.with_traceback(None)
+        finally:
+            sys.settrace(earlier)
+
+    def is_out_of_time(self) -> bool:
+        return time.process_time() > self.deadline
+
+    def _on_call(self, frame: types.FrameType, event: str, arg: Any) -> Any:
+        return self._on_line if frame.f_globals is self.scope else None
+
+    def _on_line(self, frame: types.FrameType, event: str, arg: Any) -> Any:
+        self.lines_run += 1
+        is_late = self.lines_run % LINES_BETWEEN_CLOCKS == 0 and self.is_out_of_time()
+        if is_late or self.lines_run > self.lines_allowed:
+            raise TooMuch
+        is_looping, self.last_line = frame.f_lineno <= self.last_line, frame.f_lineno
+        if is_looping and max(map(_size, frame.f_locals.values()), default=0) > MAX_ENTRIES:
+            raise TooMuch
+        return self._on_line
+
+
+def _fresh(argument: Any) -> Any:
+    return copy.deepcopy(argument) if isinstance(argument, list | dict) else argument
+
+
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    """Nothing is printed, and the shared random generators are left as they were."""
+    states = random.getstate(), np.random.get_state()
+    with (
+        contextlib.redirect_stdout(io.StringIO()),
+        contextlib.redirect_stderr(io.StringIO()),
+        warnings.catch_warnings(action="ignore"),
+        np.errstate(all="ignore"),
+    ):
+        try:
+            yield
+        finally:
+            random.setstate(states[0])
+            np.random.set_state(states[1])

@@ -1,0 +1,55 @@
+"""Stages 2 and 3 of a hint, as the notebook and feedback both give them."""
+
+import html
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..checking.trial import Trial
+from .example import smallest_failure, worked_example
+from .search import Location, where_to_look
+
+
+@dataclass
+class Stages:
+    example: str = ""
+    location: Location = field(default_factory=Location)
+
+    @property
+    def where(self) -> str:
+        """It has the student's own lines, and nothing of the edit."""
+        places = self.location.places
+        if not places:
+            return ""
+        here = "here" if len(places) == 1 else "in each of these lines"
+        effect = "makes every visible case pass"
+        if not self.location.is_whole:
+            effect = "puts one part of the result right. Another part stays wrong"
+        quoted = [f"line {place.line}, in {place.function}:  {place.text}" for place in places]
+        return "\n".join([f"A small change {here} {effect}.", *quoted])
+
+    @property
+    def titled(self) -> dict[str, str]:
+        stages = {"Hint 2: the smallest input on which it fails": self.example}
+        stages["Hint 3: the line to look at"] = self.where
+        return {title: text for title, text in stages.items() if text}
+
+    def as_text(self) -> str:
+        return "\n\n".join(f"{title}\n{text}" for title, text in self.titled.items())
+
+    def as_html(self) -> str:
+        return "".join(
+            f'<details style="margin:4px 0 4px 16px"><summary style="cursor:pointer">{title}'
+            f'</summary><pre style="white-space:pre-wrap">{html.escape(text)}</pre></details>'
+            for title, text in self.titled.items()
+        )
+
+
+def later_stages(
+    trial: Trial, name: str, function: Callable[..., Any], fixed: set[str], seconds: float
+) -> Stages:
+    """`fixed` names the course's other functions, in which the fault is not looked for."""
+    if not (failure := smallest_failure(trial, function)):
+        return Stages()
+    example = worked_example(function, *failure)
+    return Stages(example, where_to_look(trial, name, function, fixed, seconds))

@@ -1,0 +1,150 @@
+"""Follow the cells as they are run, so that no check is about a leftover value."""
+
+import contextlib
+import inspect
+import os
+import re
+import sys
+from dataclasses import dataclass, field
+from typing import Any
+
+from .show import say
+from .stored import stored
+
+DEFINES = re.compile(r"(?m)^(?:def|class) +(\w+)")
+SETS_ANSWER = re.compile(r"(?m)^answer *=")
+LABEL = re.compile(r"\s*# (\w+):")
+
+
+class NotRunYet(NameError):
+    """Something is used that its cell has not made. It is shown without a traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [f"… {self}"]
+
+
+@dataclass
+class Absent:
+    """Holds the place of a function or an answer that its cell has not made."""
+
+    name: str
+    why: str
+    was_run: bool = False
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        raise NotRunYet(self.why)
+
+
+def cell_that_makes(name: str, above: str = "") -> str | None:
+    """How to find the notebook's cell that gives a name its value: the last above this one."""
+    found = None
+    for start, part, names in stored().get("cells", []):
+        if found and above.startswith(start):
+            break
+        if name in names and (above or not found):
+            found = f"the cell that starts `{start}`" + (f", under “{part}”" if part else "")
+    return found
+
+
+def not_run(name: str) -> Absent:
+    where = cell_that_makes(name) or "the cell that defines it"
+    return Absent(name, f"`{name}` has not been run since the kernel started. Run {where}.")
+
+
+@dataclass
+class Watch:
+    namespace: dict[str, Any] = field(default_factory=dict)
+    answers: dict[str, Any] = field(default_factory=dict)  # by question, as last run
+    running: str = ""  # the text of the cell that is running now
+    cell_id: str = ""  # not every editor gives one
+    before: dict[str, Any] = field(default_factory=dict)  # what that cell may replace
+    made_in: dict[str, str] = field(default_factory=dict)  # each function's cell
+    question_of: dict[str, str] = field(default_factory=dict)  # for each cell that sets `answer`
+    unclaimed: tuple[str, Any] | None = None  # an answer from a cell that names no question
+
+    def starts(self, cell: Any) -> None:
+        self.running, self.cell_id = cell.raw_cell or "", getattr(cell, "cell_id", None) or ""
+        for name in (*stored()["exercises"], *stored().get("given", ())):
+            if name not in self.namespace:
+                self.namespace[name] = not_run(name)
+        if self._question() or "answer" not in self.namespace:
+            self.namespace["answer"] = None
+        defines = [] if self.running.startswith("%%writefile") else DEFINES.findall(self.running)
+        defined = [name for name, where in self.made_in.items() if where == self.cell_id]
+        self.before = {name: self.namespace.get(name) for name in ("answer", *defines, *defined)}
+
+    def ends(self, result: Any) -> None:
+        if not self.before:  # it was the set-up cell, in the middle of which watching began
+            return
+        error = result.error_before_exec or result.error_in_exec
+        self._note_answer(self.before.pop("answer"), error)
+        for name, old in self.before.items():
+            self._note_definition(name, old, error)
+        if isinstance(error, NameError) and not isinstance(error, NotRunYet):
+            self._say_what_to_run(getattr(error, "name", None) or "")
+        self.running, self.before = "", {}
+
+    def _question(self) -> str | None:
+        """The question that the running cell answers."""
+        label = LABEL.match(self.running)
+        names = [self.cell_id, label[1] if label else ""]
+        return next((name for name in names if name in stored()["questions"]), None)
+
+    def _note_answer(self, old: Any, error: BaseException | None) -> None:
+        answer, question = self.namespace.get("answer"), self._question()
+        is_set = bool(SETS_ANSWER.search(self.running)) or answer is not old
+        if error:
+            why = 'its cell stops with an error. A letter goes in quotes, as in `answer = "a"`.'
+            answer = Absent("answer", why, was_run=True)
+        elif not is_set and question:
+            answer = Absent("answer", "its cell has no line that starts `answer =`.", was_run=True)
+        if question := question or self.question_of.get(self.cell_id):
+            self.answers[question], self.unclaimed = answer, None
+        elif is_set:
+            self.unclaimed = self.cell_id, answer
+
+    def _note_definition(self, name: str, old: Any, error: BaseException | None) -> None:
+        if self.namespace.get(name) is not old:
+            if self.cell_id:
+                self.made_in[name] = self.cell_id
+        elif isinstance(old, Absent) or inspect.isfunction(old) or inspect.isclass(old):
+            fault = f"stops with {type(error).__name__}" if error else "no longer defines it"
+            why = f"the cell of `{name}` {fault}. Mend that cell, and run it again."
+            self.namespace[name] = Absent(name, why, was_run=True)
+
+    def _say_what_to_run(self, name: str) -> None:
+        if where := cell_that_makes(name, above=self.running):
+            advice = "Run that first. If it waits for a function of yours, write that."
+            say("wait", "Waiting", f"`{name}` comes from {where}. {advice}")
+
+    def answer_to(self, question: str, in_the_variable: Any) -> Any:
+        """The variable `answer` serves every question, so it may hold another's."""
+        if "check_answer(" not in self.running or SETS_ANSWER.search(self.running):
+            self.answers[question] = in_the_variable
+        elif self.unclaimed:
+            cell_id, self.answers[question] = self.unclaimed
+            self.unclaimed = None
+            if cell_id:
+                self.question_of[cell_id] = question
+        return self.answers.get(question, Absent(question, "run the cell above, and then this."))
+
+
+WATCH = Watch()
+
+
+def start_watching() -> None:
+    """In a student's IPython. The grader keeps track of cells itself."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if shell is None or os.environ.get("NBGRADER_EXECUTION") == "autograde":
+        return
+    WATCH.namespace = shell.user_ns
+
+    def in_a_course(handle: Any) -> Any:
+        def handle_if_in_a_course(event: Any) -> None:
+            with contextlib.suppress(FileNotFoundError):
+                handle(event)
+
+        return handle_if_in_a_course
+
+    shell.events.register("pre_run_cell", in_a_course(WATCH.starts))
+    shell.events.register("post_run_cell", in_a_course(WATCH.ends))

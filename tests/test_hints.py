@@ -1,0 +1,145 @@
+"""The later stages of a hint, and the bounds of their search."""
+
+import inspect
+import linecache
+
+import numpy as np
+import pytest
+from classroom import Classroom, Notebook, needs_isolation
+from lessons import WEEKS, week
+
+from autograder.build.verify import try_on
+from autograder.course.trials import visible_trial
+from losslab.hints.stages import later_stages
+
+NO_HURRY = 60  # seconds, so that only the count of lines run ends a search
+OVERWRITES = """def mse(y, y_hat):
+    total = 0
+    for a, b in zip(y, y_hat):
+        total = (a - b) ** 2
+    return total / len(y)"""
+
+
+def defined(source, name, week_name="week03", **variables):
+    exercises = week(week_name).exercises
+    namespace = {key: inspect.unwrap(e.reference) for key, e in exercises.items()}
+    file = f"<{source}>"
+    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+    exec(compile(source, file, "exec"), namespace := {**namespace, "np": np, **variables})
+    return visible_trial(exercises[name]), namespace[name]
+
+
+def stages(source, name="mse", **variables):
+    trial, function = defined(source, name, **variables)
+    return later_stages(trial, name, function, set(week("week03").exercises), NO_HURRY)
+
+
+@pytest.mark.parametrize(
+    ("source", "lines"),
+    [
+        (OVERWRITES, [4]),
+        ("def mse(y, p):\n    r = y + p\n    return np.mean(r**2)", [2]),
+        ("def mse(y, p):\n    r = y - p\n    return np.mean(r) ** 2", [3]),
+        ("def mse(y, p):\n    r = y + p\n    s = r**2\n    return np.sum(s)", [2, 4]),
+        ("def sq(r):\n    return r * 2\ndef mse(y, p):\n    return np.mean(sq(y - p))", [2]),
+        ("def mse(y, p):\n    return np.corrcoef(y, p)[0, 1]", []),
+    ],
+)
+def test_the_line_is_found_and_the_edit_is_not_told(source, lines):
+    found = stages(source)
+    assert [place.line for place in found.location.places] == lines
+    assert all(place.text in source for place in found.location.places)
+
+
+def test_the_example_can_be_worked_by_hand():
+    shown = dict(line.split(" = ") for line in stages(OVERWRITES).example.split("\n")[:2])
+    y, y_hat = (np.array(eval(shown[name])) for name in ("y", "y_hat"))
+    assert len(y) == 2 and y.dtype == y_hat.dtype == int
+    assert f"Right is: {np.mean((y - y_hat) ** 2):g}" in stages(OVERWRITES).example
+
+
+@pytest.mark.parametrize(
+    "risky",
+    [
+        "i = 0\n    while i < 3:\n        i += 1",
+        "rows = [1]\n    while len(rows) < 4:\n        rows = rows + rows",
+        "big = np.zeros((1000 + 1000) + 900000)",
+        "k = 9\n    k = k * 2 + 9 ** (k - 7) * 99999",
+    ],
+)
+def test_the_search_survives_edits_that_loop_or_allocate(risky):
+    found = stages(f"def mse(y, p):\n    {risky}\n    return np.corrcoef(y, p)[0, 1]")
+    assert found.example and not found.location.places
+
+
+def test_the_search_changes_no_variable_of_the_notebook():
+    table = np.ones(2)
+    source = "def mse(y, p):\n    t = table\n    u = t + 1\n    u *= 2\n    return np.sum(y) * t[0]"
+    stages(source, table=table)
+    assert table.tolist() == [1, 1]
+
+
+def test_a_students_line_stays_text():
+    found = stages("def mse(y, p):\n    return np.mean((y + p) ** 2)  # <script>")
+    assert "&lt;script&gt;" in found.as_html() and "<script>" not in found.as_html()
+
+
+@pytest.mark.parametrize("name", WEEKS)
+def test_every_example_is_what_the_reference_gives(name):
+    for key, exercise in week(name).exercises.items():
+        found = later_stages(visible_trial(exercise), key, exercise.reference, set(), NO_HURRY)
+        assert not found.titled
+
+
+def verdict(week_name, name, body):
+    signature = ", ".join(inspect.signature(week(week_name).exercises[name].reference).parameters)
+    return try_on(*defined(f"def {name}({signature}):\n    {body}", name, week_name))
+
+
+def test_no_slip_is_invented():
+    body = "r = y - x @ w - b; return -2 * sum(r) * sum(x) / len(y), -2 * r.mean()"
+    assert "second" not in verdict("week04", "mse_gradient", body).message
+    shadows = verdict("week03", "rmse", "mse = mse(y, y_hat); return mse**0.5").message
+    assert "`mse`" in shadows and "loop" not in shadows
+    wrong_count = (
+        "v = next(iter(locals().values())); m = v.mean(axis=1); best = v[m.argmin()]; "
+        "return np.argmax(m <= m.min() + best.std(ddof=1) / np.sqrt(len(v)))"
+    )
+    assert verdict("week08", "one_se_choice", wrong_count).mistake == "wrong_count"
+
+
+def test_a_leaking_split_ranks_below_one_that_loses_a_row():
+    shuffle = "g = np.random.default_rng(seed); p = g.permutation(n); k = 4 * n // 5; return "
+    leaking = verdict("week01", "split_indices", shuffle + "p[:k], g.permutation(n)[k:]")
+    losing = verdict("week01", "split_indices", shuffle + "p[:k], p[k + 1 :]")
+    assert (leaking.share, leaking.mistake) == (0, "parts_overlap")
+    assert (losing.share, losing.mistake) == (pytest.approx(2 / 3), "row_lost")
+
+
+@needs_isolation
+def test_feedback_and_json_have_the_later_stages_also_after_a_resubmission(tmp_path):
+    room = Classroom.new(tmp_path)
+    room.hand_in("ann", Notebook.solved().write("mse", OVERWRITES + "  # <b>"))
+    room.run("grade", "week03")
+    room.run("feedback", "week03")
+    page = tmp_path / "feedback/ann/week03/week03.html"
+    assert "line 4, in mse:  total = (a - b) ** 2" in page.read_text()
+    assert "Right is:" in page.read_text() and "# <b>" not in page.read_text()
+    lines = {name: record["line"] for name, record in room.grade()["ann"].items()}
+    assert {name: line for name, line in lines.items() if line} == {"mse": 4}
+    room.hand_in("ann", Notebook.solved().write("mse", "# again\n" + OVERWRITES))
+    assert room.grade()["ann"]["mse"]["line"] == 5
+    room.hand_in("ann", Notebook.solved())
+    assert room.grade()["ann"]["mse"]["line"] is None
+    room.run("feedback", "week03")
+    assert "Hint 2" not in page.read_text()
+
+
+@needs_isolation
+def test_an_exam_has_no_later_stages(tmp_path):
+    room, name = Classroom.new(tmp_path), next(iter(week("midterm").exercises))
+    work = Notebook.solved("midterm")
+    work.write(name, work.cell(name)["source"].replace("return ", "return 1 + "))
+    room.hand_in("ann", work, "midterm")
+    record = room.grade("midterm")["ann"][name]
+    assert record["score"] < record["max_score"] and record["line"] is None
