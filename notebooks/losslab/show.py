@@ -6,6 +6,16 @@ import re
 from typing import Any
 
 MARKS = {"pass": ("✓", "#009e73"), "fail": ("✗", "#d55e00"), "wait": ("…", "#888888")}
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+# A widget dies with its kernel. JupyterLab then writes an error in its place, as bare text,
+# and ignores the output's other forms. These rules swap such an output for the stand-in after it.
+_VIEW = f'[data-mime-type="{WIDGET_VIEW}"]'
+_DEAD = f".jp-OutputArea-child:has(> {_VIEW}):not(:has(> {_VIEW} > *))"
+_SWAP = (
+    f"{_DEAD}:has(+ * .losslab-stand-in) {{display:none !important}} "
+    f"{_DEAD} + * .losslab-stand-in {{display:block !important}}"
+)
 
 
 def inline(text: str) -> str:
@@ -25,6 +35,18 @@ def publish(bundle: dict[str, Any], metadata: dict[str, Any] | None = None) -> N
     from IPython.display import display
 
     display(bundle, raw=True, metadata=metadata)
+
+
+def publish_live(
+    widget: Any, stand_in: str, bundle: dict[str, Any], metadata: dict[str, Any] | None = None
+) -> None:
+    """Display a widget, or `bundle` where none can run, or the HTML `stand_in` once it is dead."""
+    # Written out, since ipywidgets 7 and 8 share no method that gives it.
+    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    publish({WIDGET_VIEW: view, **bundle}, metadata)
+    note = box("wait", "Run this cell again to use its controls.")
+    hidden = f'<div class="losslab-stand-in" hidden style="display:none">{stand_in}{note}</div>'
+    publish({"text/html": f"<style>{_SWAP}</style>{hidden}", "text/plain": ""})
 
 
 def say(kind: str, title: str, text: str) -> None:
@@ -49,9 +71,20 @@ def report(kind: str, title: str, text: str) -> None:
     say(kind, title, text)
 
 
+def _is_static() -> bool:
+    """Whether the notebook is being built or graded, with nobody there to use a control."""
+    return bool(os.environ.get("LOSSLAB_STATIC"))
+
+
+def say_missing(library: str, purpose: str) -> None:
+    if not _is_static():
+        how = f"Run `%pip install {library}` in a new cell, then restart the kernel."
+        say("wait", "Not installed", f"{purpose} needs {library}. {how} No points depend on it.")
+
+
 def widgets() -> Any:
     """ipywidgets, or None where pictures and text have to do."""
-    if os.environ.get("LOSSLAB_STATIC"):
+    if _is_static():
         return None
     try:
         import ipywidgets

@@ -1,16 +1,22 @@
 """What every figure shares: the palette, the frame, a text description, and controls."""
 
 import base64
+import functools
 import gc
 import html
 import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ParamSpec
 
-from matplotlib.figure import Figure
+from ..show import publish, publish_live, say_missing, widgets
 
-from ..show import publish, widgets
+try:
+    from matplotlib.figure import Figure
+except ImportError:  # a week's module must still load, for its data and for the set-up cell
+    Figure = None  # type: ignore[assignment, misc]
+
+Arguments = ParamSpec("Arguments")
 
 # Okabe and Ito's palette, which stays distinct for colour-blind readers.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
@@ -51,6 +57,18 @@ class Choice:
         return self.options[0]
 
 
+def needs_matplotlib(figure: Callable[Arguments, None]) -> Callable[Arguments, None]:
+    """Where matplotlib is missing, say so in place of this figure."""
+
+    @functools.wraps(figure)
+    def drawn_if_possible(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+        if Figure is None:
+            return say_missing("matplotlib", "this figure")
+        return figure(*args, **kwargs)
+
+    return drawn_if_possible
+
+
 def canvas(
     title: str, panels: int = 1, height: float = 3.6, **margins: float
 ) -> tuple[Figure, Any]:
@@ -84,14 +102,20 @@ def as_png(figure: Figure, compression: int = 6) -> bytes:
     return buffer.getvalue()
 
 
-def _still(png: bytes, description: str, live: dict[str, Any]) -> None:
-    bundle = {**live, "image/png": base64.b64encode(png).decode(), "text/plain": description}
-    publish(bundle, {"image/png": {"alt": description}})
+def _still(png: bytes, description: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A picture as an output's data and metadata."""
+    bundle = {"image/png": base64.b64encode(png).decode(), "text/plain": description}
+    return bundle, {"image/png": {"alt": description}}
+
+
+def _img(png: bytes, description: str) -> str:
+    source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+    return f'<img alt="{html.escape(description)}" style="max-width:100%" src="{source}">'
 
 
 def show(figure: Figure, description: str) -> None:
     """Display a figure, with a description for readers who cannot see it."""
-    _still(as_png(figure), description, {})
+    publish(*_still(as_png(figure), description))
 
 
 def explore(draw: Callable[..., Figure], description: str, **controls: Slider | Choice) -> None:
@@ -99,21 +123,14 @@ def explore(draw: Callable[..., Figure], description: str, **controls: Slider | 
     png = as_png(draw(**{name: control.value for name, control in controls.items()}))
     w = widgets()
     if w is None:
-        return _still(png, description, {})
-    picture = w.HTML()
-
-    def paint(image: bytes) -> None:
-        source = f"data:image/png;base64,{base64.b64encode(image).decode()}"
-        picture.value = (
-            f'<img alt="{html.escape(description)}" style="max-width:100%" src="{source}">'
-        )
-
+        publish(*_still(png, description))
+        return say_missing("ipywidgets", "moving this figure")
+    picture = w.HTML(_img(png, description))
     inputs = {name: _input(w, control) for name, control in controls.items()}
 
     def redraw(change: Any) -> None:
-        paint(
-            as_png(draw(**{name: widget.value for name, widget in inputs.items()}), compression=1)
-        )
+        figure = draw(**{name: widget.value for name, widget in inputs.items()})
+        picture.value = _img(as_png(figure, compression=1), description)
 
     # Old frames set off full garbage collections,
     # which would each walk every loaded library and stall a slider.
@@ -124,13 +141,16 @@ def explore(draw: Callable[..., Figure], description: str, **controls: Slider | 
         control = controls[name]
         if isinstance(control, Play):
             play = w.Play(
-                control.value, min=control.low, max=control.high, step=control.step, interval=200
+                value=control.value,
+                min=control.low,
+                max=control.high,
+                step=control.step,
+                interval=200,
             )
             w.link((play, "value"), (widget, "value"))
             widget = w.HBox([widget, play])
         rows.append(widget)
-    paint(png)
-    return _still(png, description, w.VBox([*rows, picture])._repr_mimebundle_())
+    return publish_live(w.VBox([*rows, picture]), picture.value, *_still(png, description))
 
 
 def _input(w: Any, control: Slider | Choice) -> Any:

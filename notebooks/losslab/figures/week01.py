@@ -4,10 +4,21 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from ..datasets import load
-from .canvas import BLUE, GREY, INK, ORANGE, RED, Slider, canvas, explore, show
+from .canvas import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    RED,
+    Figure,
+    Slider,
+    canvas,
+    explore,
+    needs_matplotlib,
+    show,
+)
 
 Array = np.ndarray
 AREA, PRICE = "living area (square feet)", "price (thousand dollars)"
@@ -50,6 +61,7 @@ def typical_price(x_train: Array, y_train: Array, x_new: Array) -> Array:
     return np.full(len(x_new), np.median(y_train))
 
 
+@needs_matplotlib
 def falling() -> None:
     heights = np.linspace(0, 40, 161)
     rng = np.random.default_rng(1)
@@ -84,6 +96,7 @@ def falling() -> None:
     )
 
 
+@needs_matplotlib
 def representation() -> None:
     rng = np.random.default_rng(2)
     figure, (raw, polar) = canvas(
@@ -121,6 +134,7 @@ def representation() -> None:
     )
 
 
+@needs_matplotlib
 def sampling() -> None:
     ames = load("ames")
     price = ames["price_usd"] / 1000
@@ -168,6 +182,7 @@ def small_town() -> tuple[Array, Array, Array, Array]:
     return area[8::72][:40], price[8::72][:40], area[1::12][:200], price[1::12][:200]
 
 
+@needs_matplotlib
 def memorising() -> None:
     area, price, other_area, other_price = small_town()
     grid = np.linspace(500, 3600, 400)
@@ -215,6 +230,7 @@ def memorising() -> None:
     )
 
 
+@needs_matplotlib
 def path() -> None:
     steps = {
         "question": "fix T, P\nand S",
@@ -248,6 +264,7 @@ def path() -> None:
     )
 
 
+@needs_matplotlib
 def split_rows(split: Callable[[int, int], Any]) -> None:
     figure, axis = canvas("Each seed should hold out a different scattering of rows", height=2.7)
     for seed in range(4):
@@ -266,6 +283,7 @@ def split_rows(split: Callable[[int, int], Any]) -> None:
     )
 
 
+@needs_matplotlib
 def scores(title: str, results: dict[str, float]) -> None:
     """One bar for each held-out MAE, given in dollars."""
     figure, axis = canvas(title, height=1.2 + 0.4 * len(results), left=0.4)
@@ -279,6 +297,7 @@ def scores(title: str, results: dict[str, float]) -> None:
     show(figure, f"Held-out MAE in thousands of dollars. {listed}.")
 
 
+@needs_matplotlib
 def two_maps(place: Array, random_test: Array, group_test: Array) -> None:
     """Where the test houses lie under two splits.
 

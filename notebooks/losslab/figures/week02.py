@@ -5,10 +5,23 @@ from statistics import NormalDist
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.patches import Circle
 
-from .canvas import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, Play, Slider, canvas, explore, show
+from .canvas import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    RED,
+    SKY,
+    Figure,
+    Play,
+    Slider,
+    canvas,
+    explore,
+    needs_matplotlib,
+    show,
+)
 
 Function = Callable[..., Any]
 PLAYER = NormalDist(2, 5)
@@ -34,6 +47,8 @@ def _five_shot_likelihood(centre: Any, width: float) -> Any:
 
 
 def _draw_throws(shots: int) -> Figure:
+    from matplotlib.patches import Circle
+
     figure, (hoop, bars) = canvas(
         "One shot is unpredictable, and many shots make a bell", 2, left=0.07, wspace=0.15
     )
@@ -56,6 +71,7 @@ def _draw_throws(shots: int) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def free_throws() -> None:
     explore(
         _draw_throws,
@@ -66,6 +82,7 @@ def free_throws() -> None:
     )
 
 
+@needs_matplotlib
 def nudges() -> None:
     figure, axes = canvas(
         "Add up small nudges, none of them bell-shaped, and a bell appears", 3, height=3.0
@@ -104,6 +121,7 @@ def _draw_bell(mu: float, sigma: float) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def bell() -> None:
     explore(
         _draw_bell,
@@ -114,6 +132,7 @@ def bell() -> None:
     )
 
 
+@needs_matplotlib
 def units() -> None:
     figure, axes = canvas("A change of units changes the height of a density, and not the area", 2)
     for axis, unit, size in zip(axes, ("cm", "m"), (1, 0.01), strict=True):
@@ -162,6 +181,7 @@ def _draw_fit(mu: float, sigma: float) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def fit_by_hand() -> None:
     explore(
         _draw_fit,
@@ -172,6 +192,7 @@ def fit_by_hand() -> None:
     )
 
 
+@needs_matplotlib
 def peak_and_valley() -> None:
     figure, (peak, valley) = canvas("The likelihood is highest exactly where the NLL is lowest", 2)
     centres = np.linspace(-6, 10, 100)
@@ -193,6 +214,7 @@ def peak_and_valley() -> None:
     )
 
 
+@needs_matplotlib
 def your_density(density: Function) -> None:
     figure, axis = canvas("With the right μ and σ, your density should trace the histogram")
     grid = np.linspace(-20, 24, 200)
@@ -213,6 +235,7 @@ def your_density(density: Function) -> None:
     )
 
 
+@needs_matplotlib
 def landscape(nll: Function, mu: float, sigma: float) -> None:
     figure, axis = canvas("Your two estimates should sit at the lowest point of your NLL")
     centres, widths = np.linspace(-4, 8, 41), np.linspace(2, 10, 41)
@@ -233,6 +256,7 @@ def landscape(nll: Function, mu: float, sigma: float) -> None:
     )
 
 
+@needs_matplotlib
 def two_scores(candidates: np.ndarray, likelihoods: list[float], nlls: list[float]) -> None:
     figure, axes = canvas("The product cannot tell the candidates apart, and the NLL can", 2)
     for axis, scores, name, colour in zip(
@@ -256,6 +280,7 @@ def _speeds(title: str) -> tuple[Figure, Any]:
     return figure, axis
 
 
+@needs_matplotlib
 def michelson_fit(speeds: np.ndarray, density: Function, mu: float, sigma: float) -> None:
     figure, axis = _speeds("A Normal curve describes the scatter of Michelson's readings well")
     grid = np.linspace(299_570, 300_130, 200)
@@ -269,6 +294,7 @@ def michelson_fit(speeds: np.ndarray, density: Function, mu: float, sigma: float
     )
 
 
+@needs_matplotlib
 def michelson_miss(speeds: np.ndarray, experiments: np.ndarray, mu: float, accepted: float) -> None:
     figure, axis = _speeds("The readings scatter around the wrong value, in all five experiments")
     jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(speeds))

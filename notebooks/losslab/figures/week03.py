@@ -6,11 +6,24 @@ from statistics import NormalDist
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
 
 from ..datasets import load
-from .canvas import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, Choice, Slider, canvas, explore, show
+from .canvas import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    RED,
+    SKY,
+    Choice,
+    Figure,
+    Slider,
+    canvas,
+    explore,
+    needs_matplotlib,
+    show,
+)
 
 Array = np.ndarray
 Function = Callable[..., Any]
@@ -53,6 +66,7 @@ def _route(axis: Any, pace: float, sticks: bool = True) -> None:
     axis.set(**ROUTE)
 
 
+@needs_matplotlib
 def observation_model() -> None:
     rng = np.random.default_rng(3)
     distance = rng.uniform(2.5, 10, 400)
@@ -92,6 +106,7 @@ def observation_model() -> None:
     )
 
 
+@needs_matplotlib
 def same_minimum() -> None:
     def draw(pace: float, sigma: float) -> Figure:
         title = "Whatever sigma is, the NLL and the MSE are lowest at the same pace"
@@ -121,6 +136,7 @@ def same_minimum() -> None:
     )
 
 
+@needs_matplotlib
 def two_pulls() -> None:
     sigmas = np.linspace(1.2, 8, 69)
     total = np.array([_surprise(BEST_PACE, sigma) for sigma in sigmas])
@@ -144,7 +160,10 @@ def two_pulls() -> None:
     )
 
 
+@needs_matplotlib
 def squares() -> None:
+    from matplotlib.patches import Rectangle
+
     def draw(third: int) -> Figure:
         figure, (left, right) = canvas("A miss counts by the area of its square", 2, wspace=0.25)
         sizes = np.array([1, 2, third])
@@ -173,6 +192,7 @@ def squares() -> None:
     )
 
 
+@needs_matplotlib
 def mean_only() -> None:
     times = np.linspace(5, 40, 176)
     # Each route is a mixture of bells, given as (share, centre, spread). Every mixture has mean 20.
@@ -228,6 +248,7 @@ def mean_only() -> None:
     )
 
 
+@needs_matplotlib
 def residual_plot(residuals: Function) -> None:
     figure, axes = canvas("Residuals show what one number hides: a poor pace leaves a trend", 2)
     for axis, pace in zip(axes, (3.0, BEST_PACE), strict=True):
@@ -248,6 +269,7 @@ def residual_plot(residuals: Function) -> None:
     )
 
 
+@needs_matplotlib
 def your_curve(paces: Array, losses: Sequence[float]) -> None:
     figure, axis = canvas("Your mse traces the bowl, and its lowest point is the fit")
     best = int(np.argmin(losses))
@@ -261,6 +283,7 @@ def your_curve(paces: Array, losses: Sequence[float]) -> None:
     show(figure, f"Your MSE against the pace. Its lowest value is {label}.")
 
 
+@needs_matplotlib
 def noise_band(variance: float) -> None:
     spread = math.sqrt(max(variance, 0))
     figure, axis = canvas("One variance gives a band of one width, at every distance")
@@ -280,6 +303,7 @@ def noise_band(variance: float) -> None:
     )
 
 
+@needs_matplotlib
 def newcomb_fits(times: Array, fits: dict[str, tuple[float, float]]) -> None:
     """`fits` gives a centre and a standard deviation for each label."""
     figure, axis = canvas("Two readings double the width of the fitted bell")
@@ -329,6 +353,7 @@ def _lines(x: Array, y: Array) -> Array:
     return np.outer(x, slopes) + intercepts
 
 
+@needs_matplotlib
 def trade_off(errors: Sequence[Array], chosen: dict[str, Array]) -> None:
     """`errors` holds each model's two RMSEs, and `chosen` those of the three losses' picks."""
     figure, axis = canvas("One score cannot suit both targets, so the units take sides", height=4)

@@ -5,10 +5,23 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from ..datasets import load
-from .canvas import BLUE, GREEN, GREY, INK, ORANGE, RED, Play, Slider, canvas, explore, show
+from .canvas import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    RED,
+    Figure,
+    Play,
+    Slider,
+    canvas,
+    explore,
+    needs_matplotlib,
+    show,
+)
 
 PRICE, AREA = "price (thousand dollars)", "living area (thousand sq ft)"
 
@@ -50,6 +63,7 @@ def draw_by_hand(slope: float, height: float) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def line_by_hand() -> None:
     explore(
         draw_by_hand,
@@ -60,6 +74,7 @@ def line_by_hand() -> None:
     )
 
 
+@needs_matplotlib
 def curved_but_linear() -> None:
     ames = load("ames")
     year, price = ames["year_built"], ames["price_usd"] / 1000
@@ -107,6 +122,7 @@ def draw_step_size(rate: float) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def step_size() -> None:
     explore(
         draw_step_size,
@@ -147,6 +163,7 @@ def draw_valley(steps: int) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def valley() -> None:
     explore(
         draw_valley,
@@ -157,6 +174,7 @@ def valley() -> None:
     )
 
 
+@needs_matplotlib
 def two_valleys() -> None:
     loss = np.polynomial.Polynomial([2, 0.5, -2, 0, 1])
     deep, _, shallow = np.sort(loss.deriv().roots().real)
@@ -193,6 +211,7 @@ def draw_split(threshold: float, title: str = "A split predicts one mean on each
     return figure
 
 
+@needs_matplotlib
 def split_by_hand() -> None:
     explore(
         draw_split,
@@ -202,6 +221,7 @@ def split_by_hand() -> None:
     )
 
 
+@needs_matplotlib
 def your_split(threshold: float) -> None:
     show(
         draw_split(threshold, f"Your search puts the threshold at {1000 * threshold:,.0f} sq ft"),
@@ -210,6 +230,7 @@ def your_split(threshold: float) -> None:
     )
 
 
+@needs_matplotlib
 def your_descent(descend: Callable[..., Any]) -> None:
     area, price = _houses()
     figure, axis = canvas("More steps should bring your line closer to the houses")
@@ -229,6 +250,7 @@ def your_descent(descend: Callable[..., Any]) -> None:
     )
 
 
+@needs_matplotlib
 def learning_curves(lowest: float, raw: np.ndarray, scaled: np.ndarray) -> None:
     """Training RMSE by step, from two runs' MSEs and the lowest MSE that any linear model has."""
     figure, axis = canvas("Same houses, same model: the units set the speed of descent")

@@ -5,9 +5,20 @@ from statistics import NormalDist
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from .canvas import BLUE, GREY, INK, ORANGE, RED, Slider, canvas, explore, show
+from .canvas import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    RED,
+    Figure,
+    Slider,
+    canvas,
+    explore,
+    needs_matplotlib,
+    show,
+)
 
 Array = np.ndarray
 Function = Callable[..., Any]
@@ -45,6 +56,7 @@ def _band(axis: Any, x: Array, y: Array, low: Array, high: Array) -> None:
     axis.legend(frameon=False, loc="upper left")
 
 
+@needs_matplotlib
 def one_margin() -> None:
     km, minutes = deliveries()
     figure, axis = canvas("One margin is too wide for short trips and too narrow for long ones")
@@ -87,6 +99,7 @@ def _two_models(km: float) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def two_models() -> None:
     explore(
         _two_models,
@@ -122,6 +135,7 @@ def _bargain(residual: float) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def bargain() -> None:
     explore(
         _bargain,
@@ -153,6 +167,7 @@ def _attenuation(sigma: float) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def attenuation() -> None:
     explore(
         _attenuation,
@@ -163,6 +178,7 @@ def attenuation() -> None:
     )
 
 
+@needs_matplotlib
 def more_data() -> None:
     figure, axes = canvas("More data pins down the line and leaves the scatter as it was", panels=2)
     for axis, n in zip(axes, (6, 400), strict=True):
@@ -190,6 +206,7 @@ def more_data() -> None:
     )
 
 
+@needs_matplotlib
 def delivery_band(km: Array, minutes: Array, low: Array, high: Array) -> None:
     figure, axis = canvas("With a spread for each distance, misses occur all along the line")
     _band(axis, km, minutes, np.asarray(low), np.asarray(high))
@@ -209,6 +226,7 @@ FINDINGS = {
 }
 
 
+@needs_matplotlib
 def budgets(model: str, income: Array, food: Array, low: Array, high: Array) -> None:
     """Held-out households and their intervals: all of them, and a close-up of the crowded end."""
     title = FINDINGS.get(model, model)
@@ -242,6 +260,7 @@ def sigma_path(gradient: Function, y: Array, mu: Array, steps: int = 3000) -> Ar
         return np.sqrt(np.exp(path))
 
 
+@needs_matplotlib
 def sigma_descent(whole: Function, without_log: Function, y: Array, mu: Array) -> None:
     figure, axis = canvas("Without the log term, σ never stops growing")
     for name, gradient, line, colour in (

@@ -5,10 +5,23 @@ from statistics import NormalDist
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from ..datasets import load
-from .canvas import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, Slider, canvas, explore, show
+from .canvas import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    RED,
+    SKY,
+    Figure,
+    Slider,
+    canvas,
+    explore,
+    needs_matplotlib,
+    show,
+)
 
 Array = np.ndarray
 STYLES = [(BLUE, "-", "o"), (RED, "--", "s"), (GREEN, ":", "^")]
@@ -41,6 +54,7 @@ def _draw_bends(count: int) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def bends() -> None:
     explore(
         _draw_bends,
@@ -51,6 +65,7 @@ def bends() -> None:
     )
 
 
+@needs_matplotlib
 def two_passes() -> None:
     figure, axis = canvas(
         "Values flow forward, and the gradients of both outputs flow back", height=3.2, left=0.02
@@ -128,6 +143,7 @@ def _draw_promises(ratio: float) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def promises() -> None:
     explore(
         _draw_promises,
@@ -138,6 +154,7 @@ def promises() -> None:
     )
 
 
+@needs_matplotlib
 def collapse() -> None:
     figure, axis = canvas("A tiny sigma pays on an exactly fitted row and is ruinous on a new one")
     sigma = np.geomspace(0.2, 10, 300)
@@ -169,6 +186,7 @@ def _draw_pull(beta: float) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def pull() -> None:
     explore(
         _draw_pull,
@@ -194,6 +212,7 @@ def _draw_doubt(rows: int) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def doubt() -> None:
     explore(
         _draw_doubt,
@@ -204,6 +223,7 @@ def doubt() -> None:
     )
 
 
+@needs_matplotlib
 def untrained(grid: Array, outputs: Sequence[tuple[Array, ...]]) -> None:
     figure, axes = canvas(
         "Before training, each seed gives different curves for both outputs", panels=2, height=3.2
@@ -241,6 +261,7 @@ def _bands(
     return figure, axes
 
 
+@needs_matplotlib
 def waves(x: Array, y: Array, grid: Array, fits: Mapping[str, tuple[Array, Array]]) -> None:
     figure, axes = _bands(
         "The plain loss is slower to fit what it has called noise",
@@ -259,6 +280,7 @@ def waves(x: Array, y: Array, grid: Array, fits: Mapping[str, tuple[Array, Array
     )
 
 
+@needs_matplotlib
 def crash(
     x: Array, y: Array, train: Array, grid: Array, fits: Mapping[str, tuple[Array, Array]]
 ) -> None:
@@ -282,6 +304,7 @@ def crash(
     )
 
 
+@needs_matplotlib
 def calibration(title: str, levels: Array, curves: Mapping[str, Array]) -> None:
     figure, axis = canvas(title)
     _calibration_frame(axis)
@@ -295,6 +318,7 @@ def calibration(title: str, levels: Array, curves: Mapping[str, Array]) -> None:
     show(figure, f"Observed against promised coverage, beside the diagonal. {'; '.join(said)}.")
 
 
+@needs_matplotlib
 def two_parts(grid: Array, aleatoric: Array, epistemic: Array, last: float) -> None:
     figure, axis = canvas("The networks disagree more and more once the data end")
     axis.axvspan(
@@ -314,6 +338,7 @@ def two_parts(grid: Array, aleatoric: Array, epistemic: Array, last: float) -> N
     )
 
 
+@needs_matplotlib
 def against_paper(scores: Array, published: Sequence[tuple[float, float]]) -> None:
     figure, axes = canvas(
         "Your ensemble beside the published one, on concrete", panels=2, height=3.3

@@ -8,9 +8,21 @@ from statistics import NormalDist
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from .canvas import BLUE, GREEN, GREY, INK, ORANGE, RED, Slider, canvas, explore, show
+from .canvas import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    RED,
+    Figure,
+    Slider,
+    canvas,
+    explore,
+    needs_matplotlib,
+    show,
+)
 
 Array = np.ndarray
 Model = Callable[[Array], float]  # observations -> their negative log-likelihood
@@ -60,6 +72,7 @@ def draw_tails(nu: float) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def tails() -> None:
     explore(
         draw_tails,
@@ -95,6 +108,7 @@ def draw_parcel(fifth: float) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def parcel() -> None:
     explore(
         draw_parcel,
@@ -105,6 +119,7 @@ def parcel() -> None:
     )
 
 
+@needs_matplotlib
 def confident_mistakes() -> None:
     figure, axis = canvas("Cross-entropy keeps pushing on a confident mistake")
     z = np.linspace(-6, 12, 361)
@@ -138,6 +153,7 @@ def draw_counts(rate: float) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def counts() -> None:
     explore(
         draw_counts,
@@ -169,6 +185,7 @@ def draw_threshold(cut: float) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def threshold() -> None:
     explore(
         draw_threshold,
@@ -179,6 +196,7 @@ def threshold() -> None:
     )
 
 
+@needs_matplotlib
 def profile(nll_at: Callable[[float], float], readings: Array) -> None:
     figure, axis = canvas("The Laplace NLL bends at each reading and is lowest at the median")
     centres = np.linspace(494, 512, 73)
@@ -201,6 +219,7 @@ def _heights(model: Model, values: Array) -> Array:
     return np.exp([-model(np.array([value], dtype=float)) for value in values])
 
 
+@needs_matplotlib
 def fitted_densities(readings: Array, models: Mapping[str, Model]) -> None:
     figure, axis = canvas("Widened by −44 in training, the Normal is too low where readings fall")
     grid = np.linspace(-20, 60, 321)
@@ -219,6 +238,7 @@ def fitted_densities(readings: Array, models: Mapping[str, Model]) -> None:
     )
 
 
+@needs_matplotlib
 def fitted_counts(held_out: Mapping[str, Array], models: Mapping[str, Mapping[str, Model]]) -> None:
     figure, axes = canvas(
         "The Poisson fits the horse kicks and is far too narrow for the absences", 2

@@ -4,10 +4,21 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import ListedColormap
-from matplotlib.figure import Figure
 
-from .canvas import BLUE, GREY, INK, ORANGE, RED, SKY, Slider, canvas, explore, show
+from .canvas import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    RED,
+    SKY,
+    Figure,
+    Slider,
+    canvas,
+    explore,
+    needs_matplotlib,
+    show,
+)
 
 TRUE_SCORE = 3.0
 MODEL_A = (3.30, 2.90, 3.50, 3.10, 2.70)
@@ -33,6 +44,7 @@ def _draw_luck(rows: int) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def luck() -> None:
     explore(
         _draw_luck,
@@ -42,7 +54,10 @@ def luck() -> None:
     )
 
 
+@needs_matplotlib
 def folds() -> None:
+    from matplotlib.colors import ListedColormap
+
     held_out = np.random.default_rng(2).permutation(np.tile(np.eye(5), 4).T).T
     figure, axis = canvas("In five rounds, every row is scored exactly once", height=2.9)
     edges = np.arange(21) - 0.5
@@ -74,6 +89,7 @@ def folds() -> None:
     )
 
 
+@needs_matplotlib
 def pairs() -> None:
     figure, (left, right) = canvas(
         "The folds differ far more than the models do, yet B wins on every one", panels=2
@@ -123,6 +139,7 @@ def _draw_winner(tried: int, rows: int) -> Figure:
     return figure
 
 
+@needs_matplotlib
 def winner() -> None:
     explore(
         _draw_winner,
@@ -133,6 +150,7 @@ def winner() -> None:
     )
 
 
+@needs_matplotlib
 def scope() -> None:
     rng = np.random.default_rng(5)
     age = rng.uniform(3, 30, 220)
@@ -158,6 +176,7 @@ def scope() -> None:
     )
 
 
+@needs_matplotlib
 def choice(scores: np.ndarray, standard_error: Callable[..., Any], chosen: int) -> None:
     means, errors = np.mean(scores, axis=1), [abs(standard_error(row)) for row in scores]
     middle = np.median(means)
@@ -177,6 +196,7 @@ def choice(scores: np.ndarray, standard_error: Callable[..., Any], chosen: int) 
     )
 
 
+@needs_matplotlib
 def prices(weight: np.ndarray, price: np.ndarray) -> None:
     figure, (left, right) = canvas(
         "Price bends and fans out with weight, but much less so on log scales", panels=2
@@ -192,6 +212,7 @@ def prices(weight: np.ndarray, price: np.ndarray) -> None:
     )
 
 
+@needs_matplotlib
 def misses(weight: np.ndarray, r: np.ndarray, sigma: np.ndarray) -> None:
     """Held-out residuals in units of their own sigma, against weight."""
     z = np.asarray(r) / sigma
