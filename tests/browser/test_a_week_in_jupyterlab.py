@@ -51,7 +51,7 @@ def test_the_quiz_counts_two_attempts_and_its_score(room, page):
     expect(quiz).to_contain_text("Attempt 2 of 2 · Score 0 of 120")
     choose(0, True)
     expect(quiz).to_contain_text("Done · Score 10 of 120")
-    expect(quiz.get_by_role("button", name="Next question")).to_be_focused()
+    expect(quiz.get_by_label("Keys")).to_be_focused()
     page.keyboard.press("Enter")
     expect(quiz).to_contain_text("Question 2 of 12")
     choose(1, False)
