@@ -72,24 +72,30 @@ def build(week: str | None, check: bool) -> None:
     weeks.write_syllabus(course)
 
 
-def release(week: str, zip: Path | None, solutions: bool) -> None:
+def release(week: str, zip: Path | None, notebook: Path | None, solutions: bool) -> None:
     from ..nbgrader_setup import exchange
     from ..release.handouts import Outgoing, write_zip
+    from ..release.one_file import write_notebook
 
-    if solutions and not zip:
-        raise Problem("Model solutions go out as a file. Add --zip FILE.")
-    if zip:
+    if solutions and not (zip or notebook):
+        raise Problem("Model solutions go out as a file. Add --zip FILE or --notebook FILE.")
+    if zip and notebook and zip.resolve() == notebook.resolve():
+        raise Problem("--zip and --notebook name the same file. Give each its own.")
+    notes = []
+    if zip or notebook:
+        name = f"{week}-solutions" if solutions else week
         with its_ledger(week) as ledger:
             outgoing = Outgoing(ledger)
-            if solutions:
-                write_zip(zip, f"{week}-solutions", outgoing.solutions(week))
-            else:
-                write_zip(zip, week, outgoing.handout(week))
-        done = f"Wrote {zip}."
+            contents = outgoing.solutions(week) if solutions else outgoing.handout(week)
+            if notebook:
+                notes += write_notebook(notebook, name, contents)
+            if zip:
+                write_zip(zip, name, contents)
+        done = f"Wrote {' and '.join(str(path) for path in (zip, notebook) if path)}."
     else:
         released = exchange.run(exchange.Release, this_course(week), week, force=True)
         outgoing, done = released.outgoing, f"Released {week} to {near(Path(released.dest_path))}."
-    notes = [
+    notes += [
         f"It asks students for their own {function.name}, since {function.week.name} is open."
         for function in outgoing.kept_back
     ]

@@ -18,6 +18,16 @@ HTML_PICTURE = re.compile(r"""<img\b[^<>]{0,500}?\bsrc\s*=\s*(["'])(.*?)\1[^<>]{
 ATTACHMENT_LINK = re.compile(
     r"""\(<?attachment:((?:[^()\n]|\([^()\n]*\)){1,300}?)>?(?: "[^"]*")?\)"""
 )
+# What `release/one_file.py` writes, piece by piece, since a student may add lines anywhere.
+PACKING = re.compile(
+    r"""
+      ^\#\ ?@title\ Run\ this\ cell\ first\..*
+    | _losslab_files\ =\ (?:\(\s*["'][\w+/=]*["']\s*\)|["'][\w+/=]*["']?)
+    | ^def\ _unpack_losslab\w*\(.*(?:\n+[ \t)].*)*
+    | ^_unpack_losslab\(_losslab_files\)
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 @dataclass
@@ -88,6 +98,18 @@ def _cell(saved: dict[str, Any]) -> Cell:
     return Cell(kind, source, name, cell_id, saved.get("outputs"))
 
 
+def _without_packing(cells: list[Cell]) -> list[Cell]:
+    """Leave out a one-file notebook's machinery, and keep what the student wrote in its cell."""
+    kept = []
+    for cell in cells:
+        rest, pieces = PACKING.subn("", cell.source)
+        if not pieces:
+            kept.append(cell)
+        elif rest.strip():
+            kept.append(Cell(cell.kind, rest.strip("\n"), outputs=cell.outputs))
+    return kept
+
+
 def read_cells(name: str, data: bytes) -> list[Cell]:
     if not data.strip():
         raise Held(f"{name} is empty")
@@ -97,7 +119,7 @@ def read_cells(name: str, data: bytes) -> list[Cell]:
         saved = [cell for sheet in sheets for cell in sheet["cells"]]
         if len(saved) > MAX_CELLS:
             raise Held(f"{name} has more than {MAX_CELLS:,} cells")
-        cells = [_cell(cell) for cell in saved]
+        cells = _without_packing([_cell(cell) for cell in saved])
     except (ValueError, KeyError, TypeError, RecursionError):
         raise Held(
             f"{name} cannot be read as a notebook; it may be cut off, or another kind of file"

@@ -14,7 +14,10 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def stored() -> dict[str, Any]:
-    for folder in (Path.cwd(), Path(__file__).parent.parent):
+    # A one-file notebook unpacks its checks into the package. The working folder may then hold
+    # another week's.
+    package = Path(__file__).parent
+    for folder in (package, Path.cwd(), package.parent):
         if (folder / CHECKS_FILE).exists():
             return _read(folder / CHECKS_FILE)
     raise FileNotFoundError(
