@@ -10,7 +10,7 @@ WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 # A widget dies with its kernel. JupyterLab then writes an error in its place, as bare text,
 # and ignores the output's other forms. These rules swap such an output for the stand-in after it.
-_VIEW = f'[data-mime-type="{WIDGET_VIEW}"]'
+_VIEW = ".jp-OutputArea-output.lm-Panel"
 _DEAD = f".jp-OutputArea-child:has(> {_VIEW}):not(:has(> {_VIEW} > *))"
 _SWAP = (
     f"{_DEAD}:has(+ * .losslab-stand-in) {{display:none !important}} "
@@ -44,8 +44,8 @@ def publish_live(
     # Written out, since ipywidgets 7 and 8 share no method that gives it.
     view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
     publish({WIDGET_VIEW: view, **bundle}, metadata)
-    note = box("wait", "Run this cell again to use its controls.")
-    hidden = f'<div class="losslab-stand-in" hidden style="display:none">{stand_in}{note}</div>'
+    note = box("wait", "To use the controls, run the notebook from its top down to here.")
+    hidden = f'<div class="losslab-stand-in" hidden style="display:none">{note}{stand_in}</div>'
     publish({"text/html": f"<style>{_SWAP}</style>{hidden}", "text/plain": ""})
 
 
