@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lab lint install
+.PHONY: demo test test-colab lab lint install
 
 demo: install
 	$(BIN)/losslab demo
@@ -9,6 +9,10 @@ demo: install
 test: install
 	$(BIN)/losslab build --check
 	$(BIN)/pytest -q -n auto --dist loadscope --nbval-lax --nbval-current-env tests solutions
+
+test-colab: install .venv-colab/.installed
+	LOSSLAB_KERNEL_PYTHON=$(CURDIR)/.venv-colab/bin/python \
+		$(BIN)/pytest -q -n auto tests/one_file/test_runs_alone.py -k widgets_live
 
 lab: install
 	$(BIN)/losslab lab $(WEEK)
@@ -24,4 +28,9 @@ install: .venv/.installed
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[test]'
+	touch $@
+
+.venv-colab/.installed: constraints-colab.txt
+	$(PYTHON) -m venv --clear .venv-colab
+	.venv-colab/bin/python -m pip install --quiet --requirement constraints-colab.txt
 	touch $@
