@@ -64,6 +64,8 @@ def test_the_example_can_be_worked_by_hand():
         "i = 0\n    while i < 3:\n        i += 1",
         "rows = [1]\n    while len(rows) < 4:\n        rows = rows + rows",
         "big = np.zeros((1000 + 1000) + 900000)",
+        "rows = []\n    for a in y:\n        rows.append(a)\n    np.array(rows)",
+        "sides = np.full(9, 9)\n    np.ones(len(sides))",
         "k = 9\n    k = k * 2 + 9 ** (k - 7) * 99999",
     ],
 )

@@ -18,8 +18,9 @@ from typing import Any
 
 import numpy as np
 
-MAX_ENTRIES, MAX_BITS, MAX_EXPONENT = 1_000_000, 4096, 1000
+MAX_ENTRIES, MAX_BITS, MAX_EXPONENT, MAX_DEPTH = 1_000_000, 4096, 1000, 6
 ALLOCATING = ("zeros", "ones", "empty", "full", "eye", "arange", "linspace", "tile", "repeat")
+TAKE_A_SHAPE = (np.zeros, np.ones, np.empty, np.full)
 LINES_BETWEEN_CLOCKS = 64
 POWER = "__power__"
 DATA = np.ndarray | list | dict | set | np.random.Generator | np.random.RandomState | random.Random
@@ -29,7 +30,17 @@ class TooMuch(BaseException):
     """Not an Exception, so that the edited code's own `except` does not swallow it."""
 
 
-def _size(value: Any) -> int:
+def _is_bottomless(value: Any, depth: int = 0) -> bool:
+    """numpy would unfold a list that holds itself until no memory is left."""
+    if not isinstance(value, list | tuple) or not value:
+        return False
+    ends = (value[0], value[-1])
+    return depth > MAX_DEPTH or any(_is_bottomless(end, depth + 1) for end in ends)
+
+
+def _size(value: Any) -> float:
+    if isinstance(value, list) and _is_bottomless(value):
+        return math.inf
     if isinstance(value, np.ndarray):
         return value.size
     if isinstance(value, list | tuple | str | dict | set):
@@ -39,12 +50,13 @@ def _size(value: Any) -> int:
 
 def _limited(allocate: Callable[..., Any]) -> Callable[..., Any]:
     def allocate_little(*args: Any, **kwargs: Any) -> Any:
-        for asked in (*args, *kwargs.values()):
-            sides = asked if isinstance(asked, tuple) else (asked,)
-            numbers = [side for side in sides if isinstance(side, int | float | np.number)]
-            if allocate is not np.full and abs(math.prod(map(float, numbers))) > MAX_ENTRIES:
-                raise TooMuch
-            if allocate is np.full and asked is args[0] and math.prod(numbers) > MAX_ENTRIES:
+        sizes = [*args, *kwargs.values()]
+        if allocate in TAKE_A_SHAPE:
+            sizes = sizes[:1]
+        for asked in sizes:
+            is_shape = allocate in TAKE_A_SHAPE or isinstance(asked, tuple)
+            is_size = is_shape or isinstance(asked, int | float | np.number)
+            if is_size and abs(np.prod(asked, dtype=float)) > MAX_ENTRIES:
                 raise TooMuch
         return allocate(*args, **kwargs)
 
