@@ -145,7 +145,10 @@ HINTS = {
     "one_sided": (
         "only one end has any effect. A value can miss on either side: check both comparisons."
     ),
-    "either_end": "every value counts as inside. Does it have to pass one comparison, or both?",
+    "either_end": (
+        "every value counts as inside. Does it have to pass both comparisons, "
+        "and do you count only those that do?"
+    ),
     "never_inside": (
         "no value counts as inside. Check which way each comparison points, and any use of `//`."
     ),

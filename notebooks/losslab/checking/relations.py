@@ -122,7 +122,8 @@ def _scaled(got: Array, want: Array, n: Array) -> Iterator[Guess]:
         factor = got[largest] / (want[largest] * n[largest] ** power)
         is_almost_right = power == 0 and abs(factor - 1) <= ALMOST_RIGHT
         if np.isfinite(factor) and not is_almost_right:
-            hint = f"is always {_number(factor)}{written} times the right one. {advice}"
+            how_many = f"{_number(factor)}{written}".removeprefix("1 × ")
+            hint = f"is always {how_many} times the right one. {advice}"
             yield name, factor * want * n**power, hint
 
 

@@ -126,9 +126,11 @@ def small_edits(function: ast.FunctionDef) -> Iterator[Edit]:
     def other_variables(node: Any) -> Iterator[Any]:
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in variables:
             yield from (ast.Name(name, ast.Load()) for name in variables if name != node.id)
+        elif isinstance(node, ast.Slice) and node.lower is None:
+            yield from (changed(node, lower=ast.Name(name, ast.Load())) for name in variables)
 
     likeliest = (_other_operators, _other_symbols, _other_arguments, _other_brackets)
-    for replacements in (*likeliest, _other_statements):
+    for replacements in (*likeliest, _other_statements, _other_exits):
         for line, edited in variants(function, replacements):
             yield Edit(line, edited)
     yield from _moved_statements(function)
@@ -204,6 +206,8 @@ def _other_brackets(node: Any) -> Iterator[Any]:
         yield from _regrouped(node)
     elif isinstance(node, ast.UnaryOp) and isinstance(inner := node.operand, ast.BinOp):
         yield changed(inner, left=changed(node, operand=inner.left))
+    elif isinstance(node, ast.Compare) and isinstance(inner := node.left, ast.BinOp):
+        yield changed(inner, right=changed(node, left=inner.right))  # a * b > 0 as a * (b > 0)
     elif isinstance(node, ast.Call) and node.args:
         first, rest = node.args[0], node.args[1:]
         if isinstance(first, ast.BinOp):  # f(a + b) as f(a) + b, or a + f(b)
@@ -242,12 +246,17 @@ def _other_statements(node: Any) -> Iterator[Any]:
             yield ast.Assign([target], ast.BinOp(changed(target, ctx=ast.Load()), operator, value))
         case ast.Expr(ast.Call() as call):
             yield ast.Return(call)
-            for changing in (
-                first for first in call.args[:1] if isinstance(first, ast.Name)
-            ):  # as if it worked in place
-                yield ast.Assign([changed(changing, ctx=ast.Store())], call)
+            if call.args and isinstance(call.args[0], ast.Name):  # as if it worked in place
+                yield ast.Assign([changed(call.args[0], ctx=ast.Store())], call)
+
+
+def _other_exits(node: Any) -> Iterator[Any]:
+    """A loop left sooner or later."""
+    match node:
         case ast.If(_, body, []):
             yield changed(node, body=[*body, ast.Break()])
+        case ast.If():
+            yield changed(node, orelse=[])
         case ast.Break() | ast.Continue():
             yield ast.Continue() if isinstance(node, ast.Break) else ast.Break()
 
@@ -259,6 +268,8 @@ def _other_indices(node: Any) -> Iterator[Any]:
             yield from (ast.Slice(None, upper, step), ast.Slice(lower, None, step))
         case ast.Subscript(_, ast.Tuple([first, second])):
             yield from (changed(node, slice=part) for part in (first, second))
+        case ast.Subscript(ast.Call(_, [mask]), ast.Constant(0), ast.Load()):
+            yield mask  # in place of its row numbers
         case ast.Subscript(_, index):
             yield changed(node, slice=ast.Tuple([ast.Slice(), index], ast.Load()))
             if not isinstance(index, ast.Slice):

@@ -30,6 +30,7 @@ ALONE: list[Callable[[Any], Any]] = [
     np.sum,
     np.mean,
     lambda value: value.T,
+    lambda value: value.copy(),
     lambda value: 1 - value,
     lambda value: 1 / value,
     lambda value: np.array(value, dtype=float),
