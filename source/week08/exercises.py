@@ -645,7 +645,7 @@ def judge_prices(result: Any, args: tuple[Any, ...], truth: Any) -> tuple[str, s
     worst = np.sort(z)[-len(z) // 50 :]
     causes = [
         (
-            np.median(np.abs(y - sigma)) < min(miss, np.median(y)) / 2 and np.ptp(sigma) > 0,
+            np.median(np.abs(y - sigma)) < miss / 2 and np.ptp(sigma) > np.ptp(mu),
             "swapped_results",
             "Your sigma is nearer the prices than your mu is. Check their order.",
         ),
