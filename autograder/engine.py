@@ -15,6 +15,7 @@ from .course.folder import STEPS, Course
 from .course.submitted import TIMESTAMP_FILE, take_in
 from .grade.bundle import Bundle
 from .grade.version import kit_version
+from .grade.workers import worker_context
 from .ledger.ledger import Ledger
 from .ledger.week import WeekLedger
 from .problem import Problem
@@ -85,6 +86,8 @@ class Grading:
             students = self._chosen(week)
             waiting = [name for name in students if self._needs_grading(week.standings[name])]
         self.changes += week.changes
+        if waiting and not self.options.scheduler:
+            worker_context()  # the workers load while the bundle is made
         if waiting or self._source_was_edited(week):
             bundle = self._record_bundle()
             if waiting:

@@ -88,6 +88,7 @@ def normalised(statement: ast.stmt) -> str:
     return ast.unparse(statement)
 
 
+@functools.lru_cache(maxsize=1024)
 def skeleton(source: str) -> str:
     """A cell's normalised code, or its text if it does not compile."""
     if python_of(source) is None:

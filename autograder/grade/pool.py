@@ -11,9 +11,9 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessP
 from dataclasses import dataclass
 
 from ..problem import Problem
-from ..sandbox.launch import ENVIRONMENT
 from .bundle import Bundle
 from .submission import Graded, Isolation, Submitted, close_grader, grade_submission
+from .workers import worker_context
 
 QUEUED_PER_WORKER = 3
 
@@ -65,11 +65,7 @@ def _grade(student: str, submitted: Submitted) -> Graded:
 
 @contextlib.contextmanager
 def local_pool(bundle: Bundle, isolation: Isolation, size: int) -> Iterator[Pool]:
-    for name, value in ENVIRONMENT.items():
-        if name.endswith("_THREADS"):
-            os.environ[name] = value
-    spawning = multiprocessing.get_context("spawn")
-    executor = ProcessPoolExecutor(size, spawning, _start, (bundle, isolation))
+    executor = ProcessPoolExecutor(size, worker_context(), _start, (bundle, isolation))
     try:
         yield Pool(lambda student, submitted: executor.submit(_grade, student, submitted), size)
     except BrokenExecutor:

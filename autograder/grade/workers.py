@@ -1,0 +1,19 @@
+"""How local workers are started. This is quick to import, so that they can start early."""
+
+import multiprocessing
+import multiprocessing.forkserver
+import os
+from multiprocessing.context import BaseContext
+
+from ..sandbox.launch import ENVIRONMENT
+
+
+def worker_context() -> BaseContext:
+    """Where the system can fork, one process begins to load the grader now, for all workers."""
+    os.environ.update({key: value for key, value in ENVIRONMENT.items() if "_THREADS" in key})
+    if "forkserver" not in multiprocessing.get_all_start_methods():
+        return multiprocessing.get_context("spawn")
+    os.environ["PYTHONSAFEPATH"] = "1"  # so that it imports nothing from the course's folder
+    multiprocessing.set_forkserver_preload(["autograder.grade.pool"])
+    multiprocessing.forkserver.ensure_running()
+    return multiprocessing.get_context("forkserver")
