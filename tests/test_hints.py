@@ -66,6 +66,7 @@ def test_the_example_can_be_worked_by_hand():
         "big = np.zeros((1000 + 1000) + 900000)",
         "rows = []\n    for a in y:\n        rows.append(a)\n    np.array(rows)",
         "sides = np.full(9, 9)\n    np.ones(len(sides))",
+        "a, b = (np.c_[v, v] for v in (y, p))\n    np.linalg.lstsq(a, y)",
         "k = 9\n    k = k * 2 + 9 ** (k - 7) * 99999",
     ],
 )

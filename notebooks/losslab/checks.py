@@ -3,6 +3,7 @@
 import copy
 import functools
 import html
+import os
 import re
 import sys
 import time
@@ -22,7 +23,7 @@ from .stored import stored
 from .watch import Absent, cell_that_makes, not_run
 
 SEARCH_SECONDS = 0.3
-INTERRUPTED = "you stopped it. If it was not ending by itself, see whether every loop does."
+INTERRUPTED = "You stopped it. If it was not ending by itself, see whether every loop does."
 
 
 @dataclass
@@ -73,7 +74,7 @@ def _stoppable(action: Callable[..., Any]) -> Callable[..., Any]:
     """An interrupt gets one line, and no traceback of ours. It still stops the cells after it."""
 
     def stopped() -> list[str]:
-        return [f"… {INTERRUPTED.capitalize()}"]
+        return [f"… {INTERRUPTED}"]
 
     @functools.wraps(action)
     def run(*functions: Any) -> Any:
@@ -142,6 +143,8 @@ def _first_stage(verdict: Verdict) -> str:
 
 def _show_later_stages(tried: Tried) -> None:
     """Each is folded away, so that a student takes only the help that they need."""
+    if os.environ.get("NBGRADER_EXECUTION"):  # nobody is there to open them
+        return
     fixed = {*stored()["exercises"], *stored().get("given", ())}
     stages = later_stages(tried.trial, tried.name, tried.function, fixed, SEARCH_SECONDS)
     if stages.titled:

@@ -20,8 +20,8 @@ import numpy as np
 
 MAX_ENTRIES, MAX_BITS, MAX_EXPONENT, MAX_DEPTH = 1_000_000, 4096, 1000, 6
 ALLOCATING = ("zeros", "ones", "empty", "full", "eye", "arange", "linspace", "tile", "repeat")
-TAKE_A_SHAPE = (np.zeros, np.ones, np.empty, np.full)
-LINES_BETWEEN_CLOCKS = 64
+SHAPE_AT: dict[Any, int] = {np.zeros: 0, np.ones: 0, np.empty: 0, np.full: 0, np.tile: 1}
+LINES_BETWEEN_CLOCKS, CALLS_A_LINE = 64, 20
 POWER = "__power__"
 DATA = np.ndarray | list | dict | set | np.random.Generator | np.random.RandomState | random.Random
 
@@ -51,10 +51,10 @@ def _size(value: Any) -> float:
 def _limited(allocate: Callable[..., Any]) -> Callable[..., Any]:
     def allocate_little(*args: Any, **kwargs: Any) -> Any:
         sizes = [*args, *kwargs.values()]
-        if allocate in TAKE_A_SHAPE:
-            sizes = sizes[:1]
+        if allocate in SHAPE_AT:
+            sizes = sizes[SHAPE_AT[allocate] :][:1]
         for asked in sizes:
-            is_shape = allocate in TAKE_A_SHAPE or isinstance(asked, tuple)
+            is_shape = allocate in SHAPE_AT or isinstance(asked, tuple)
             is_size = is_shape or isinstance(asked, int | float | np.number)
             if is_size and abs(np.prod(asked, dtype=float)) > MAX_ENTRIES:
                 raise TooMuch
@@ -123,7 +123,7 @@ class Sandpit:
             elif inspect.isfunction(value) and value.__globals__ is home:
                 self.scope[name] = self._rebound(value)
         self.scope.setdefault("np", _careful_numpy())
-        self.lines_run, self.lines_allowed, self.last_line = 0, 0, 0
+        self.lines_run, self.lines_allowed, self.last_line, self.calls_left = 0, 0, 0, 0
 
     def _rebound(self, function: Any) -> Callable[..., Any]:
         """The same function, looking its names up here."""
@@ -149,6 +149,7 @@ class Sandpit:
             self.scope |= copy.deepcopy(self.data)
         args = tuple(arg.copy() if isinstance(arg, np.ndarray) else _fresh(arg) for arg in args)
         self.lines_allowed, earlier = self.lines_run + lines, sys.gettrace()
+        self.calls_left = CALLS_A_LINE * lines
         sys.settrace(self._on_call)
         try:
             return self.scope[name](*args)
@@ -161,6 +162,9 @@ class Sandpit:
         return time.process_time() > self.deadline
 
     def _on_call(self, frame: types.FrameType, event: str, arg: Any) -> Any:
+        self.calls_left -= 1  # a library can loop too, on what an edit hands it
+        if self.calls_left < 0:
+            raise TooMuch
         return self._on_line if frame.f_globals is self.scope else None
 
     def _on_line(self, frame: types.FrameType, event: str, arg: Any) -> Any:
