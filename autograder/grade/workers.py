@@ -13,7 +13,10 @@ def worker_context() -> BaseContext:
     os.environ.update({key: value for key, value in ENVIRONMENT.items() if "_THREADS" in key})
     if "forkserver" not in multiprocessing.get_all_start_methods():
         return multiprocessing.get_context("spawn")
-    os.environ["PYTHONSAFEPATH"] = "1"  # so that it imports nothing from the course's folder
     multiprocessing.set_forkserver_preload(["autograder.grade.pool"])
+    was_set = "PYTHONSAFEPATH" in os.environ
+    os.environ["PYTHONSAFEPATH"] = "1"  # so that it imports nothing from the course's folder
     multiprocessing.forkserver.ensure_running()
+    if not was_set:
+        del os.environ["PYTHONSAFEPATH"]
     return multiprocessing.get_context("forkserver")

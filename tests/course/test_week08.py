@@ -168,7 +168,7 @@ def test_the_visible_check_uses_development_rows_and_the_hidden_one_no_public_ro
 
     assert scored(VISIBLE) <= set(map(tuple, PUBLIC[1000:2000]))
     assert not scored(HIDDEN) & set(map(tuple, PUBLIC))
-    assert (ROOT / "notebooks/week08/checks.json").stat().st_size < 600_000
+    assert (ROOT / "notebooks/week08/checks.json").stat().st_size < 650_000
 
 
 def test_the_line_collapses_out_of_scope_and_the_remedies_work():

@@ -53,9 +53,9 @@ def test_killed_in_the_middle_then_run_again(whole_class, tmp_path, victim):
     while not recorded(room):
         assert grader.poll() is None
         time.sleep(0.01)
-    sign = {"the command": " grade ", "a worker": "spawn_main", "a warm process": "sandbox.warm"}
     family = [grader, *grader.children(recursive=True)]
-    next(process for process in family if sign[victim] in " ".join(process.cmdline())).kill()
+    warm = next(process for process in family if "sandbox.warm" in " ".join(process.cmdline()))
+    {"the command": grader, "a worker": warm.parent(), "a warm process": warm}[victim].kill()
     assert grader.wait() != 0 and recorded(room) <= len(expected)
     shutil.rmtree(slow.parent)
     assert room.grade() == expected
