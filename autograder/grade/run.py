@@ -58,16 +58,14 @@ class Run:
 
     def _second_look(self, answer: Answer, first: Verdict) -> Verdict:
         """Judge a function as the notebook's last cell finds it. The better verdict stands."""
-        name, shown = answer.item.name, self.outputs[answer.cell]
+        name, shown, hints = answer.item.name, self.outputs[answer.cell], dict(self.later_hints)
         self.functions.failed.remove(name)
-        hints = self.later_hints.pop(name, None)
+        self.later_hints.pop(name, None)
         second = self._verdict(answer)
         if second.share > first.share or second.status == Status.HELD:
             answer.slots[0].answer += _later_code(answer)
             return second
-        self.outputs[answer.cell] = shown
-        self.later_hints.pop(name, None)
-        self.later_hints |= {name: hints} if hints else {}
+        self.outputs[answer.cell], self.later_hints = shown, hints
         return first
 
     def first_error(self) -> str:
