@@ -2,7 +2,7 @@
 
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import (
@@ -46,6 +46,7 @@ class Late(Table):
     grace_hours: NonNegativeFloat = 0
     share_per_day: Annotated[float, Field(ge=0, le=1)] = 0
     cutoff_days: NonNegativeFloat | None = None
+    taken_by: Literal["losslab", "lms"] | None = None  # Moodle and Canvas can take a penalty too
 
     @property
     def costs_points(self) -> bool:

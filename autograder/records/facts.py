@@ -35,6 +35,7 @@ class Arrival(Fact):
     packed: str = ""  # a zip's date for its newest file
     handed_in: str = ""  # ISO 8601: a moment or only a day. Without a zone, it is the course's
     marked_late: bool = False
+    group: str = ""  # the other system's id for the group that sent it. Each member has a copy
     doubt: str = ""  # why its time cannot be used
     stamp: str = ""  # the text of its timestamp.txt
     corrects: bool = False  # staff have changed that text, so earlier sightings no longer count
