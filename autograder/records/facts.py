@@ -20,6 +20,7 @@ class Source(StrEnum):
     FOLDER = "folder"
     MOODLE = "moodle"
     CANVAS = "canvas"
+    GRADESCOPE = "gradescope"
     EXCHANGE = "exchange"
 
 
@@ -169,6 +170,13 @@ class Closing(Fact):
     by: str
 
 
+@dataclass(kw_only=True)
+class CanvasAssignment(Fact):
+    """The assignment that a person has said this week is."""
+
+    number: str
+
+
 KINDS: dict[str, type[Fact]] = {
     kind.__name__: kind
     for kind in (
@@ -184,6 +192,7 @@ KINDS: dict[str, type[Fact]] = {
         AskedForOne,
         Scheduled,
         Closing,
+        CanvasAssignment,
     )
 }
 SomeFact = TypeVar("SomeFact", bound=Fact)

@@ -1,0 +1,107 @@
+"""Moodle and Canvas can take a late penalty off whatever is uploaded. Only one of us may."""
+
+import contextlib
+import sys
+from collections.abc import Iterable
+
+import tomlkit
+
+from .. import files
+from ..course.folder import CONFIG_FILE, Course
+from ..course.syllabus import SYLLABUS_FILE
+from ..problem import Problem
+from ..records.facts import Source
+from ..records.terms import DAY, Terms
+from ..records.totals import Standing, State
+from ..rounding import rounded
+
+US, LMS = "losslab", "lms"
+PLAIN_SETTING = "c.Losslab.late_taken_by"
+DANGER = "These grades hold a late penalty, and Moodle or Canvas may take its own off them again."
+
+
+def score_to_upload(standing: Standing, terms: Terms, taken_by: str) -> float | None:
+    """Out of the week's points. None leaves alone whatever the other system has."""
+    if taken_by != LMS or standing.override or _is_past_the_cutoff(standing, terms):
+        return standing.total
+    if standing.total is not None:
+        return rounded(standing.total + standing.penalty)
+    has_no_cutoff = terms.late.cutoff_days is None and not terms.closed
+    if standing.state is State.LATE_UNKNOWN and has_no_cutoff:
+        return standing.earned  # the other system knows the time, which is all that was lacking
+    return None
+
+
+def _is_past_the_cutoff(standing: Standing, terms: Terms) -> bool:
+    """Such work earns nothing, which a deduction for each day cannot say."""
+    lateness, cutoff = standing.lateness, terms.late.cutoff_days
+    if terms.closed and lateness.handed_in and lateness.handed_in > terms.closed:
+        return True
+    return cutoff is not None and lateness.behind / DAY > cutoff
+
+
+def who_takes_the_penalty(course: Course, uploaded: Iterable[tuple[Standing, Terms]]) -> str:
+    """If that changes one of these totals and nobody has said, ask, or else refuse."""
+    if said := _as_said(course):
+        return said
+    for standing, terms in uploaded:
+        if standing.total is not None and score_to_upload(standing, terms, LMS) != standing.total:
+            answer = _ask(course)
+            _write_down(course, answer)
+            return answer
+    return US
+
+
+def penalty_warning(standing: Standing, terms: Terms, taken_by: str) -> str:
+    """Where the other system, left to itself, may deduct what we would not, or miss what we do."""
+    if taken_by != LMS:
+        return ""
+    source = standing.arrival.source if standing.arrival else Source.FOLDER
+    if standing.override and (standing.lateness.behind or standing.lateness.unknown):
+        return "this total was set by hand and is final, so waive the late penalty there"
+    if standing.student in terms.extensions or standing.student in terms.handed_in:
+        return "they have a deadline or a time of their own, so see that it is set there too"
+    if standing.penalty and source not in (Source.MOODLE, Source.CANVAS):
+        return "this late work was collected from elsewhere, so see that it counts as late there"
+    return ""
+
+
+def _as_said(course: Course) -> str | None:
+    if course.has_syllabus:
+        return course.syllabus.late.taken_by
+    said = course.config.Losslab.get("late_taken_by")
+    if said not in (None, US, LMS):
+        raise Problem(f'{CONFIG_FILE}: {PLAIN_SETTING} is {said!r}. Write "{US}" or "{LMS}".')
+    return said
+
+
+def _ask(course: Course) -> str:
+    if sys.stdin.isatty():
+        print(DANGER)
+        with contextlib.suppress(EOFError):
+            answer = input("Is a late policy switched on there? [yes/no] ").strip().lower()
+            if answer in ("y", "yes"):
+                return LMS
+            if answer in ("n", "no"):
+                return US
+    setting, place = "taken_by", f"under [late] in {SYLLABUS_FILE}"
+    if not course.has_syllabus:
+        setting, place = PLAIN_SETTING, f"to {CONFIG_FILE}"
+    raise Problem(
+        f"{DANGER} Say who takes it, by adding one of these lines {place}:\n"
+        f'  {setting} = "{US}"  # no late policy is switched on there\n'
+        f'  {setting} = "{LMS}"      # one is, so upload the scores before the penalty'
+    )
+
+
+def _write_down(course: Course, answer: str) -> None:
+    if course.has_syllabus:
+        path = course.root / SYLLABUS_FILE
+        syllabus = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
+        syllabus.setdefault("late", {})["taken_by"] = answer
+        files.write(path, tomlkit.dumps(syllabus))
+    else:
+        path = course.home / CONFIG_FILE
+        with path.open("a", encoding="utf-8") as config:
+            config.write(f'\n{PLAIN_SETTING} = "{answer}"\n')
+    print(f"That is now written in {path.name}.")
