@@ -45,3 +45,8 @@ install: .venv/.installed
 	$(PYTHON) -m venv --clear .venv-colab
 	.venv-colab/bin/python -m pip install --quiet --requirement constraints-colab.txt
 	touch $@
+
+# The copy of MathJax's parser is committed, so only a change of its version needs Node.js.
+.PHONY: mathjax
+mathjax:
+	cd scripts/mathjax && npm install --no-package-lock && npm run build && rm -r node_modules

@@ -1,67 +1,89 @@
 """Markdown as sanitised HTML. Mathematics becomes MathML, which needs no script or network."""
 
+import dataclasses
 import functools
 import html
 import re
+import secrets
 from typing import Any
 
 import nh3
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from markupsafe import Markup
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from losslab.show import inline
 
 from ..rounding import points_text
+from . import mathml
+from .formulas import Formula, prose_and_formulas
 from .inert import JOINER, inert
 
-MATHML_TAGS = """math mrow mi mn mo ms mtext mspace msub msup msubsup mfrac msqrt mroot mover munder
-munderover mtable mtr mtd mstyle mpadded mphantom"""
-MATHML_ATTRIBUTES = "display mathvariant stretchy accent fence form linethickness columnalign width"
-MATHML, LAYOUT = set(MATHML_TAGS.split()), set(MATHML_ATTRIBUTES.split())
-
-
-# Brackets and sums stretch only in a font made for mathematics. Most systems have one of these.
-MATH_FONTS = '"Cambria Math", "STIX Two Math", "Latin Modern Math", "DejaVu Math TeX Gyre", math'
-# Chromium does not read `columnalign`.
-MATH_STYLE = f"""math {{ font-family: {MATH_FONTS}; }}
-mtd[columnalign=left] {{ text-align: left; text-align: -webkit-left; }}
-mtd[columnalign=right] {{ text-align: right; text-align: -webkit-right; }}"""
-
-
-def mathml(latex: str, options: dict[str, Any]) -> str:
-    # latex2mathml knows neither \arg nor `aligned`, and sets no space after a function's name.
-    latex = latex.replace(JOINER, "").replace(r"\arg", r"\mathrm{arg}\,")
-    latex = latex.replace("{aligned}", "{align*}")
-    latex = re.sub(r"(\\(?:log|exp))(?![a-z])\s*(?=[A-Za-z]|\\(?!left|big|!))", r"\1\\,", latex)
-    try:
-        return convert(latex, display="block" if options["display_mode"] else "inline")
-    except (
-        Exception
-    ):  # latex2mathml has no common base class, and a student's formula may be anything
-        return f"<code>{html.escape(latex)}</code>"
-
-
-PARSER = (
-    MarkdownIt("commonmark")
-    .enable("table")
-    .use(dollarmath_plugin, renderer=mathml, double_inline=True, allow_labels=False)
-)
+MATH_STYLE = mathml.STYLE
+PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 CLEANER = nh3.Cleaner(
-    tags=nh3.ALLOWED_TAGS | MATHML,
-    attributes={**nh3.ALLOWED_ATTRIBUTES, **dict.fromkeys(MATHML, LAYOUT)},
+    tags={*nh3.ALLOWED_TAGS, *mathml.TAGS},
+    attributes={
+        **nh3.ALLOWED_ATTRIBUTES,
+        **dict.fromkeys(mathml.TAGS, mathml.ATTRIBUTES),
+        "*": {"dir"},
+    },
+    tag_attribute_values={"span": {"tabindex": {"0"}}},
+    allowed_classes=dict.fromkeys(["span", *mathml.TAGS], mathml.CLASSES),
     url_schemes={"http", "https", "mailto", "data"},
     attribute_filter=lambda tag, name, value: (
         None if name == "href" and "data:" in value.lower() else value
     ),
 )
+# While Markdown is read, this stands for a formula, with its number. No text can hold it by chance.
+STAND_IN = f"@{secrets.randbits(64)}"
+STAND_INS = re.compile(rf"{STAND_IN}-(\d+)@")
+CODE_OR_TAG = re.compile(r"(?s)<code\b.*?(?:</code>|\Z)|<[^<>]*>")
+TAKE_THEIR_OWN_DIRECTION = (
+    "paragraph_open",
+    "heading_open",
+    "bullet_list_open",
+    "ordered_list_open",
+)
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
 @functools.lru_cache(maxsize=1024)
 def markdown(text: str) -> Markup:
-    return Markup(CLEANER.clean(PARSER.render(text)).replace(JOINER, ""))
+    """As in JupyterLab, formulas are set aside first, so that Markdown changes nothing in them."""
+    prose, formulas = "", []
+    for piece in prose_and_formulas(text.replace("\r\n", "\n")):
+        if isinstance(piece, Formula):
+            prose += f"{STAND_IN}-{len(formulas)}@"
+            formulas.append(piece)
+        else:
+            prose += piece
+    return Markup(CLEANER.clean(_put_back(formulas, _html(prose))).replace(JOINER, ""))
+
+
+def _html(prose: str) -> str:
+    tokens = PARSER.parse(prose)
+    if RIGHT_TO_LEFT.search(prose):
+        for token in tokens:
+            if token.type in TAKE_THEIR_OWN_DIRECTION:
+                token.attrSet("dir", "auto")
+    return PARSER.renderer.render(tokens, PARSER.options, {})
+
+
+def _put_back(formulas: list[Formula], page: str) -> str:
+    """Those that turn out to be in indented code, or in a link's address, go back as they were."""
+
+    def as_typed(found: re.Match[str]) -> str:
+        return STAND_INS.sub(lambda at: html.escape(formulas[int(at[1])].source), found[0])
+
+    page = CODE_OR_TAG.sub(as_typed, page)
+    wanted = [formulas[int(number)] for number in STAND_INS.findall(page)]
+    written = iter(mathml.typeset([_as_tex(formula) for formula in wanted]))
+    return STAND_INS.sub(lambda _: next(written), page)
+
+
+def _as_tex(formula: Formula) -> Formula:
+    return dataclasses.replace(formula, tex=formula.tex.replace(JOINER, ""))
 
 
 def message(text: str) -> Markup:

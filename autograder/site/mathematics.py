@@ -4,21 +4,15 @@ from typing import Any
 
 from docutils import nodes
 
-from ..pages.render import mathml
+from ..pages.formulas import Formula
+from ..pages.mathml import typeset
 
 
-def _inline(translator: Any, node: nodes.Element) -> None:
-    translator.body.append(mathml(node.astext(), {"display_mode": False}))
-    raise nodes.SkipNode
-
-
-def _block(translator: Any, node: nodes.Element) -> None:
-    formula = mathml(node.astext(), {"display_mode": True})
-    translator.body.append(
-        f'<div style="overflow: auto hidden; padding: .5em 0" tabindex="0">{formula}</div>'
-    )
+def _write(translator: Any, node: nodes.Element) -> None:
+    tex, is_display = node.astext(), isinstance(node, nodes.math_block)
+    translator.body += typeset([Formula(tex, tex, is_display)])
     raise nodes.SkipNode
 
 
 def setup(app: Any) -> None:
-    app.add_html_math_renderer("mathml", (_inline, None), (_block, None))
+    app.add_html_math_renderer("mathml", (_write, None), (_write, None))

@@ -5,9 +5,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ..pages.render import PARSER, page
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from ..pages.render import page
 from .lecture import Block
 
+PARSER = MarkdownIt("commonmark").enable("table").use(dollarmath_plugin)
 LINES, LINE_LENGTH, STEPS = 13, 72, 3
 NEXT_STEP = r"\\"  # in a formula of several lines
 # What is there to be looked up, and not lectured.

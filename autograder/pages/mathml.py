@@ -1,0 +1,64 @@
+"""TeX as MathML, which needs no script or network. MathJax reads it, in an embedded engine."""
+
+import html
+import re
+import threading
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import quickjs
+
+from .formulas import Formula
+
+SCRIPTS = ("mathjax.min.js", "letters.js", "convert.js")
+SECONDS_FOR_A_FORMULA, SECONDS_FOR_A_TEXT = 1, 5  # of processor time
+MOST_MEMORY, LONGEST_MATHML = 256 * 2**20, 200_000
+STYLE = (Path(__file__).parent / "static" / "math.css").read_text(encoding="utf-8")
+CLASSES = set(re.findall(r"\.(tex-[a-z-]+)", STYLE))
+TAG_NAMES = """math mrow mi mn mo mtext mspace msub msup msubsup mmultiscripts mprescripts mfrac msqrt
+mroot mover munder munderover mtable mtr mtd mpadded mphantom"""
+ATTRIBUTE_NAMES = """display displaystyle scriptlevel mathvariant mathcolor mathbackground mathsize
+stretchy symmetric movablelimits minsize maxsize lspace rspace accent linethickness width height
+depth voffset"""
+TAGS, ATTRIBUTES = set(TAG_NAMES.split()), set(ATTRIBUTE_NAMES.split())
+
+_of_this_thread = threading.local()  # an engine works only in the thread that made it
+
+
+def _engine() -> quickjs.Context:
+    if not hasattr(_of_this_thread, "engine"):
+        engine = quickjs.Context()
+        engine.set_memory_limit(MOST_MEMORY)
+        for name in SCRIPTS:
+            engine.eval((Path(__file__).parent / "mathjax" / name).read_text(encoding="utf-8"))
+        engine.set_time_limit(SECONDS_FOR_A_FORMULA)
+        _of_this_thread.engine = engine
+    return _of_this_thread.engine
+
+
+def typeset(formulas: Sequence[Formula]) -> list[str]:
+    """The HTML of one text's formulas. A macro that one defines lasts to the end of that text."""
+    if not formulas:
+        return []
+    engine = _engine()
+    engine.get("begin")(any(r"\require{physics}" in formula.tex for formula in formulas))
+    give_up_at = time.thread_time() + SECONDS_FOR_A_TEXT
+    written = []
+    for formula in formulas:
+        mathml = _converted(engine, formula) if time.thread_time() < give_up_at else None
+        if mathml is None:
+            written.append(f"<code>{html.escape(formula.source)}</code>")
+        elif formula.is_display:  # it may scroll sideways, so a keyboard has to reach it
+            written.append(f'<span class="tex-display" tabindex="0">{mathml}</span>')
+        else:
+            written.append(f'<span class="tex-inline" dir="ltr">{mathml}</span>')
+    return written
+
+
+def _converted(engine: quickjs.Context, formula: Formula) -> str | None:
+    try:
+        mathml = engine.get("convert")(formula.tex, formula.is_display)
+    except (quickjs.JSException, UnicodeError):
+        return None
+    return mathml if len(mathml) <= LONGEST_MATHML else None
