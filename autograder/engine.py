@@ -42,7 +42,8 @@ class Options:
 @dataclass
 class Summary:
     standings: list[Standing] = field(default_factory=list)
-    graded: int = 0
+    graded: int = 0  # submissions: a group's counts once
+    unchanged: int = 0
     changes: list[Change] = field(default_factory=list)  # of items
 
 
@@ -71,10 +72,13 @@ class Grading:
         self.changes: list[Change] = []
 
     def _chosen(self, week: WeekLedger) -> list[str]:
-        students, only = sorted(week.submissions), self.options.student
+        """Those who have work, or whose group has."""
+        students = [name for name, standing in week.standings.items() if standing.submission]
+        only = self.options.student
         if only is not None and only not in students:
+            self.ledger.register.require(only)
             folder = self.course.path("submitted", self.name, only)
-            raise Problem(f"{folder} does not exist. Check the id, or collect first.")
+            raise Problem(f"{folder} does not exist. Collect it first.")
         if not students:
             raise Problem(
                 f"Nobody has handed in {self.name} yet. Run `losslab collect {self.name}` first."
@@ -84,7 +88,9 @@ class Grading:
     def run(self) -> Summary:
         with self.ledger.week(self.name) as week:
             students = self._chosen(week)
-            waiting = [name for name in students if self._needs_grading(week.standings[name])]
+            authors = {author for student in students for author in week.groups.authors(student)}
+            waiting = [author for author in sorted(authors) if self._needs_grading(week, author)]
+            self.summary.unchanged = len(authors) - len(waiting)
         self.changes += week.changes
         if waiting and not self.options.scheduler:
             worker_context()  # the workers load while the bundle is made
@@ -98,18 +104,18 @@ class Grading:
         self.summary.changes = [change for change in self.changes if change.cell != TOTAL]
         return self.summary
 
-    def _needs_grading(self, standing: Standing) -> bool:
+    def _needs_grading(self, week: WeekLedger, author: str) -> bool:
         """Besides what is stale: what this grader might hint at, or settle, as the last did not."""
-        result = standing.result
-        if self.options.force or not result or not standing.is_current:
+        if self.options.force or not week.record.has_current_result(author):
             return True
-        return result.is_held or result.grader != self.grader or not self._is_shown(standing)
+        result = week.results[author]
+        return result.is_held or result.grader != self.grader or not self._is_shown(week, author)
 
-    def _is_shown(self, standing: Standing) -> bool:
+    def _is_shown(self, week: WeekLedger, author: str) -> bool:
         """Whether Formgrader has the notebooks, with the timestamp that it looks for."""
-        folder = self.course.path("autograded", self.name, standing.student)
-        notebooks = {score.item.notebook for score in standing.scores}
-        sent = self.course.path("submitted", self.name, standing.student) / TIMESTAMP_FILE
+        folder = self.course.path("autograded", self.name, author)
+        notebooks = {item.notebook for item in week.items}
+        sent = self.course.path("submitted", self.name, author) / TIMESTAMP_FILE
         if sent.is_file() and _bytes_of(sent) != _bytes_of(folder / TIMESTAMP_FILE):
             return False
         return all((folder / f"{name}.ipynb").exists() for name in notebooks)

@@ -26,7 +26,7 @@ def later_hints(
     """By student. An exam has none, and no code runs unisolated unless the options say so."""
     if not course.has_syllabus or not course.syllabus.entry(week).diagnoses:
         return {}
-    results = {s.student: s.result for s in standings if s.result and _has_a_wrong_function(s)}
+    results = {s.author: s.result for s in standings if s.result and _has_a_wrong_function(s)}
     paths = {student: _kept_at(course, week, student, results[student]) for student in results}
     waiting = [student for student, path in paths.items() if not path.exists()]
     can_run = options.scheduler or not options.isolated or not why_no_isolation()
@@ -37,7 +37,8 @@ def later_hints(
         with engine.running(course, bundle, waiting, options) as searched:
             for graded in searched:
                 _keep(graded.later_hints, paths[graded.student])
-    return {student: _read(path) for student, path in paths.items() if path.exists()}
+    found = {author: _read(path) for author, path in paths.items() if path.exists()}
+    return {s.student: found[s.author] for s in standings if s.author in found}
 
 
 def _has_a_wrong_function(standing: Standing) -> bool:

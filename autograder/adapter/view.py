@@ -71,10 +71,10 @@ def _put_submission(
 
 
 def _penalties(standing: Standing) -> dict[str, float]:
-    """nbgrader has no place for an override or for rounding, so the first penalty takes them up."""
+    """nbgrader has no place for an override, a bonus or rounding, so a penalty takes them up."""
     penalties = dict(standing.exact_penalties)
-    if penalties and (standing.override or standing.penalty):
-        whole = standing.penalty - standing.adjustment
+    if penalties and (standing.override or standing.penalty or standing.bonus):
+        whole = standing.penalty - standing.bonus - standing.adjustment
         penalties[next(iter(penalties))] += whole - sum(penalties.values())
     return penalties
 
@@ -118,14 +118,16 @@ class Rows:
         automatic = by_person = None
         if score.by_person is not None:
             by_person, tip = round(score.by_person, DIGITS) + tip, 0
-        if score.result.status not in NEEDS_A_PERSON:
+        if score.voided:
+            automatic = round(score.points, DIGITS) + tip
+        elif score.result.status not in NEEDS_A_PERSON:
             automatic = round(score.points * score.result.share, DIGITS) + tip
         row = {
             "notebook_id": notebook_id,
             "cell_id": self.structure.graded[score.item.key],
             "auto_score": automatic,
             "manual_score": by_person,
-            "extra_credit": score.mark.extra if score.mark else None,
+            "extra_credit": score.mark.extra if score.mark and not score.voided else None,
             "needs_manual_grade": score.exact is None,
         }
         self._keep(schema.grade, row, standing, score)

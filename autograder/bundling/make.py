@@ -46,6 +46,7 @@ def make_bundle(course: Course, week: str) -> Bundle:
 def _from_lesson(course: Course, name: str, fingerprint: str) -> Bundle:
     WeekSources(course, name).refuse_conflicts()
     week = load_week(course.root, name, course.syllabus)
+    week.refuse_unreadable_rulings()
     lesson = compose(week)
     released = student_copy(lesson.master, course.config)
     master = master_of(name, lesson.master, released, course.config)

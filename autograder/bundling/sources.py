@@ -2,6 +2,7 @@
 
 import functools
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,7 @@ class AssignmentSources:
     """A plain nbgrader assignment's files and settings. It answers as `WeekSources` does."""
 
     wording = ""  # its results quote nothing of its prose
+    rubrics: Mapping[str, list[tuple[float, str]]] = {}
 
     def __init__(self, course: Course, week: str) -> None:
         paths = sorted(course.path("source", week).glob("*.ipynb"))

@@ -68,8 +68,7 @@ def grade(week: str, as_json: bool, **options: Any) -> None:
     with its_ledger(week) as ledger:
         summary = engine.grade(ledger, week, chosen)
         hints = later_hints(ledger.course, week, summary.standings, chosen) if as_json else {}
-    unchanged = len(summary.standings) - summary.graded
-    headline = f"{week}: graded {summary.graded}, {unchanged} unchanged."
+    headline = f"{week}: graded {summary.graded}, {summary.unchanged} unchanged."
     said = with_notes(headline, _grading_notes(week, summary))
     print(said, file=sys.stderr if as_json else sys.stdout)
     if as_json:

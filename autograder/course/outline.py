@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from ..problem import Problem
 from ..rounding import points_text, rounded_to_sum
 
 
@@ -54,6 +55,18 @@ class Item:
     def label(self) -> str:
         """What exports and `grade --json` call it."""
         return self.name if self.kind is Kind.FUNCTION else self.cell
+
+
+def items_named(items: Iterable[Item], name: str) -> list[Item]:
+    return [item for item in items if name in (item.name, item.cell, item.key)]
+
+
+def item_named(items: list[Item], name: str) -> Item:
+    fitting = items_named(items, name)
+    if len(fitting) != 1:
+        choices = [item.key for item in fitting] or [item.name for item in items]
+        raise Problem(f"{name!r} does not name one item. Choose from: {', '.join(choices)}.")
+    return fitting[0]
 
 
 def share_points(

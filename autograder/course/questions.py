@@ -95,11 +95,20 @@ class Question(Choice):
             return Verdict("wrong", mistake="incomplete", message=message)
         return Verdict("correct", 1.0, message=" ".join(option.why for option in chosen))
 
+    def is_same(self, answer: Any, other: Any) -> bool:
+        """Whether two answers that can be read are one, within the tolerance."""
+        first, second = (read_answer(each, self.letters, self.several) for each in (answer, other))
+        if isinstance(first, str) or isinstance(second, str):
+            return first == second
+        return self._is_near(first, second)
+
+    def _is_near(self, given: float, value: float) -> bool:
+        return abs(value - given) <= self.tolerance + 1e-9 * abs(given)
+
     def _chosen(self, read: str | float) -> list[Option]:
         if isinstance(read, str):
             return [self.options[self.letters.index(letter)] for letter in read]
-        slack = self.tolerance + 1e-9 * abs(read)
-        near = [option for option in self.options if abs((option.value or 0) - read) <= slack]
+        near = [option for option in self.options if self._is_near(read, option.value or 0)]
         return [option for option in near if option.correct] or near
 
 
@@ -115,6 +124,12 @@ class Written(Table):
     model: str
     code: str = ""  # the model's code, where the answer is a code cell, such as a plot
     weight: PositiveFloat = 1
+
+    @model_validator(mode="after")
+    def _lines_differ(self) -> "Written":
+        if len({line.text for line in self.rubric}) < len(self.rubric):
+            raise ValueError("two rubric lines have the same text")
+        return self
 
     @property
     def rubric_lines(self) -> list[tuple[float, str]]:

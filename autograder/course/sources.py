@@ -83,6 +83,8 @@ class WeekSources:
     def __init__(self, course: Course, week: str) -> None:
         self.root, self.week = course.root, week
         self.points = course.syllabus.entry(week).points
+        also_right = course.syllabus.entry(week).also_right
+        self.rulings = [also_right] if also_right else []  # most weeks have none
         everything = source_files(course.root)
         self.files = {
             name: everything[name].read_bytes().replace(b"\r\n", b"\n")
@@ -96,7 +98,7 @@ class WeekSources:
     @functools.cached_property
     def everything(self) -> str:
         """Changes with any edit."""
-        return files.digest(self.points, list(self.files), *self.files.values())
+        return files.digest(self.points, list(self.files), *self.files.values(), *self.rulings)
 
     @functools.cached_property
     def scores(self) -> str:
@@ -120,7 +122,14 @@ class WeekSources:
             if _is_data(name, self.week)
         }
         return files.digest(
-            directives, unsettled, set_up, in_use, data, self._keys(), *self._lesson()
+            directives,
+            unsettled,
+            set_up,
+            in_use,
+            data,
+            self._keys(),
+            *self._lesson(),
+            *self.rulings,
         )
 
     def _lesson(self) -> list[Any]:
@@ -148,6 +157,10 @@ class WeekSources:
         """Changes with all that the checks beside a notebook are made from."""
         own = [self._text(f"{self.week}/{name}") for name in ("exercises.py", "questions.toml")]
         return files.digest(self.scores, own)
+
+    @functools.cached_property
+    def rubrics(self) -> dict[str, list[tuple[float, str]]]:
+        return {task.id: task.rubric_lines for task in self._questions().written}
 
     def _text(self, name: str) -> str:
         return _text(self.files, name)

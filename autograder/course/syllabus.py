@@ -1,6 +1,7 @@
 """`source/course.toml`: weeks, points, dates, the late policy and grade ranges."""
 
 from datetime import date, datetime, time, timedelta
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
@@ -9,6 +10,7 @@ from pydantic import (
     BeforeValidator,
     Field,
     NonNegativeFloat,
+    NonNegativeInt,
     PositiveInt,
     PrivateAttr,
     model_validator,
@@ -53,6 +55,13 @@ class Late(Table):
         return bool(self.share_per_day) or self.cutoff_days is not None
 
 
+class Void(StrEnum):
+    """What becomes of a faulty item."""
+
+    FULL_CREDIT = "full credit"
+    LEFT_OUT = "left out"
+
+
 class Entry(Table):
     title: str
     points: dict[str, NonNegativeFloat] = {}
@@ -65,6 +74,33 @@ class Entry(Table):
     extensions: dict[str, Deadline] = {}
     handed_in: dict[str, datetime] = {}  # for work whose time is not known, or is to be overruled
     excused: list[str] = []
+    void: dict[str, Void] = {}
+    also_right: dict[str, str | float] = {}  # by question, an answer that counts as well as its key
+    bonus: NonNegativeFloat | dict[str, NonNegativeFloat] = 0  # for all work, or by student
+    groups: list[list[str]] = []
+    droppable: bool | None = None
+
+    @model_validator(mode="after")
+    def _nobody_is_in_two_groups(self) -> "Entry":
+        seen = set()
+        for student in (student for group in self.groups for student in group):
+            if student in seen:
+                raise ValueError(f"{student} stands twice in groups")
+            seen.add(student)
+        return self
+
+    @property
+    def students_named(self) -> list[str]:
+        with_bonus = self.bonus if isinstance(self.bonus, dict) else {}
+        in_groups = [student for group in self.groups for student in group]
+        return [*self.extensions, *self.handed_in, *self.excused, *with_bonus, *in_groups]
+
+    @property
+    def can_be_dropped(self) -> bool:
+        """Unless it says otherwise, an exam always counts, as does work of several weeks."""
+        if self.droppable is None:
+            return not self.is_exam and self.lasts_weeks == 1
+        return self.droppable
 
     @property
     def total(self) -> float:
@@ -80,10 +116,24 @@ class Syllabus(Table):
     edition: PositiveInt = 1  # of the kit's course. A new one has other weeks or points
     start: date | None = None
     time_zone: ZoneInfo | None = None
+    drop_lowest: NonNegativeInt = 0
+    withdrawn: list[str] = []
     late: Late = Late()
     grades: dict[str, Annotated[float, Field(ge=0, le=100)]] = {}
     weeks: dict[Name, Entry]
     _fixed: dict[str, int] = PrivateAttr(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _top_settings_stand_at_the_top(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """TOML gives a line to the table above it. Under [grades], it would pass for a grade."""
+        weeks = data.get("weeks")
+        tables = [data.get("late"), data.get("grades")]
+        tables += weeks.values() if isinstance(weeks, dict) else []
+        for name in ("start", "time_zone", "drop_lowest", "withdrawn"):
+            if any(isinstance(table, dict) and name in table for table in tables):
+                raise ValueError(f"move {name} to the top, above the first line in [brackets]")
+        return data
 
     @model_validator(mode="after")
     def _dates_have_a_zone(self) -> "Syllabus":

@@ -4,13 +4,16 @@ import importlib
 import runpy
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from losslab.answers import read_answer
+from losslab.checking.verdict import Verdict
 from losslab.declare import Exercise, Function
 
 from ..problem import Problem
 from .questions import Questions, read_questions
 from .staff_code import importing_from
-from .syllabus import Syllabus, read_syllabus
+from .syllabus import SYLLABUS_FILE, Syllabus, read_syllabus
 
 
 @dataclass
@@ -24,6 +27,27 @@ class Week:
     @property
     def folder(self) -> Path:
         return self.root / "source" / self.name
+
+    def credit(self, name: str, answer: Any, one_is_enough: bool) -> Verdict:
+        """By the question's key, or by what the syllabus accepts beside it."""
+        verdict = self.questions.credit(name, answer, one_is_enough)
+        accepted = self.syllabus.entry(self.name).also_right.get(name)
+        if accepted is None or verdict.status == "unanswered" or verdict.mistake == "unreadable":
+            return verdict
+        if self.questions.asked[name].is_same(answer, accepted):
+            return Verdict("correct", 1.0, message="the staff accept this answer.")
+        return verdict
+
+    def refuse_unreadable_rulings(self) -> None:
+        where = f"{SYLLABUS_FILE}, {self.name}, also_right"
+        for name, accepted in self.syllabus.entry(self.name).also_right.items():
+            if not (question := self.questions.asked.get(name)):
+                listed = ", ".join(self.questions.asked)
+                raise Problem(f"{where}: {name!r} is no question. Choose from: {listed}.")
+            try:
+                read_answer(accepted, question.letters, question.several)
+            except ValueError as error:
+                raise Problem(f"{where}, {name} is {accepted!r}: {error}") from None
 
 
 def load_week(root: Path, name: str, syllabus: Syllabus | None = None) -> Week:

@@ -2,7 +2,8 @@
 
 from ..ledger.week import WeekLedger
 from ..lms.sheet import own_sheet
-from ..records.totals import State, term_standing
+from ..records.totals import State
+from .term import term_standings
 
 
 def week_sheet(week: WeekLedger) -> bytes:
@@ -10,16 +11,18 @@ def week_sheet(week: WeekLedger) -> bytes:
     titles = [item.label for item in items]
     if len(set(titles)) < len(titles):  # two notebooks use one name
         titles = [f"{item.notebook}/{item.label}" for item in items]
-    # So that each row adds up. Most sheets have no use for the column.
+    # So that each row adds up. Most sheets have no use for these columns.
     has_overrides = any(standing.override for standing in week.standings.values())
-    summary = [*["adjustment"] * has_overrides, "late_penalty", "total", "out_of", "status"]
+    has_bonus = any(standing.bonus for standing in week.standings.values())
+    summary = ["adjustment"] * has_overrides + ["bonus"] * has_bonus
+    summary += ["late_penalty", "total", "out_of", "status"]
     rows = []
     for student, standing in week.standings.items():
         shown = standing.shown if standing.is_current else {}
         figures: dict[str, str | float | None] = {"out_of": week.record.out_of}
         figures["status"] = standing.state
         if standing.total is not None:
-            figures["total"] = standing.total
+            figures |= {"total": standing.total, "bonus": standing.bonus}
             figures |= {"late_penalty": standing.penalty, "adjustment": standing.adjustment}
         scores = [shown.get(item.key) for item in items]
         rows.append(
@@ -29,17 +32,18 @@ def week_sheet(week: WeekLedger) -> bytes:
 
 
 def term_sheet(weeks: list[WeekLedger]) -> bytes:
-    course, register = weeks[0].course, weeks[0].ledger.register
-    grades = course.syllabus.grades if course.has_syllabus else {}
+    register = weeks[0].ledger.register
     rows = []
-    for student in sorted({student for week in weeks for student in week.standings}):
+    for student, term in term_standings(weeks).items():
         standings = [week.standing_of(student) for week in weeks]
-        term = term_standing(standings, [week.record.out_of for week in weeks], grades)
         notes = [
             f"{week.name} {standing.state}"
             for week, standing in zip(weeks, standings, strict=True)
             if standing.state is not State.GRADED
         ]
+        notes += [f"{name} dropped" for name in term.dropped]
+        if standings[0].state is State.WITHDRAWN:
+            notes = ["withdrawn"]
         scores = [standing.total_in_term for standing in standings]
         summary = [term.total, term.out_of, term.percent, term.grade, "; ".join(notes)]
         rows.append([student, register.name(student), *scores, *summary])

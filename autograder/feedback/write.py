@@ -15,7 +15,7 @@ from ..ledger.week import WeekLedger
 from ..problem import Problem
 from ..records import gate
 from ..records.facts import Source
-from ..records.totals import Standing
+from ..records.totals import Standing, State
 from .page import Pages
 from .upload import upload_file, upload_name
 
@@ -32,7 +32,7 @@ class Written:
 
 def write_feedback(ledger: Ledger, name: str, student: str | None = None) -> Written:
     week = ledger.read(name, details=True)
-    chosen = [s for s in week.standings.values() if student in (None, s.student)]
+    chosen = _chosen(week, student)
     if not any(standing.is_current for standing in chosen):
         who = f"{student} has no" if student else "Nobody has a"
         raise Problem(f"{who} current result for {name}. Run `losslab grade {name}`.")
@@ -61,6 +61,13 @@ def write_feedback(ledger: Ledger, name: str, student: str | None = None) -> Wri
         written.zips.append(ledger.course.path("feedback", f"{name}-{source}.zip"))
         files.write_zip(written.zips[-1], members.items())
     return written
+
+
+def _chosen(week: WeekLedger, student: str | None) -> list[Standing]:
+    if student is None:
+        return [s for s in week.standings.values() if s.state is not State.WITHDRAWN]
+    week.ledger.register.require(student)
+    return [week.standings[student]]
 
 
 def _pages(week: WeekLedger, written: Written) -> Pages:

@@ -182,7 +182,7 @@ class Run:
         if values:
             name = answer.item.name
             one_is_enough = name in self.bundle.asked_for_one
-            return self.week.questions.credit(name, values[0].value, one_is_enough), None
+            return self.week.credit(name, values[0].value, one_is_enough), None
         return self.trouble.get("answer") or _misplaced(answer, answer.text), None
 
     def _unless_in_doubt(self, answer: Answer, verdict: Verdict, ended: Ending | None) -> Verdict:

@@ -19,6 +19,8 @@ CAUSES = {
     "handed_in": "the time of handing in is now {}",
     "policy": "the late policy changed",
     "closed": "the week was closed or opened again",
+    "bonus": "the bonus changed",
+    "partners": "the group changed",
 }
 
 
@@ -29,7 +31,7 @@ def snapshot(week: WeekRecord, standing: Standing, outline: int) -> Snapshot:
     policy = [terms.late.grace_hours, terms.late.share_per_day, terms.late.cutoff_days]
     if terms.plugin or terms.stored_penalties:
         policy.append(standing.penalty)
-    basis = {
+    basis: Snapshot = {
         "work": standing.submission,
         "current": week.bundle,
         "points": dict(terms.parts),
@@ -39,6 +41,8 @@ def snapshot(week: WeekRecord, standing: Standing, outline: int) -> Snapshot:
         "closed": bool(terms.closed),
         "state": standing.state.replace("_", " "),
     }
+    rare = {"bonus": standing.bonus, "partners": standing.partners, "void": week.voided}
+    basis |= {name: value for name, value in rare.items() if value}
     return {
         "total": standing.total,
         "items": {s.item.key: [s.exact, s.mark.id if s.mark else 0] for s in standing.scores},
@@ -93,11 +97,22 @@ class Comparison:
         elif not _differ(old, new):
             return None
         else:
-            change.reason = REGRADED if self.was_graded else "its points changed"
+            change.reason = self._why_rescored(key, new_mark)
         return change
 
+    def _why_rescored(self, key: str, mark: int) -> str:
+        was, now = (side["basis"].get("void", {}).get(key) for side in (self.before, self.now))
+        if was != now:
+            return f"void: {now}" if now else "it is no longer void"
+        if self.was_graded:
+            return REGRADED
+        has_same_points = self.before["basis"]["points"] == self.now["basis"]["points"]
+        if mark and self._mark(mark).lines and has_same_points:
+            return "its rubric changed"
+        return "its points changed"
+
     def _mark(self, number: int) -> Mark:
-        return next(m for m in self.week.facts.of(Mark, self.standing.student) if m.id == number)
+        return next(m for m in self.week.groups.marks(self.standing.student) if m.id == number)
 
     def _of_marks_not_in_force(self) -> list[Change]:
         """Marks that came in for an answer which has since been replaced."""
@@ -122,12 +137,12 @@ class Comparison:
 
     def _other_causes(self) -> list[tuple[str, str]]:
         old, new = self.before["basis"], self.now["basis"]
-        changed = [name for name in old if old[name] != new[name]]
-        causes = [CAUSES[name].format(new[name]) for name in changed if name in CAUSES]
+        changed = [name for name in old | new if old and old.get(name) != new.get(name)]
+        causes = [CAUSES[name].format(new.get(name)) for name in changed if name in CAUSES]
         if self.was_graded:
             causes.append(REGRADED if self.before["result"] else "graded")
         is_explained = causes or self.before["items"] != self.now["items"] or self._of_override()
-        if not is_explained or "excused" in (old.get("state"), new["state"]):
+        if not is_explained or {"excused", "withdrawn"} & {old.get("state"), new["state"]}:
             causes.append(self._of_state(changed))
         return [(cause, "") for cause in causes]
 

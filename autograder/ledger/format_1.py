@@ -28,6 +28,7 @@ from ..records.facts import GivenRounding, Mark, Outline, SheetRow
 from ..records.totals import Score, Standing
 from ..rounding import is_tie
 from . import folders
+from .policies import take_in_policies
 from .week import WeekLedger
 
 if TYPE_CHECKING:
@@ -55,6 +56,8 @@ def migrate(ledger: "Ledger") -> None:
         tables.create(db)
         schema.add_indexes(db)
         ledger.read_calendar()
+        if ledger.course.has_syllabus:
+            take_in_policies(ledger, quietly=True)
         for name in dict.fromkeys([*ledger.weeks_with_work(), *results]):
             shelved = [row for row in shelf if row.week == name]
             WeekMigration(ledger, name, results[name]).run(shelved)

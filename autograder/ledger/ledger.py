@@ -11,15 +11,15 @@ from sqlalchemy import Connection
 from ..adapter import schema
 from ..bundling.sources import Sources, sources_of
 from ..course.folder import Course
-from ..course.syllabus import SYLLABUS_FILE
 from ..lms.downloads import moodle_origin
 from ..lms.person import Person
-from ..problem import Problem
 from ..records import gate, log, store, tables
 from ..records.facts import Arrival, Scheduled, Source
 from ..records.tables import Students
 from ..records.terms import Terms
 from ..records.totals import State
+from .mistyped import refuse_mistyped
+from .policies import take_in_policies
 from .register import Register
 from .week import WeekLedger
 
@@ -78,14 +78,7 @@ class Ledger:
             held = [s.student for s in week.standings.values() if s.state is State.HELD]
             if details or held:
                 week.read_details(None if details else held)
-            terms = week.record.terms
-            named = {*terms.extensions, *terms.handed_in, *terms.excused}
-            unknown = sorted(named - week.standings.keys())
-        if unknown and week.standings:  # a mistyped id would silently cost someone their extension
-            raise Problem(
-                f"{SYLLABUS_FILE}: {name} names {unknown[0]!r}, and no student has that id. "
-                "Ids are the names of the folders in submitted/."
-            )
+        refuse_mistyped(week)
         return week
 
     def weeks_with_work(self) -> list[str]:
@@ -150,6 +143,9 @@ def open_ledger(course: Course, who: str = "") -> Iterator[Ledger]:
             with course.lock():
                 _bring_up_to_date(ledger)
         ledger.read_calendar()
+        if course.has_syllabus:
+            with ledger.transaction():
+                take_in_policies(ledger)
         yield ledger
 
 
@@ -167,6 +163,11 @@ def _bring_up_to_date(ledger: Ledger) -> None:
     found = _stored_format(ledger)  # another command may have done it while this one waited
     if found == 1:
         migrate(ledger)
+    elif found == 2:  # format 3 only adds kinds of fact, which an older release cannot read
+        with ledger.transaction():
+            tables.note_format(ledger.db)
+            if ledger.course.has_syllabus:
+                take_in_policies(ledger, quietly=True)
     elif found == 0:
         create_gradebook(ledger.course.db_url, ledger.course.settings["course_id"])
         with ledger.transaction():

@@ -1,5 +1,6 @@
 """Keep one person one student, and two people two, whichever system or list names them."""
 
+import difflib
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from sqlalchemy import Connection, select
 
 from ..adapter.students import read_students, remove_student, write_student
 from ..lms.person import Person, without_accents
+from ..problem import Problem
 from ..records import tables
 
 LOGIN, EMAIL, CANVAS = "login", "email", "canvas"
@@ -94,6 +96,28 @@ class Register:
 
     def name(self, student: str) -> str:
         return self.students[student].name if student in self.students else ""
+
+    def why_unknown(self, text: str) -> str:
+        """For a mistyped id, with the student whose id, address or name is most like it."""
+        self._index()
+        known = {value: student for (kind, value), student in self.owner.items() if kind != CANVAS}
+        for student, person in self.students.items():
+            known |= {
+                person.name.casefold(): student,
+                student.partition("@")[0].casefold(): student,
+            }
+        known |= self.by_id
+        nearest = difflib.get_close_matches(text.casefold(), known, n=1, cutoff=0.5)
+        if not nearest:
+            return f"no student has the id {text!r}. `losslab enrol` adds a class list."
+        student = known[nearest[0]]
+        name = f" ({self.name(student)})" if self.name(student) else ""
+        return f"no student has the id {text!r}. The nearest is {student!r}{name}."
+
+    def require(self, student: str) -> None:
+        if student not in self.students:
+            why = self.why_unknown(student)
+            raise Problem(why[0].upper() + why[1:])
 
     def has_id(self, text: str) -> bool:
         return bool(self.sharing_an_id(Person(login=text)))

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import json
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, TypeVar
 
@@ -17,7 +18,8 @@ from ..grade.bundle import Bundle
 from ..grade.result import Result
 from ..lms.times import read_timestamp_as_nbgrader
 from ..records import log, store, tables
-from ..records.facts import AboutAnswer, AskedForOne, Fact, Mark, Outline, StatedTime
+from ..records.facts import AboutAnswer, Arrival, AskedForOne, Fact, Mark, Outline, StatedTime
+from ..records.groups import Groups
 from ..records.log import Change
 from ..records.tables import Students
 from ..records.terms import Terms
@@ -33,17 +35,34 @@ SHOWN_AT_ONCE = 200
 
 
 class WeekLedger:
-    """With `students`, it reads and logs only theirs, so that its cost is not the whole class's."""
+    """With `students`, it reads only theirs and their partners', so its cost is not the class's."""
 
     def __init__(self, ledger: "Ledger", name: str, students: Students) -> None:
         self.ledger, self.course, self.db = ledger, ledger.course, ledger.db
         self.name, self.students = name, students
         self.facts = store.read_facts(self.db, name, students)
-        self.results = store.read_results(self.db, name, students)
+        if students and (partners := self._partners_of(students)):
+            self.students = [*students, *partners]
+            self.facts = store.read_facts(self.db, name, self.students)
+        self.results = store.read_results(self.db, name, self.students)
         self.submissions: dict[str, str] = {}
         self.changes: list[Change] = []
         self.is_unsettled = False
         self._new: set[int] = set()
+
+    @property
+    def _listed_groups(self) -> list[list[str]]:
+        entry = self.course.syllabus.weeks.get(self.name) if self.course.has_syllabus else None
+        return entry.groups if entry else []
+
+    def _partners_of(self, students: Sequence[str]) -> list[str]:
+        found = set()
+        for group in self._listed_groups:
+            if not set(group).isdisjoint(students):
+                found |= set(group) & self.ledger.register.students.keys()
+        if groups := {arrival.group for arrival in self.facts.of_everyone(Arrival)} - {""}:
+            found |= store.sent_by_groups(self.db, self.name, groups)
+        return sorted(found - set(students))
 
     # What follows from the facts. It is worked out when asked for, and again after any addition.
 
@@ -63,6 +82,24 @@ class WeekLedger:
         current = [outline for outline in outlines if outline.bundle == self.bundle]
         return (current or outlines)[-1] if outlines else None
 
+    @functools.cached_property
+    def items(self) -> list[Item]:
+        """With the rubrics as they are now, so that reweighting a line needs no grading."""
+        outline = self.outline
+        if not outline:
+            return []
+        sources = self.ledger.sources(self.name)
+        if outline.sources == sources.everything:
+            return outline.items
+        return [
+            dataclasses.replace(item, rubric=sources.rubrics.get(item.name, item.rubric))
+            for item in outline.items
+        ]
+
+    @functools.cached_property
+    def groups(self) -> Groups:
+        return Groups(self._listed_groups, self.facts, self.submissions)
+
     @property
     def terms(self) -> Terms:
         if self.course.has_syllabus:
@@ -77,17 +114,19 @@ class WeekLedger:
         resubmitted = set()
         for mark in self.facts.of_everyone(Mark):
             result = self.results.get(mark.student)
-            if result and result.submission != mark.submission:
+            is_in_a_group = len(self.groups.members(mark.student)) > 1
+            if is_in_a_group or (result and result.submission != mark.submission):
                 resubmitted.add(mark.student)
         return WeekRecord(
             name=self.name,
             now=self.ledger.now,
             terms=self.terms,
             facts=self.facts,
-            items=self.outline.items if self.outline else [],
+            items=self.items,
             bundle=self.bundle,
             submissions=self.submissions,
             results=self.results,
+            groups=self.groups,
             earlier_answers=store.earlier_answers(self.db, self.name, list(resubmitted)),
             unmatched=set(files.listing(self.course.unmatched(self.name))),
             batches=list(map(datetime.fromisoformat, store.batch_times(self.db, self.name))),
@@ -103,14 +142,16 @@ class WeekLedger:
     def standing_of(self, student: str) -> Standing:
         return self.standings.get(student) or standing(self.record, student)
 
-    def _forget(self) -> None:
-        for name in ("record", "standings"):
+    def _forget(self, *also: str) -> None:
+        for name in ("record", "standings", *also):
             vars(self).pop(name, None)
 
     def read_details(self, students: Students = None) -> None:
         """Hints and answers are large, so results come without them until this is called."""
-        wanted = self.results.keys() if students is None else self.results.keys() & set(students)
-        store.fill_in_details(self.db, self.name, {name: self.results[name] for name in wanted})
+        chosen = self.results if students is None else students
+        wanted = {member for student in chosen for member in self.groups.members(student)}
+        results = {name: self.results[name] for name in wanted & self.results.keys()}
+        store.fill_in_details(self.db, self.name, results)
         for student in wanted & self.standings.keys():
             self.standings[student] = standing(self.record, student)
 
@@ -122,7 +163,9 @@ class WeekLedger:
         self.facts.add(fact)
         self._new.add(fact.id)
         if isinstance(fact, Outline):
-            vars(self).pop("bundle", None)
+            self._forget("bundle", "items")
+        elif isinstance(fact, Arrival):
+            self._forget("groups")
         self.is_unsettled = True
         self._forget()
         return fact
@@ -158,12 +201,12 @@ class WeekLedger:
         about = Mark(student=student, item=item, submission=submission, answer=answer)
         if last := self.mark_on(about):
             about.score, about.out_of, about.extra = last.score, last.out_of, last.extra
-            about.comments = dict(last.comments)
+            about.comments, about.lines = dict(last.comments), last.lines
         return about
 
     def mark_on(self, about: AboutAnswer) -> Mark | None:
-        marks = self.facts.of(Mark, about.student)
-        history = store.earlier_answers(self.db, self.name, [about.student] if marks else [])
+        marks = self.groups.marks(about.student)
+        history = store.earlier_answers(self.db, self.name, list({mark.student for mark in marks}))
         return last_mark(marks, about.item, about.submission, about.answer, history)
 
     # Taking in what has happened outside.
@@ -176,7 +219,7 @@ class WeekLedger:
         found = folders.look(self.db, self.course, self.name, self.students)
         self.submissions = {student: folder.submission for student, folder in found.items()}
         self.is_unsettled = True
-        self._forget()
+        self._forget("groups")
         for student, folder in found.items():
             if any(
                 seen.stamp == folder.stamp
@@ -243,7 +286,8 @@ class WeekLedger:
         elif edit.shown and edit.score == edit.shown.score:
             mark.extra, mark.reason = edit.extra, "extra credit in Formgrader"
         else:
-            mark.score, mark.out_of, mark.extra = edit.score, about.points, edit.extra
+            mark.give(edit.score, about.points)
+            mark.extra = edit.extra
         return mark
 
     # Giving out what follows.
@@ -279,10 +323,11 @@ class WeekLedger:
         structure.write_points(self.db, cells, self.record.points)
         if self.course.has_syllabus:
             structure.write_deadline(self.db, cells, self.record.terms.due)
-        absent = self.results.keys() - view.students_shown(self.db, cells)
+        shown = view.students_shown(self.db, cells)
         chosen = [
-            self.standings[name]
-            for name in sorted((changed | absent) & self.results.keys() & self.standings.keys())
+            found
+            for name, found in self.standings.items()
+            if found.result and (name in changed or name not in shown)
         ]
         for start in range(0, len(chosen), SHOWN_AT_ONCE):
             view.show(self.db, cells, self.record, chosen[start : start + SHOWN_AT_ONCE])

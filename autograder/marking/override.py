@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ..course.outline import item_named
+from ..course.syllabus import SYLLABUS_FILE
 from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
 from ..problem import Problem
@@ -20,8 +22,7 @@ class Ruling:
 
 def overrule(ledger: Ledger, name: str, ruling: Ruling) -> Standing:
     """Returns the student's standing after it."""
-    if ruling.student not in ledger.register.students:
-        raise Problem(f"No student has the id {ruling.student!r}. `losslab export` lists them.")
+    ledger.register.require(ruling.student)
     with ledger.week(name, [ruling.student]) as week:
         standing = week.standings[ruling.student]
         if ruling.item is None:
@@ -38,8 +39,10 @@ def _check_range(score: float | None, most: float) -> None:
 
 def _set_total(week: WeekLedger, standing: Standing, ruling: Ruling) -> None:
     out_of, result = week.record.out_of, standing.result
-    if standing.state is State.EXCUSED:
-        raise Problem(f"{ruling.student} is excused from {week.name}, so it has no total for them.")
+    if standing.state in (State.EXCUSED, State.WITHDRAWN):
+        raise Problem(
+            f"{ruling.student} is {standing.state}, so {week.name} has no total for them."
+        )
     if not out_of:
         raise Problem(f"{week.name} has no points yet. Grade it, or give it some, first.")
     _check_range(ruling.score, out_of)
@@ -63,17 +66,17 @@ def _set_item(week: WeekLedger, standing: Standing, ruling: Ruling) -> None:
             f"Run `losslab grade {week.name}`."
         )
     score = find_score(standing, ruling.item or "")
+    if score.voided:
+        raise Problem(f"{score.item.name} is void in {SYLLABUS_FILE}, so no score of it counts.")
     _check_range(ruling.score, score.points)
     submission = standing.result.submission
-    mark = week.next_mark(ruling.student, score.item.key, submission, score.result.answer)
-    mark.score, mark.out_of, mark.extra = ruling.score, score.points, None
+    mark = week.next_mark(standing.author, score.item.key, submission, score.result.answer)
+    mark.give(ruling.score, score.points)
+    mark.extra = None
     mark.marker, mark.reason = week.ledger.who, ruling.reason
     week.add(mark)
 
 
 def find_score(standing: Standing, name: str) -> Score:
-    fitting = [s for s in standing.scores if name in (s.item.name, s.item.cell, s.item.key)]
-    if len(fitting) != 1:
-        choices = [s.item.key for s in fitting] or [s.item.label for s in standing.scores]
-        raise Problem(f"{name!r} does not name one item. Choose from: {', '.join(choices)}.")
-    return fitting[0]
+    item = item_named([score.item for score in standing.scores], name)
+    return next(score for score in standing.scores if score.item is item)

@@ -152,7 +152,7 @@ def read_sheets(ledger: Ledger, name: str, paths: list[Path]) -> Reading:
 def _record(week: WeekLedger, row: SheetRow, entry: Entry) -> None:
     mark = week.next_mark(row.student, row.item, row.submission, row.answer)
     if entry.score is not None:
-        mark.score, mark.out_of = entry.score, row.out_of
+        mark.give(entry.score, row.out_of)
     if entry.comment:
         mark.set_comment(row.item.rpartition("/")[2], entry.comment)
     mark.marker, mark.reason, mark.code = entry.marker, REASON, entry.code

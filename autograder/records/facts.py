@@ -88,6 +88,13 @@ class Mark(AboutAnswer):
     marker: str = ""
     reason: str = ""
     code: str = ""  # of the sheet's row that it came from
+    # Each rubric line as the marker saw it, with the share of it that was earned: 0, 0.5 or 1.
+    lines: list[tuple[str, float]] = field(default_factory=list)
+    changed: int = 0  # when it was given on a marking page, in milliseconds by that page's clock
+
+    def give(self, score: float | None, out_of: float) -> None:
+        """A score takes the place of any rubric lines."""
+        self.score, self.out_of, self.lines = score, out_of, []
 
     def set_comment(self, cell: str, text: str) -> None:
         self.comments.pop(cell, None)
@@ -177,6 +184,13 @@ class CanvasAssignment(Fact):
     number: str
 
 
+@dataclass(kw_only=True)
+class Policies(Fact):
+    """The syllabus's policies as the log last gave them, by week."""
+
+    in_words: dict[str, list[str]]
+
+
 KINDS: dict[str, type[Fact]] = {
     kind.__name__: kind
     for kind in (
@@ -193,6 +207,7 @@ KINDS: dict[str, type[Fact]] = {
         Scheduled,
         Closing,
         CanvasAssignment,
+        Policies,
     )
 }
 SomeFact = TypeVar("SomeFact", bound=Fact)

@@ -28,6 +28,11 @@ class Timekeeper:
     facts: Facts
     batches: list[datetime]  # each moment at which work for this week was first seen, in order
 
+    def lateness_of_group(self, submissions: dict[str, str]) -> Lateness:
+        """Where several members have handed the work in, the best of their times stands."""
+        options = [self.lateness(member, work) for member, work in submissions.items()]
+        return min(options, key=_preference)
+
     def lateness(self, student: str, submission: str) -> Lateness:
         """The same work may have been sent more than once. Its first time stands."""
         if stated := self._stated(student, submission):

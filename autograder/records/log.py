@@ -7,13 +7,13 @@ from sqlalchemy import Connection, select
 
 from . import tables
 
-TOTAL = "total"
+TOTAL, POLICY = "total", "(policy)"
 
 
 @dataclass
 class Change:
     student: str
-    cell: str  # or TOTAL
+    cell: str  # or TOTAL, or POLICY
     old: float | None
     new: float | None
     reason: str
@@ -34,13 +34,13 @@ def add_changes(db: Connection, week: str, changes: list[Change], now: datetime,
 
 
 def history(db: Connection, week: str | None) -> list[str]:
-    """Oldest first."""
+    """Oldest first. A week's history includes the policies of the whole term."""
     query = select(tables.log).order_by(tables.log.c.id)
     lines = []
-    for row in db.execute(query.filter_by(week=week) if week else query):
+    for row in db.execute(query.where(tables.log.c.week.in_([week, ""])) if week else query):
         change = Change(row.student, row.cell, row.old, row.new, row.reason)
-        lines.append(
-            f"{row.time:%Y-%m-%d %H:%M:%S} UTC  {row.who}  {row.week} {row.student} {row.cell}: "
-            f"{change.from_to}  ({row.reason})"
-        )
+        said = f"{row.week} {row.student} {row.cell}: {change.from_to}  ({row.reason})"
+        if row.cell == POLICY:
+            said = f"{row.week or 'term'}: {row.reason}"
+        lines.append(f"{row.time:%Y-%m-%d %H:%M:%S} UTC  {row.who}  {said}")
     return lines

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 
 from ..grade.result import ItemResult, Result, Status
 from . import tables
-from .facts import KINDS, Arrival, Fact, Facts, Scheduled
+from .facts import KINDS, Arrival, Fact, Facts, Policies, Scheduled
 from .tables import Students
 
 IN_COLUMNS = ("id", "student", "time")
@@ -42,6 +42,19 @@ def batch_times(db: Connection, week: str) -> list[str]:
 def fixed_positions(db: Connection) -> dict[str, int]:
     query = select(*tables.fact.c["week", "data"]).filter_by(kind=Scheduled.__name__)
     return {week: json.loads(data)["position"] for week, data in db.execute(query)}
+
+
+def last_policies(db: Connection) -> Policies | None:
+    query = select(tables.fact.c.data).filter_by(kind=Policies.__name__)
+    data = db.scalar(query.order_by(tables.fact.c.id.desc()).limit(1))
+    return Policies(**json.loads(data)) if data else None
+
+
+def sent_by_groups(db: Connection, week: str, groups: set[str]) -> set[str]:
+    """Everyone who has had work from one of these groups."""
+    query = select(*tables.fact.c["student", "data"]).filter_by(week=week, kind=Arrival.__name__)
+    rows = db.execute(query)
+    return {student for student, data in rows if json.loads(data).get("group") in groups} - {""}
 
 
 def weeks_with_work(db: Connection) -> set[str]:

@@ -10,7 +10,7 @@ from sqlalchemy.exc import DBAPIError
 
 from ..problem import Problem
 
-FORMAT = 2
+FORMAT = 3
 PATIENCE_SECONDS = 120
 OURS = sql.MetaData()
 Students = Sequence[str] | None  # None for everyone
@@ -129,6 +129,10 @@ def connect(url: str) -> Iterator[Connection]:
 def create(db: Connection) -> None:
     OURS.create_all(db)
     db.execute(version.insert().values(version=FORMAT))
+
+
+def note_format(db: Connection) -> None:
+    db.execute(version.update().values(version=FORMAT))
 
 
 def stored_format(db: Connection) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from ..course.syllabus import Late, Syllabus, end_of_day, on_clock
+from ..course.syllabus import Late, Syllabus, Void, end_of_day, on_clock
 from .facts import Arrival, Closing, Facts
 
 DAY = timedelta(days=1)
@@ -22,6 +22,9 @@ class Terms:
     extensions: dict[str, datetime] = field(default_factory=dict)
     handed_in: dict[str, datetime] = field(default_factory=dict)
     excused: list[str] = field(default_factory=list)
+    withdrawn: list[str] = field(default_factory=list)
+    void: Mapping[str, Void] = field(default_factory=dict)  # by the names that the syllabus uses
+    bonus: float | dict[str, float] = 0
     late: Late = field(default_factory=Late)
     closed: datetime | None = None
     # A plain nbgrader course has a late plugin, or penalties that are in its gradebook already.
@@ -35,9 +38,14 @@ class Terms:
         terms = cls(
             entry.points, zone, syllabus.due(week), excused=entry.excused, late=syllabus.late
         )
+        terms.withdrawn, terms.void, terms.bonus = syllabus.withdrawn, entry.void, entry.bonus
         terms.take_extensions(facts)
         for student, until in entry.extensions.items():  # the syllabus has the last word
             terms.extensions[student] = on_clock(until, zone)
+        for group in entry.groups:
+            terms.share_extension(group)
+        for student in terms.withdrawn:  # theirs keeps no week open
+            terms.extensions.pop(student, None)
         terms.handed_in = {name: on_clock(time, zone) for name, time in entry.handed_in.items()}
         if (closing := facts.last(Closing)) and closing.is_closed:
             closed = terms.moment(closing.time)
@@ -50,6 +58,15 @@ class Terms:
         for worksheet in facts.worksheets():
             granted |= worksheet.until
         self.extensions |= {name: self.moment(until) for name, until in granted.items() if until}
+
+    def share_extension(self, group: list[str]) -> None:
+        """A group hands in once, so it has the latest of its members' deadlines."""
+        granted = [self.extensions[member] for member in group if member in self.extensions]
+        if granted:
+            self.extensions |= dict.fromkeys(group, max(granted))
+
+    def own_bonus(self, student: str) -> float:
+        return self.bonus.get(student, 0) if isinstance(self.bonus, dict) else 0
 
     def time_of(self, arrival: Arrival) -> datetime:
         if self.read_stamp and arrival.stamp:

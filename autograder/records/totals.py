@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
-from ..course.outline import Item, current_points
+from ..course.outline import Item, current_points, items_named
+from ..course.syllabus import Void
 from ..grade.result import NEEDS_A_PERSON, ItemResult, Result, Status
 from ..rounding import rounded, rounded_to_sum
 from .facts import AboutAnswer, Arrival, Doubt, Facts, GivenRounding, Mark, Override
+from .groups import Groups
 from .lateness import Lateness, Timekeeper
+from .rubric import RubricLine, points_given, rubric_lines
 from .terms import Terms
 
 
@@ -21,6 +24,7 @@ class State(StrEnum):
     UNGRADED = "ungraded"
     LATE_UNKNOWN = "late_unknown"
     EXCUSED = "excused"
+    WITHDRAWN = "withdrawn"
     MISSING = "missing"
     NOT_DUE = "not_due"
 
@@ -42,17 +46,35 @@ class WeekRecord:
     bundle: str  # the fingerprint that a result must have
     submissions: dict[str, str]  # what is in submitted/ now, by student
     results: dict[str, Result]  # each student's last
+    groups: Groups
     earlier_answers: AnswerHistory = field(default_factory=set)
     unmatched: set[str] = field(default_factory=set)
     batches: list[datetime] = field(default_factory=list)
 
     @functools.cached_property
+    def voided(self) -> dict[str, Void]:
+        """By the item's key."""
+        named = self.terms.void.items()
+        return {item.key: void for name, void in named for item in items_named(self.items, name)}
+
+    @functools.cached_property
+    def _left_out(self) -> dict[str, float]:
+        points = current_points(self.items, self.terms.parts)
+        return {key: points[key] for key, void in self.voided.items() if void is Void.LEFT_OUT}
+
+    @functools.cached_property
     def points(self) -> dict[str, float]:
-        return current_points(self.items, self.terms.parts)
+        return current_points(self.items, self.terms.parts) | dict.fromkeys(self._left_out, 0.0)
 
     @functools.cached_property
     def out_of(self) -> float:
-        return rounded(sum((self.terms.parts or self.points).values()))
+        if not self.terms.parts:
+            return rounded(sum(self.points.values()))
+        return rounded(sum(self.terms.parts.values()) - sum(self._left_out.values()))
+
+    def has_current_result(self, author: str) -> bool:
+        result = self.results.get(author)
+        return bool(result and not result.is_stale(self.submissions.get(author), self.bundle))
 
 
 def is_about(fact: AboutAnswer, submission: str, answer: str, history: AnswerHistory) -> bool:
@@ -81,6 +103,14 @@ class Score:
     mark: Mark | None
     by_person: float | None  # the mark's score, out of today's points
     exact: float | None  # None until a person gives one
+    voided: Void | None = None
+
+    @property
+    def rubric(self) -> list[RubricLine]:
+        """Empty unless its score comes from rubric lines."""
+        if self.mark is None or self.voided:
+            return []
+        return rubric_lines(self.mark, self.item, self.points)
 
     @property
     def comments(self) -> list[str]:
@@ -89,14 +119,17 @@ class Score:
     @property
     def status(self) -> Status:
         """The grader's word, or the marker's where the grader has none."""
-        if self.result.status not in NEEDS_A_PERSON or self.by_person is None:
+        given = self.exact if self.voided else self.by_person
+        if self.result.status not in NEEDS_A_PERSON or given is None:
             return self.result.status
-        return Status.CORRECT if round(self.by_person - self.points, 6) >= 0 else Status.WRONG
+        return Status.CORRECT if round(given - self.points, 6) >= 0 else Status.WRONG
 
 
 @dataclass
 class Standing:
     student: str
+    author: str = ""  # whose folders have the work: the student's, or in a group a partner's
+    partners: list[str] = field(default_factory=list)
     state: State = State.MISSING
     why: str = ""  # what keeps it from having a total
     submission: str | None = None
@@ -107,9 +140,10 @@ class Standing:
     lateness: Lateness = field(default_factory=Lateness)
     override: Override | None = None
     exact_penalties: dict[str, float] = field(default_factory=dict)  # by notebook
-    # Rounded so that they add up: total = earned - penalty + adjustment.
+    # Rounded so that they add up: total = earned - penalty + bonus + adjustment.
     earned: float = 0.0
     penalty: float = 0.0
+    bonus: float = 0.0
     total: float | None = None
 
     @property
@@ -119,7 +153,7 @@ class Standing:
     @property
     def has_work(self) -> bool:
         """Whether anything is, or may be, this student's."""
-        return bool(self.submission or self.override or self.state is State.HELD)
+        return bool(self.submission or self.override or self.bonus or self.state is State.HELD)
 
     @property
     def total_in_term(self) -> float | None:
@@ -128,7 +162,9 @@ class Standing:
 
     @property
     def adjustment(self) -> float:
-        return 0.0 if self.total is None else rounded(self.total - self.earned + self.penalty)
+        if self.total is None:
+            return 0.0
+        return rounded(self.total - self.earned + self.penalty - self.bonus)
 
     @property
     def current_scores(self) -> list[Score]:
@@ -146,15 +182,19 @@ def answers_in(result: Result) -> dict[str, str]:
 
 
 def standing(week: WeekRecord, student: str) -> Standing:
-    found = Standing(student, submission=week.submissions.get(student))
-    if result := week.results.get(student):
+    members, authors = week.groups.members(student), week.groups.authors(student)
+    found = Standing(student, author=authors[0] if authors else student)
+    found.partners = [member for member in members if member != student]
+    found.submission = week.submissions.get(found.author)
+    if result := week.results.get(found.author):
         found.result, found.scores = result, _scores(week, student, result)
-        found.is_current = not result.is_stale(found.submission, week.bundle)
+        found.is_current = week.has_current_result(found.author)
     if found.submission:
-        sightings = week.facts.sightings(student, found.submission)
+        sent = {name: week.submissions[name] for name in members if name in week.submissions}
+        sender = student if student in sent else found.author
+        sightings = week.facts.sightings(sender, sent[sender])
         found.arrival = max(reversed(sightings), key=lambda seen: seen.upload, default=None)
-        timekeeper = Timekeeper(week.terms, week.facts, week.batches)
-        found.lateness = timekeeper.lateness(student, found.submission)
+        found.lateness = Timekeeper(week.terms, week.facts, week.batches).lateness_of_group(sent)
     found.override = _override(week, found)
     found.state, found.why = _state(week, found)
     _add_up(week, found)
@@ -162,23 +202,27 @@ def standing(week: WeekRecord, student: str) -> Standing:
 
 
 def _scores(week: WeekRecord, student: str, result: Result) -> list[Score]:
-    marks = week.facts.of(Mark, student)
+    marks = week.groups.marks(student)
     scores = []
     for item in week.items:
-        key = item.key
-        if not (judged := result.items.get(key)):
-            continue
-        points, by_person = week.points[key], None
-        exact: float | None = points * judged.share
-        if judged.status in NEEDS_A_PERSON and points:
-            exact = None
-        if mark := last_mark(marks, key, result.submission, judged.answer, week.earlier_answers):
-            by_person = mark.scaled_to(points)
-            exact = exact if by_person is None else by_person
-            if exact is not None:
-                exact += mark.extra or 0
-        scores.append(Score(item, points, judged, mark, by_person, exact))
+        if judged := result.items.get(item.key):
+            about = (item.key, result.submission, judged.answer)
+            mark = last_mark(marks, *about, week.earlier_answers)
+            scores.append(_score(week, item, judged, mark))
     return scores
+
+
+def _score(week: WeekRecord, item: Item, judged: ItemResult, mark: Mark | None) -> Score:
+    points = week.points[item.key]
+    if voided := week.voided.get(item.key):
+        return Score(item, points, judged, mark, None, points, voided)
+    by_person = points_given(mark, item, points) if mark else None
+    exact = by_person
+    if by_person is None and not (judged.status in NEEDS_A_PERSON and points):
+        exact = points * judged.share
+    if mark and exact is not None:
+        exact += mark.extra or 0
+    return Score(item, points, judged, mark, by_person, exact)
 
 
 def _override(week: WeekRecord, found: Standing) -> Override | None:
@@ -196,25 +240,47 @@ def _override(week: WeekRecord, found: Standing) -> Override | None:
 
 
 def _state(week: WeekRecord, found: Standing) -> tuple[State, str]:
+    if found.student in week.terms.withdrawn:
+        return State.WITHDRAWN, "withdrawn"
     if found.student in week.terms.excused:
         return State.EXCUSED, "excused"
     if found.override:
         return State.GRADED, ""
-    for doubt in week.facts.of(Doubt, found.student):
-        if doubt.path in week.unmatched:
-            file = f"unmatched/{week.name}/{doubt.path}"
-            return State.HELD, f"{file} may be theirs ({doubt.why}); move it or delete it"
+    if doubt := _doubt(week, found.student):
+        file = f"unmatched/{week.name}/{doubt.path}"
+        return State.HELD, f"{file} may be theirs ({doubt.why}); move it or delete it"
     if found.submission:
         return _state_of_work(week, found)
-    deadline = week.terms.deadline(found.student)
+    return _state_without_work(week, found.student)
+
+
+def _state_without_work(week: WeekRecord, student: str) -> tuple[State, str]:
+    deadline = week.terms.deadline(student)
     if deadline and deadline > week.now:
         return State.NOT_DUE, "not due yet"
+    if week.terms.own_bonus(student):
+        return State.GRADED, ""
     return State.MISSING, "nothing was handed in"
 
 
+def _doubt(week: WeekRecord, student: str) -> Doubt | None:
+    for member in week.groups.members(student):
+        for doubt in week.facts.of(Doubt, member):
+            if doubt.path in week.unmatched:
+                return doubt
+    return None
+
+
 def _state_of_work(week: WeekRecord, found: Standing) -> tuple[State, str]:
-    if not found.is_current:
+    authors = week.groups.authors(found.student)
+    if not all(week.has_current_result(author) for author in authors):
         return State.UNGRADED, f"it is new or has changed; run `losslab grade {week.name}`"
+    for other in authors[1:]:
+        if answers_in(week.results[other]) != answers_in(week.results[found.author]):
+            return State.HELD, (
+                f"{found.author} and {other} work together, and handed in different answers; "
+                "in submitted/, copy the folder that is to count over the other"
+            )
     unscored = [score for score in found.scores if score.exact is None]
     for score in unscored:
         if score.result.status is Status.HELD:
@@ -229,7 +295,7 @@ def _state_of_work(week: WeekRecord, found: Standing) -> tuple[State, str]:
 def _add_up(week: WeekRecord, found: Standing) -> None:
     """The total is rounded once. The figures around it are then fitted to it."""
     by_notebook: dict[str, float] = defaultdict(float)
-    for score in found.scores:
+    for score in found.scores if found.submission or found.override else ():
         by_notebook[score.item.notebook] += score.exact or 0
     for notebook, earned in by_notebook.items():
         found.exact_penalties[notebook] = _penalty(week.terms, found, notebook, earned)
@@ -242,8 +308,19 @@ def _add_up(week: WeekRecord, found: Standing) -> None:
         total = given.total
     found.earned = rounded(total + found.penalty)
     if found.override and found.override.score is not None:
-        total = rounded(found.override.score * week.out_of / found.override.out_of)
-    found.total = total if found.state is State.GRADED else None
+        found.total = rounded(found.override.score * week.out_of / found.override.out_of)
+    elif found.state is State.GRADED:
+        found.bonus = rounded(_bonus(week.terms, found))
+        found.total = rounded(total + found.bonus)
+    if found.state is not State.GRADED:
+        found.total = None
+
+
+def _bonus(terms: Terms, found: Standing) -> float:
+    """A bonus for all is for work that counts. One that names the student is theirs in any case."""
+    if isinstance(terms.bonus, dict):
+        return terms.own_bonus(found.student)
+    return terms.bonus if found.lateness.share_lost < 1 else 0
 
 
 def _penalty(terms: Terms, found: Standing, notebook: str, earned: float) -> float:
@@ -252,31 +329,3 @@ def _penalty(terms: Terms, found: Standing, notebook: str, earned: float) -> flo
     if terms.plugin and found.lateness.behind:
         return terms.plugin(found.student, notebook, earned, found.lateness.behind.total_seconds())
     return earned * found.lateness.share_lost
-
-
-@dataclass
-class TermStanding:
-    out_of: float
-    total: float | None = None
-    percent: float | None = None
-    grade: str = ""
-
-
-def term_standing(
-    weeks: list[Standing], out_of: list[float], grades: dict[str, float]
-) -> TermStanding:
-    """Excused work, and work that is not yet due, count on neither side."""
-    counted = [
-        points
-        for week, points in zip(weeks, out_of, strict=True)
-        if week.state not in (State.EXCUSED, State.NOT_DUE)
-    ]
-    term = TermStanding(rounded(sum(counted)))
-    if any(week.is_withheld for week in weeks):
-        return term
-    term.total = rounded(sum(week.total_in_term or 0 for week in weeks))
-    if term.out_of:
-        term.percent = percent = rounded(100 * term.total / term.out_of)
-        reached = [grade for grade, lowest in grades.items() if percent >= lowest]
-        term.grade = max(reached, key=grades.__getitem__, default="")
-    return term

@@ -10,7 +10,8 @@ from ..course.sources import source_files
 from ..course.syllabus import SYLLABUS_FILE
 from ..problem import Problem
 
-OF_THE_TERM = ("release", "due", "extensions", "handed_in", "excused")
+DATES = ("release", "due", "extensions", "handed_in")
+RULINGS = ("excused", "void", "also_right", "bonus", "groups")
 
 
 def teaching_of(folder: Path) -> dict[str, bytes]:
@@ -20,8 +21,9 @@ def teaching_of(folder: Path) -> dict[str, bytes]:
     course = Course(folder)
     syllabus = tomlkit.parse((course.root / SYLLABUS_FILE).read_text(encoding="utf-8-sig"))
     syllabus.pop("start", None)
+    syllabus.pop("withdrawn", None)
     for week in course.syllabus.weeks:
-        for setting in OF_THE_TERM:
+        for setting in DATES + RULINGS:
             syllabus["weeks"][week].pop(setting, None)
     paths = {f"source/{name}": path for name, path in source_files(course.root).items()}
     for name in (CONFIG_FILE, ".gitignore", origin.VERSION_FILE, origin.BASE_FILE):

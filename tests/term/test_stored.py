@@ -122,7 +122,7 @@ def test_a_migration_backs_up_first_and_survives_a_kill_at_any_write(tmp_path):
 @pytest.mark.parametrize(
     ("name", "change"),
     [
-        ("format-2", "update losslab_format set version = 3"),
+        ("format-2", "update losslab_format set version = 4"),
         ("format-1", """update losslab_result set data = json_set(data, '$.format', 7)"""),
     ],
 )

@@ -1,0 +1,17 @@
+"""Everyone's total for the term, as our sheet and Canvas get it."""
+
+from ..ledger.week import WeekLedger
+from ..records.term import TermStanding, term_standing
+
+TERM_TITLE = "Term total"
+
+
+def term_standings(weeks: list[WeekLedger]) -> dict[str, TermStanding]:
+    course = weeks[0].course
+    syllabus = course.syllabus if course.has_syllabus else None
+    out_of = {week.name: week.record.out_of for week in weeks}
+    found = {}
+    for student in sorted({student for week in weeks for student in week.standings}):
+        standings = {week.name: week.standing_of(student) for week in weeks}
+        found[student] = term_standing(standings, out_of, syllabus)
+    return found

@@ -1,0 +1,38 @@
+"""Who works with whom in a week. Someone who works alone is a group of one."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from .facts import Facts, Mark
+
+
+class Groups:
+    """Those in the syllabus, and for anyone else the one in whose name their work was sent."""
+
+    def __init__(self, listed: list[list[str]], facts: Facts, submissions: Mapping[str, str]):
+        self.facts, self.submissions = facts, submissions
+        self._of = {student: sorted(group) for group in listed for student in group}
+        senders = defaultdict(list)
+        for student, submission in sorted(submissions.items()):
+            sent_by = [seen.group for seen in facts.sightings(student, submission) if seen.group]
+            if sent_by and student not in self._of:
+                senders[sent_by[-1], submission].append(student)
+        for group in senders.values():
+            self._of |= dict.fromkeys(group, group)
+
+    def members(self, student: str) -> list[str]:
+        return self._of.get(student) or [student]
+
+    def authors(self, student: str) -> list[str]:
+        """Whose folders are graded: for each different submission, the first member who has it."""
+        found: dict[str, str] = {}
+        for member in self.members(student):
+            if member in self.submissions:
+                found.setdefault(self.submissions[member], member)
+        return list(found.values())
+
+    def marks(self, student: str) -> list[Mark]:
+        """Oldest first. A mark on a group's answer counts, whichever member handed it in."""
+        members = self.members(student)
+        marks = [mark for member in members for mark in self.facts.of(Mark, member)]
+        return sorted(marks, key=lambda mark: mark.id)
