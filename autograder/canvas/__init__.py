@@ -1,0 +1,1 @@
+"""Collect from Canvas, and send grades and feedback back, through its API."""

@@ -1,0 +1,73 @@
+"""Where a course is in Canvas: read from what a teacher copies out of the browser, and kept."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from ..ledger.ledger import Ledger
+from ..problem import Problem
+from ..records import store
+from ..records.facts import CanvasLink
+
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+EXAMPLE = "https://school.instructure.com/courses/123"
+ADDRESS = re.compile(
+    r"(?P<site>https?://(?:[\w.-]+|\[::1\])(?::\d{1,5})?)/courses/(?P<course>\d+)"
+    r"(?:/assignments/(?P<assignment>\d+)|/.*?[?&]assignment_id=(?P<in_speedgrader>\d+))?"
+    r"(?:[/?#&].*)?"
+)
+
+
+@dataclass(frozen=True)
+class Address:
+    site: str
+    course: int
+    assignment: int | None = None
+
+
+def is_private(url: str) -> bool:
+    """Whether nobody on the way can read what is sent there."""
+    parts = urlsplit(url)
+    return parts.scheme == "https" or parts.hostname in LOOPBACK
+
+
+def read_address(text: str) -> Address:
+    """No error repeats the text, since someone may have pasted their token in its place."""
+    text = text.strip().lower()
+    match = ADDRESS.fullmatch(text if "://" in text else f"https://{text}")
+    if not match:
+        raise Problem(
+            "--canvas needs the address of a course or an assignment. "
+            f"Copy it from the browser, as in {EXAMPLE}."
+        )
+    if not is_private(match["site"]):
+        raise Problem("Over http://, others could read your token. Give the address with https://.")
+    assignment = match["assignment"] or match["in_speedgrader"]
+    return Address(match["site"], int(match["course"]), int(assignment) if assignment else None)
+
+
+def links(ledger: Ledger) -> dict[str, CanvasLink]:
+    """Each week's assignment, in the Canvas course that was used last."""
+    found = {}
+    with ledger.transaction():
+        for week in ledger.course.weeks:
+            if link := store.read_facts(ledger.db, week, []).last(CanvasLink):
+                found[week] = link
+    newest = max(found.values(), key=lambda link: link.id, default=None)
+    return {
+        week: link
+        for week, link in found.items()
+        if newest and (link.site, link.course) == (newest.site, newest.course)
+    }
+
+
+def is_where_work_comes_from(ledger: Ledger) -> bool:
+    return any(link.brought_work for link in links(ledger).values())
+
+
+def given_or_remembered(ledger: Ledger, text: str | None) -> Address:
+    if text:
+        return read_address(text)
+    for link in links(ledger).values():
+        return Address(link.site, link.course)
+    raise Problem(f"Give the course's address in Canvas once, as in --canvas {EXAMPLE}")

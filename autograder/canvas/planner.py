@@ -1,0 +1,203 @@
+"""Decide which grade each student should have in Canvas, for each week and for the term."""
+
+from dataclasses import dataclass, field
+
+from ..export.grades import weeks_to_export
+from ..export.late_penalty import total_to_send
+from ..export.term import TERM_TITLE, term_standings
+from ..feedback.write import write_feedback
+from ..ledger.week import WeekLedger
+from ..problem import Problem
+from ..records import gate
+from ..records.facts import EXCUSED
+from ..records.totals import Standing, State
+from ..rounding import rounded
+from .collect import is_collected
+from .course import CanvasCourse, NoAssignment
+from .plan import Plan
+from .record import Record
+from .replies import Assignment, Submission
+from .terms import changed_since_collecting, terms_in_canvas
+
+TERM_POINTS = 100
+HOLDS_NO_POINTS = ("pass_fail", "not_graded")
+
+
+@dataclass
+class Proposal:
+    plans: list[Plan] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+class Planner:
+    def __init__(self, canvas: CanvasCourse, with_feedback: bool, overwrite: bool) -> None:
+        self.canvas, self.api, self.ledger = canvas, canvas.api, canvas.ledger
+        self.with_feedback, self.overwrite = with_feedback, overwrite
+        self.canvas_deducts = self.api.deducts_for_lateness()
+        known = self.ledger.register.identify(canvas.people).known
+        self.users = {student: int(person.canvas) for person, student in known.items()}
+
+    def propose(self, name: str | None) -> Proposal:
+        """For one week, or for every week and the term."""
+        if not name and self.canvas.address.assignment:
+            raise Problem("That address is one assignment's. Name its week, or give the course's.")
+        proposal, weeks = Proposal(), weeks_to_export(self.ledger, name)
+        for week in weeks:
+            try:
+                proposal.plans.append(self._plan_week(week, is_term=not name))
+            except NoAssignment as problem:
+                if name:
+                    raise
+                proposal.notes.append(f"{week.name} is left out: {problem}")
+        if not name:
+            proposal.notes += self.ledger.notes_on_dropped_weeks()
+            if assignment := self._term_assignment():
+                proposal.plans.append(self._plan_term(assignment, weeks, proposal.plans))
+        strangers = [p.name for p in self.canvas.people if int(p.canvas) not in self.users.values()]
+        if strangers:
+            proposal.notes.append(f"In Canvas, and not enrolled here: {', '.join(strangers)}.")
+        return proposal
+
+    def _start(self, name: str, assignment: Assignment) -> Plan:
+        if not assignment.points_possible or assignment.grading_type in HOLDS_NO_POINTS:
+            raise NoAssignment(f"{assignment.title} takes no points. Give it some in Canvas.")
+        if assignment.id:
+            by_user = self.api.submissions(assignment)
+        else:
+            by_user = {user: Submission(user_id=user) for user in self.users.values()}
+        submissions = {s: by_user[user] for s, user in self.users.items() if user in by_user}
+        plan = Plan(name, assignment, Record(self.ledger, name, assignment), submissions)
+        plan.record.confirm(submissions)
+        if assignment.post_manually:
+            plan.notes.append("Students see nothing until you post its grades in Canvas.")
+        return plan
+
+    def _plan_week(self, week: WeekLedger, is_term: bool) -> Plan:
+        assignment = self.canvas.assignment_of(week.name)
+        plan = self._start(week.name, assignment)
+        self.canvas.remember(week.name, assignment)
+        terms = terms_in_canvas(week, assignment, plan.submissions)
+        changed = changed_since_collecting(week, terms)
+        for student, standing in week.standings.items():
+            if standing.state is State.WITHDRAWN:
+                plan.submissions.pop(student, None)
+            elif why := _obstacle(week, standing, plan.submissions.get(student), changed):
+                plan.leave_out(student, why)
+            elif student in plan.submissions:
+                _choose_grade(plan, week, standing, is_term)
+        self._protect(plan)
+        graded = [week.standings[student] for student in plan.grades]
+        graded = [s.student for s in graded if s.is_current and s.state is State.GRADED]
+        if self.with_feedback and graded:
+            write_feedback(self.ledger, week.name)  # afresh, so that no page is stale
+            for student in graded:
+                folder = week.course.path("feedback", week.name, student)
+                plan.pages[student] = folder / f"{week.name}.html"
+        plan.find_changes(self._seconds_late(plan, week))
+        return plan
+
+    def _protect(self, plan: Plan) -> None:
+        assignment = plan.assignment
+        if not self.overwrite:
+            plan.keep_peoples_grades()
+        if not assignment.grade_group_students_individually:
+            plan.keep_groups_whole(list(self.api.groups(assignment).values()))
+
+    def _seconds_late(self, plan: Plan, week: WeekLedger) -> dict[str, int]:
+        """Canvas deducts nothing from work that is 0 seconds late, and still labels it late."""
+        is_canvass_turn, found = week.record.terms.late.taken_by == "lms", {}
+        for student, grade in plan.grades.items():
+            there = plan.submissions[student]
+            if not (self.canvas_deducts and there.late and isinstance(grade, float)):
+                continue
+            if there.seconds_late and not is_canvass_turn:
+                found[student] = 0
+            elif is_canvass_turn and not there.seconds_late and there.seconds_past_due:
+                found[student] = there.seconds_past_due
+        if is_canvass_turn and not self.canvas_deducts:
+            plan.notes.append('Late work loses nothing: taken_by is "lms", and Canvas takes none.')
+        elif found and not is_canvass_turn:
+            plan.notes.append(
+                "Canvas's late deduction is turned off for late work, so that students end up "
+                'with these totals. To leave lateness to Canvas, set taken_by = "lms" under [late].'
+            )
+        return found
+
+    def _term_assignment(self) -> Assignment | None:
+        found, course = self.canvas.called(TERM_TITLE), self.ledger.course
+        if len(found) > 1 or (found and not found[0].published):
+            raise Problem(f'Canvas needs exactly one "{TERM_TITLE}", and it must be published.')
+        if found:
+            return found[0]
+        if course.has_syllabus and course.syllabus.drop_lowest:
+            return Assignment(id=0, name=TERM_TITLE, points_possible=TERM_POINTS)
+        return None
+
+    def _plan_term(
+        self, assignment: Assignment, weeks: list[WeekLedger], plans: list[Plan]
+    ) -> Plan:
+        """A term's total goes only where each of its weeks does."""
+        plan = self._start(TERM_TITLE, assignment)
+        if not assignment.id:
+            plan.notes.append("It will be created, and left out of Canvas's own final grade.")
+        for student, term in term_standings(weeks).items():
+            standings = [week.standing_of(student) for week in weeks]
+            if any(standing.state is State.WITHDRAWN for standing in standings):
+                continue
+            if lacking := [each.name for each in plans if student in each.left_out]:
+                plan.leave_out(student, f"it waits for {', '.join(lacking)}")
+            elif term.percent is None:
+                plan.leave_out(student, "the term has no total yet")
+            elif student not in plan.submissions:
+                plan.leave_out(student, "not among those who have this assignment in Canvas")
+            else:
+                plan.grades[student] = _scaled(term.percent / 100, assignment)
+        self._protect(plan)
+        plan.find_changes(seconds_late={})
+        return plan
+
+
+def _obstacle(
+    week: WeekLedger, standing: Standing, there: Submission | None, changed_terms: set[str]
+) -> str:
+    """Why a student's week cannot be sent."""
+    student, collect = standing.student, f"Run `losslab collect {week.name} --canvas`"
+    if not there:
+        is_absent = standing.total is None and not standing.is_withheld
+        return "" if is_absent else "not among those who have this assignment in Canvas"
+    if there.submitted_at and not is_collected(week.facts, student, there.user_id, there):
+        return f"Canvas has newer work. {collect}"
+    if student in changed_terms:
+        return f"Canvas has another deadline or excuse than was collected. {collect}"
+    if standing.is_withheld:
+        return f"no total: {standing.why}"
+    if standing.total is not None and _would_tell_answers(week, student):
+        return f"a total tells which answers are right, and {gate.why_open(week.name, week.terms)}"
+    return ""
+
+
+def _would_tell_answers(week: WeekLedger, student: str) -> bool:
+    if not week.course.has_syllabus:
+        return False
+    terms, now = week.record.terms, week.record.now
+    is_exam = week.course.syllabus.entry(week.name).is_exam
+    return gate.is_open(terms, now) and not gate.may_show_total(terms, student, now, is_exam)
+
+
+def _choose_grade(plan: Plan, week: WeekLedger, standing: Standing, is_term: bool) -> None:
+    """As in an export, missing work is blank for one week, and 0 for the term."""
+    student, total = standing.student, total_to_send(standing, week.record.terms.late)
+    there = plan.submissions[student].grade
+    has_our_grade = there is not None and plan.record.is_ours(student, there)
+    if standing.state is State.EXCUSED:
+        plan.grades[student] = EXCUSED
+    elif total is not None:
+        plan.grades[student] = _scaled(total / week.record.out_of, plan.assignment)
+    elif standing.state is State.MISSING and (is_term or has_our_grade):
+        plan.grades[student] = 0.0
+    elif has_our_grade:  # such as a 0, before an extension was given
+        plan.grades[student] = None
+
+
+def _scaled(share: float, assignment: Assignment) -> float:
+    return rounded(share * (assignment.points_possible or 0))

@@ -1,0 +1,69 @@
+"""Carry a plan out, and read back what Canvas holds."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from .. import files
+from ..records.facts import EXCUSED, SentToCanvas
+from .api import Api
+from .connection import Refused
+from .plan import Plan, grade_text
+from .record import holds, last_feedback
+
+FIRST_COMMENT = "Your feedback is attached. Download it, and open it in a browser."
+LATER_COMMENT = "This feedback replaces the earlier one. Download it, and open it in a browser."
+
+
+def carry_out(api: Api, plan: Plan) -> dict[str, str]:
+    """Returns each student whose change Canvas does not hold afterwards, and why."""
+    record, failed = plan.record, {}
+    if not plan.assignment.id:
+        points = plan.assignment.points_possible or 0
+        plan.assignment = record.assignment = api.create_assignment(plan.assignment.name, points)
+    with record.ledger.transaction():
+        for change in plan.changes:
+            record.add(change)
+    for change in tqdm(plan.changes, "Sending", unit="student", leave=False, delay=1):
+        try:
+            _send(api, plan, change)
+        except Refused as refusal:
+            failed[change.student] = str(refusal)
+    by_user = api.submissions(plan.assignment)
+    now = {s: by_user[was.user_id] for s, was in plan.submissions.items() if was.user_id in by_user}
+    record.confirm(now)
+    for change in plan.changes:
+        there = now.get(change.student)
+        if not there:
+            failed.setdefault(change.student, "Canvas no longer lists them")
+        elif not holds(there, change):
+            deducted = f" less {there.points_deducted:g}" if there.points_deducted else ""
+            why = f"Canvas did not keep it as sent, and has {grade_text(there.grade)}{deducted}"
+            failed.setdefault(change.student, why)
+    return failed
+
+
+def _send(api: Api, plan: Plan, change: SentToCanvas) -> None:
+    """The grade and the comment go in one request."""
+    there = plan.submissions[change.student]
+    fields: dict[str, Any] = {"submission": _grade_fields(change)}
+    fields["prefer_points_over_scheme"] = True  # or a grading scheme could take "4" for a letter
+    if change.feedback:
+        with tempfile.TemporaryDirectory() as folder:
+            page = Path(folder, f"{change.feedback}.html")
+            files.write(page, plan.pages[change.student].read_bytes())
+            uploaded = api.upload(plan.assignment, there.user_id, page)
+        text = LATER_COMMENT if last_feedback(there) else FIRST_COMMENT
+        fields["comment"] = {"text_comment": text, "file_ids": [uploaded], "attempt": there.attempt}
+    api.update(plan.assignment, there.user_id, **fields)
+
+
+def _grade_fields(change: SentToCanvas) -> dict[str, Any]:
+    if change.grade == EXCUSED:
+        return {"excuse": True}
+    fields: dict[str, Any] = {"posted_grade": "" if change.grade is None else change.grade}
+    if change.seconds_late is not None:
+        fields |= {"late_policy_status": "late", "seconds_late_override": change.seconds_late}
+    return fields

@@ -1,0 +1,47 @@
+"""What Canvas says of each student's terms: their own deadline, and whether they are excused."""
+
+from ..ledger.week import WeekLedger
+from ..records.facts import EXCUSED, CanvasTerms, SentToCanvas
+from .replies import Assignment, Submission
+
+FORGIVEN = ("none", "extended")  # statuses by which a teacher says that late work is not late
+
+
+def terms_in_canvas(
+    week: WeekLedger, assignment: Assignment, submissions: dict[str, Submission]
+) -> CanvasTerms:
+    """`submissions` is by student."""
+    terms = CanvasTerms(until={}, excused=[])
+    for student, submission in sorted(submissions.items()):
+        deadlines = [submission.cached_due_date]
+        is_freed_of_it = assignment.due_at and not submission.cached_due_date
+        if is_freed_of_it or submission.late_policy_status in FORGIVEN:
+            deadlines.append(submission.submitted_at)
+        if deadline := max(filter(None, deadlines), default=None):
+            terms.until[student] = deadline.isoformat()
+        # An excuse that came from the syllabus has to end when it is taken out of the syllabus.
+        sent = week.facts.last(SentToCanvas, student)
+        if submission.excused and not (sent and sent.grade == EXCUSED):
+            terms.excused.append(student)
+    return terms
+
+
+def changed_since_collecting(week: WeekLedger, now: CanvasTerms) -> set[str]:
+    """The students whose totals rest on other terms than Canvas has now."""
+    terms, then = week.record.terms, week.facts.last(CanvasTerms)
+    then = then or CanvasTerms(until={}, excused=[])
+    extended = terms.extensions_in(now).items() ^ terms.extensions_in(then).items()
+    return {student for student, _ in extended} | (set(now.excused) ^ set(then.excused))
+
+
+def notes_on_deadline(week: WeekLedger, assignment: Assignment) -> list[str]:
+    terms = week.terms
+    if not assignment.due_at:
+        return []
+    theirs = terms.moment(assignment.due_at.isoformat())
+    in_canvas = f"It is due {theirs:%Y-%m-%d %H:%M} in Canvas"
+    if not terms.due:
+        return [f"{in_canvas}. This course gives it no deadline, so no work counts as late."]
+    if f"{theirs:%F %R}" != f"{terms.due:%F %R}":
+        return [f"{in_canvas}, and {terms.due:%Y-%m-%d %H:%M} in this course. The later counts."]
+    return []
