@@ -9,6 +9,7 @@ from ..problem import Problem
 from ..records import store
 from ..records.facts import CanvasLink
 
+WHOLE_TERM = ""  # in place of a week
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 EXAMPLE = "https://school.instructure.com/courses/123"
 ADDRESS = re.compile(
@@ -22,7 +23,7 @@ ADDRESS = re.compile(
 class Address:
     site: str
     course: int
-    assignment: int | None = None
+    assignment: str | None = None
 
 
 def is_private(url: str) -> bool:
@@ -43,31 +44,33 @@ def read_address(text: str) -> Address:
     if not is_private(match["site"]):
         raise Problem("Over http://, others could read your token. Give the address with https://.")
     assignment = match["assignment"] or match["in_speedgrader"]
-    return Address(match["site"], int(match["course"]), int(assignment) if assignment else None)
+    return Address(match["site"], int(match["course"]), assignment)
 
 
-def links(ledger: Ledger) -> dict[str, CanvasLink]:
-    """Each week's assignment, in the Canvas course that was used last."""
-    found = {}
+def remembered(ledger: Ledger) -> CanvasLink | None:
     with ledger.transaction():
-        for week in ledger.course.weeks:
-            if link := store.read_facts(ledger.db, week, []).last(CanvasLink):
-                found[week] = link
-    newest = max(found.values(), key=lambda link: link.id, default=None)
-    return {
-        week: link
-        for week, link in found.items()
-        if newest and (link.site, link.course) == (newest.site, newest.course)
-    }
+        return store.read_facts(ledger.db, WHOLE_TERM, []).last(CanvasLink)
+
+
+def remember(ledger: Ledger, address: Address, brought_work: bool = False) -> None:
+    last = remembered(ledger)
+    is_known = last and (last.site, last.course) == (address.site, address.course)
+    if last and is_known and (last.brought_work or not brought_work):
+        return
+    link = CanvasLink(site=address.site, course=address.course, brought_work=brought_work)
+    link.time = ledger.timestamp
+    with ledger.transaction():
+        store.add_fact(ledger.db, WHOLE_TERM, link)
 
 
 def is_where_work_comes_from(ledger: Ledger) -> bool:
-    return any(link.brought_work for link in links(ledger).values())
+    link = remembered(ledger)
+    return link is not None and link.brought_work
 
 
 def given_or_remembered(ledger: Ledger, text: str | None) -> Address:
     if text:
         return read_address(text)
-    for link in links(ledger).values():
+    if link := remembered(ledger):
         return Address(link.site, link.course)
     raise Problem(f"Give the course's address in Canvas once, as in --canvas {EXAMPLE}")

@@ -14,6 +14,7 @@ from ..ledger.week import WeekLedger
 from ..lms.person import Person
 from ..lms.sheet import label
 from ..records.facts import Arrival, CanvasTerms, Facts, Source
+from .address import remember
 from .connection import Refused
 from .course import CanvasCourse
 from .replies import Assignment, Attachment, Attempt, Submission
@@ -46,7 +47,7 @@ class Collection:
     def collect(self) -> Collected:
         submissions = self.api.submissions(self.assignment)
         attempts = self._attempts(submissions)
-        self.canvas.remember(self.week, self.assignment, brought_work=any(attempts.values()))
+        remember(self.ledger, self.canvas.address, brought_work=any(attempts.values()))
         people = self.canvas.people
         self.ledger.catch_up(self.week)  # so that nothing is replaced unseen
         enrolled = enrol_people(self.ledger, people)

@@ -1,85 +1,63 @@
 """Match a course in Canvas with this one: its assignments to weeks, and its users to students."""
 
 import functools
-from dataclasses import replace
 
-from ..export.canvas_columns import titles_for
+from ..export.assignments import assignment_for, called
 from ..ledger.ledger import Ledger
 from ..lms.person import Person
 from ..problem import Problem
 from ..records import store
-from ..records.facts import CanvasLink
-from .address import given_or_remembered, links
+from ..records.facts import CanvasAssignment
+from .address import given_or_remembered, remember
 from .api import Api
 from .replies import Assignment
 
 
 class NoAssignment(Problem):
-    """Canvas has no one assignment that a week's name stands for."""
+    """Canvas has no assignment that can stand for a week."""
 
 
 class CanvasCourse:
-    def __init__(self, ledger: Ledger, url: str | None) -> None:
+    def __init__(self, ledger: Ledger, url: str | None, chosen: str | None) -> None:
+        """`chosen` is an assignment's title or number. An assignment's URL gives one too."""
         self.ledger = ledger
         self.address = given_or_remembered(ledger, url)
+        self.chosen = chosen or self.address.assignment
         self.api = Api(self.address)
-        self.assignments = {each.id: each for each in self.api.assignments()}
-        self.links = {
-            week: link
-            for week, link in links(ledger).items()
-            if (link.site, link.course) == (self.address.site, self.address.course)
-        }
+        self.assignments = {str(each.id): each for each in self.api.assignments()}
+        self.titles = {number: each.name for number, each in self.assignments.items()}
+        remember(ledger, self.address)
 
     @functools.cached_property
     def people(self) -> list[Person]:
         return [user.as_person() for user in self.api.students()]
 
     def called(self, name: str) -> list[Assignment]:
-        titles = {number: each.name for number, each in self.assignments.items()}
-        return [self.assignments[number] for number in titles_for(name, titles)]
+        return [self.assignments[number] for number in called(name, self.titles)]
 
-    def assignment_of(self, week: str) -> Assignment:
-        """The one whose address was given, or else remembered, or else with the week's name."""
-        link = self.links.get(week)
-        if self.address.assignment:
-            found = self._numbered(self.address.assignment)
-        elif link and link.assignment in self.assignments:
-            found = self.assignments[link.assignment]
-        else:
-            found = self._named_after(week)
-        for other, link in self.links.items():
-            if other != week and link.assignment == found.id:
-                raise NoAssignment(f"{found.title} is {other}'s. {_how_to_choose(week)}")
-        if not found.published:
-            raise NoAssignment(f"{found.title} is not published. Publish it in Canvas.")
+    def assignment_of(self, name: str) -> Assignment:
+        """It is remembered, unless it is refused."""
+        with self.ledger.week(name, students=[]) as week:
+            try:
+                number = assignment_for(week, self.titles, self.chosen)
+            except Problem as problem:
+                raise NoAssignment(str(problem)) from None
+            found = self.assignments[number]
+            if other := self._other_week_with(number, name):
+                raise NoAssignment(
+                    f"{found.title} is {other}'s. "
+                    f"Name {name} and add --assignment with the title of its own."
+                )
+            if not found.published:
+                raise NoAssignment(f"{found.title} is not published. Publish it in Canvas.")
+            last = week.facts.last(CanvasAssignment)
+            if not last or last.number != number:
+                week.add(CanvasAssignment(number=number))
         return found
 
-    def _numbered(self, number: int) -> Assignment:
-        if number not in self.assignments:
-            raise Problem(f"That course in Canvas has no assignment {number}. Check the address.")
-        return self.assignments[number]
-
-    def _named_after(self, week: str) -> Assignment:
-        found = self.called(week)
-        if len(found) != 1:
-            listed = ", ".join(each.name for each in found or self.assignments.values()) or "none"
-            raise NoAssignment(
-                f"Canvas needs exactly one assignment called {week}, and has: {listed}. "
-                f"{_how_to_choose(week)}"
-            )
-        return found[0]
-
-    def remember(self, week: str, assignment: Assignment, brought_work: bool = False) -> None:
-        last, address = self.links.get(week), self.address
-        link = CanvasLink(site=address.site, course=address.course, assignment=assignment.id)
-        link.brought_work = brought_work or bool(last and last.brought_work)
-        is_same_course = self.links == links(self.ledger)
-        if not (last and is_same_course and replace(last, id=0, time="") == link):
-            link.time = self.ledger.timestamp
-            with self.ledger.transaction():
-                store.add_fact(self.ledger.db, week, link)
-            self.links[week] = link
-
-
-def _how_to_choose(week: str) -> str:
-    return f"Give the address of {week}'s own assignment once, with {week} --canvas URL."
+    def _other_week_with(self, number: str, name: str) -> str | None:
+        for other in self.ledger.course.weeks:
+            last = store.read_facts(self.ledger.db, other, []).last(CanvasAssignment)
+            if other != name and last and last.number == number:
+                return other
+        return None

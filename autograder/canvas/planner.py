@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..export.grades import weeks_to_export
-from ..export.late_penalty import total_to_send
+from ..export.penalty import score_to_upload, who_takes_the_penalty
 from ..export.term import TERM_TITLE, term_standings
 from ..feedback.write import write_feedback
 from ..ledger.week import WeekLedger
@@ -14,6 +14,7 @@ from ..records.totals import Standing, State
 from ..rounding import rounded
 from .collect import is_collected
 from .course import CanvasCourse, NoAssignment
+from .penalty import seconds_late
 from .plan import Plan
 from .record import Record
 from .replies import Assignment, Submission
@@ -34,13 +35,14 @@ class Planner:
         self.canvas, self.api, self.ledger = canvas, canvas.api, canvas.ledger
         self.with_feedback, self.overwrite = with_feedback, overwrite
         self.canvas_deducts = self.api.deducts_for_lateness()
+        self.taken_by = who_takes_the_penalty(self.ledger.course, uploaded=[])  # so it never asks
         known = self.ledger.register.identify(canvas.people).known
         self.users = {student: int(person.canvas) for person, student in known.items()}
 
     def propose(self, name: str | None) -> Proposal:
         """For one week, or for every week and the term."""
-        if not name and self.canvas.address.assignment:
-            raise Problem("That address is one assignment's. Name its week, or give the course's.")
+        if not name and self.canvas.chosen:
+            raise Problem("That is one assignment. Name its week, or give the course's address.")
         proposal, weeks = Proposal(), weeks_to_export(self.ledger, name)
         for week in weeks:
             try:
@@ -75,7 +77,6 @@ class Planner:
     def _plan_week(self, week: WeekLedger, is_term: bool) -> Plan:
         assignment = self.canvas.assignment_of(week.name)
         plan = self._start(week.name, assignment)
-        self.canvas.remember(week.name, assignment)
         terms = terms_in_canvas(week, assignment, plan.submissions)
         changed = changed_since_collecting(week, terms)
         for student, standing in week.standings.items():
@@ -84,7 +85,7 @@ class Planner:
             elif why := _obstacle(week, standing, plan.submissions.get(student), changed):
                 plan.leave_out(student, why)
             elif student in plan.submissions:
-                _choose_grade(plan, week, standing, is_term)
+                self._choose_grade(plan, week, standing, is_term)
         self._protect(plan)
         graded = [week.standings[student] for student in plan.grades]
         graded = [s.student for s in graded if s.is_current and s.state is State.GRADED]
@@ -93,8 +94,26 @@ class Planner:
             for student in graded:
                 folder = week.course.path("feedback", week.name, student)
                 plan.pages[student] = folder / f"{week.name}.html"
-        plan.find_changes(self._seconds_late(plan, week))
+        plan.find_changes(seconds_late(plan, week, self.taken_by, self.canvas_deducts))
         return plan
+
+    def _choose_grade(
+        self, plan: Plan, week: WeekLedger, standing: Standing, is_term: bool
+    ) -> None:
+        """As in an export, missing work is blank for one week, and 0 for the term."""
+        student, there = standing.student, plan.submissions[standing.student].grade
+        score = score_to_upload(standing, week.record.terms, self.taken_by)
+        has_our_grade = there is not None and plan.record.is_ours(student, there)
+        if standing.state is State.EXCUSED:
+            plan.grades[student] = EXCUSED
+        elif score is not None and not week.record.out_of:
+            plan.leave_out(student, "the week has no points left to scale")
+        elif score is not None:
+            plan.grades[student] = _scaled(score / week.record.out_of, plan.assignment)
+        elif standing.state is State.MISSING and (is_term or has_our_grade):
+            plan.grades[student] = 0.0
+        elif has_our_grade:  # such as a 0, before an extension was given
+            plan.grades[student] = None
 
     def _protect(self, plan: Plan) -> None:
         assignment = plan.assignment
@@ -102,26 +121,6 @@ class Planner:
             plan.keep_peoples_grades()
         if not assignment.grade_group_students_individually:
             plan.keep_groups_whole(list(self.api.groups(assignment).values()))
-
-    def _seconds_late(self, plan: Plan, week: WeekLedger) -> dict[str, int]:
-        """Canvas deducts nothing from work that is 0 seconds late, and still labels it late."""
-        is_canvass_turn, found = week.record.terms.late.taken_by == "lms", {}
-        for student, grade in plan.grades.items():
-            there = plan.submissions[student]
-            if not (self.canvas_deducts and there.late and isinstance(grade, float)):
-                continue
-            if there.seconds_late and not is_canvass_turn:
-                found[student] = 0
-            elif is_canvass_turn and not there.seconds_late and there.seconds_past_due:
-                found[student] = there.seconds_past_due
-        if is_canvass_turn and not self.canvas_deducts:
-            plan.notes.append('Late work loses nothing: taken_by is "lms", and Canvas takes none.')
-        elif found and not is_canvass_turn:
-            plan.notes.append(
-                "Canvas's late deduction is turned off for late work, so that students end up "
-                'with these totals. To leave lateness to Canvas, set taken_by = "lms" under [late].'
-            )
-        return found
 
     def _term_assignment(self) -> Assignment | None:
         found, course = self.canvas.called(TERM_TITLE), self.ledger.course
@@ -146,7 +145,7 @@ class Planner:
                 continue
             if lacking := [each.name for each in plans if student in each.left_out]:
                 plan.leave_out(student, f"it waits for {', '.join(lacking)}")
-            elif term.percent is None:
+            elif term.percent is None or any(map(_would_tell_answers, weeks, standings)):
                 plan.leave_out(student, "the term has no total yet")
             elif student not in plan.submissions:
                 plan.leave_out(student, "not among those who have this assignment in Canvas")
@@ -171,32 +170,17 @@ def _obstacle(
         return f"Canvas has another deadline or excuse than was collected. {collect}"
     if standing.is_withheld:
         return f"no total: {standing.why}"
-    if standing.total is not None and _would_tell_answers(week, student):
+    if _would_tell_answers(week, standing):
         return f"a total tells which answers are right, and {gate.why_open(week.name, week.terms)}"
     return ""
 
 
-def _would_tell_answers(week: WeekLedger, student: str) -> bool:
-    if not week.course.has_syllabus:
+def _would_tell_answers(week: WeekLedger, standing: Standing) -> bool:
+    if not (week.course.has_syllabus and standing.submission):
         return False
-    terms, now = week.record.terms, week.record.now
+    terms, now, student = week.record.terms, week.record.now, standing.student
     is_exam = week.course.syllabus.entry(week.name).is_exam
     return gate.is_open(terms, now) and not gate.may_show_total(terms, student, now, is_exam)
-
-
-def _choose_grade(plan: Plan, week: WeekLedger, standing: Standing, is_term: bool) -> None:
-    """As in an export, missing work is blank for one week, and 0 for the term."""
-    student, total = standing.student, total_to_send(standing, week.record.terms.late)
-    there = plan.submissions[student].grade
-    has_our_grade = there is not None and plan.record.is_ours(student, there)
-    if standing.state is State.EXCUSED:
-        plan.grades[student] = EXCUSED
-    elif total is not None:
-        plan.grades[student] = _scaled(total / week.record.out_of, plan.assignment)
-    elif standing.state is State.MISSING and (is_term or has_our_grade):
-        plan.grades[student] = 0.0
-    elif has_our_grade:  # such as a 0, before an extension was given
-        plan.grades[student] = None
 
 
 def _scaled(share: float, assignment: Assignment) -> float:

@@ -93,7 +93,10 @@ def _is_newer(week: WeekLedger, arrival: Arrival, current: str) -> bool:
     """By the best evidence there is: Canvas's count, times, the order seen, a zip's dates."""
     here = week.facts.sightings(arrival.student, current)
     was_seen = bool(week.facts.sightings(arrival.student, arrival.submission))
-    if arrival.upload and (uploads := [seen.upload for seen in here if seen.upload]):
+    # Canvas lets a student hand an old upload in again, so its times come before its count.
+    is_timed = arrival.handed_in and any(seen.handed_in and seen.upload for seen in here)
+    uploads = [seen.upload for seen in here if seen.upload]
+    if arrival.upload and uploads and not is_timed:
         return arrival.upload > max(uploads) or (arrival.upload == max(uploads) and not was_seen)
     if not was_seen and arrival.source is Source.MOODLE and _has_changed_group(arrival, here):
         return True

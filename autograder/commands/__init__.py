@@ -3,6 +3,7 @@
 Each imports what it needs when it runs, because nbgrader and matplotlib are slow to load.
 """
 
+from .canvas import send
 from .course import build, close, demo, init, lab, new, release, site, upgrade
 from .term import collect, enrol, export, feedback, grade, log, mark, report, status
 
@@ -22,6 +23,7 @@ __all__ = [
     "new",
     "release",
     "report",
+    "send",
     "site",
     "status",
     "upgrade",

@@ -15,16 +15,16 @@ if TYPE_CHECKING:
     from ..ledger.ledger import Ledger
 
 
-def _canvas_course(ledger: "Ledger", url: str | None) -> "CanvasCourse":
+def _canvas_course(ledger: "Ledger", url: str | None, assignment: str | None) -> "CanvasCourse":
     if not importlib.util.find_spec("canvasapi"):
         raise Problem("This needs canvasapi. Install losslab with its `canvas` extra.")
     from ..canvas.course import CanvasCourse
 
-    return CanvasCourse(ledger, url)
+    return CanvasCourse(ledger, url, assignment)
 
 
-def collect_from_canvas(ledger: "Ledger", week: str, url: str | None) -> "Collected":
-    canvas = _canvas_course(ledger, url)
+def collect_from_canvas(ledger: "Ledger", week: str, url: str | None, chosen: str | None) -> "Collected":
+    canvas = _canvas_course(ledger, url, chosen)
     from ..canvas.collect import Collection
 
     assignment = canvas.assignment_of(week)
@@ -33,9 +33,9 @@ def collect_from_canvas(ledger: "Ledger", week: str, url: str | None) -> "Collec
         return Collection(canvas, week, assignment).collect()
 
 
-def send(week: str | None, canvas: str | None, yes: bool, **choices: bool) -> None:
+def send(week: str | None, canvas: str | None, assignment: str | None, yes: bool, **choices: bool) -> None:
     def propose(ledger: "Ledger") -> tuple["CanvasCourse", "Proposal"]:
-        course = _canvas_course(ledger, canvas)
+        course = _canvas_course(ledger, canvas, assignment)
         from ..canvas.planner import Planner
 
         return course, Planner(course, **choices).propose(week)

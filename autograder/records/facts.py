@@ -191,6 +191,39 @@ class Policies(Fact):
     in_words: dict[str, list[str]]
 
 
+@dataclass(kw_only=True)
+class CanvasLink(Fact):
+    """Where this course is in Canvas."""
+
+    site: str
+    course: int
+    brought_work: bool  # so `collect` looks there unasked
+
+
+@dataclass(kw_only=True)
+class CanvasTerms(Fact):
+    """What Canvas said of each student when the week was collected."""
+
+    until: dict[str, str]  # the deadline that it shows them
+    excused: list[str]
+
+
+EXCUSED = "excused"
+CanvasGrade = float | str | None  # points, EXCUSED, or no grade
+
+
+@dataclass(kw_only=True)
+class SentToCanvas(Fact):
+    """A change to one student's submission in Canvas."""
+
+    before: CanvasGrade
+    grade: CanvasGrade
+    feedback: str = ""  # the name of the page that goes with it
+    seconds_late: int | None = None  # how late Canvas is to count the work, if that changes
+    assignment: int = 0
+    is_confirmed: bool = False  # it has been read back
+
+
 KINDS: dict[str, type[Fact]] = {
     kind.__name__: kind
     for kind in (
@@ -208,6 +241,9 @@ KINDS: dict[str, type[Fact]] = {
         Closing,
         CanvasAssignment,
         Policies,
+        CanvasLink,
+        CanvasTerms,
+        SentToCanvas,
     )
 }
 SomeFact = TypeVar("SomeFact", bound=Fact)

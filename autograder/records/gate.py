@@ -25,6 +25,12 @@ def is_open(terms: Terms, now: datetime) -> bool:
     return now.replace(microsecond=0) <= open_until(terms) and terms.closed is None
 
 
+def may_show_total(terms: Terms, student: str, now: datetime, is_exam: bool) -> bool:
+    """While a week is open. A total tells how many questions were right."""
+    deadline = terms.deadline(student)
+    return not is_exam and (deadline is None or deadline < now)
+
+
 def why_open(week: str, terms: Terms) -> str:
     end, close = open_until(terms), f"`losslab close {week}`"
     if end != FOR_EVER:

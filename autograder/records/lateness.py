@@ -37,7 +37,10 @@ class Timekeeper:
         """The same work may have been sent more than once. Its first time stands."""
         if stated := self._stated(student, submission):
             return self._at(student, stated)
-        options = [self._of(arrival) for arrival in self.facts.sightings(student, submission)]
+        sightings = self.facts.sightings(student, submission)
+        # Canvas's zip has no times. Where its API has given an upload's, the zip adds nothing.
+        dated = {seen.upload for seen in sightings if seen.upload and seen.handed_in}
+        options = [self._of(a) for a in sightings if a.handed_in or a.upload not in dated]
         best = min(reversed(options), key=_preference, default=Lateness())
         if best.unknown:
             best.unknown += f"; {self._remedy(student)}"

@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from ..course.syllabus import Late, Syllabus, Void, end_of_day, on_clock
-from .facts import Arrival, Closing, Facts
+from .facts import Arrival, CanvasTerms, Closing, Facts
 
 DAY = timedelta(days=1)
 # From a student, a notebook, its score and the seconds by which it is late, the points lost.
@@ -58,6 +58,14 @@ class Terms:
         for worksheet in facts.worksheets():
             granted |= worksheet.until
         self.extensions |= {name: self.moment(until) for name, until in granted.items() if until}
+        if in_canvas := facts.last(CanvasTerms):
+            self.extensions |= self.extensions_in(in_canvas)
+            self.excused = [*self.excused, *in_canvas.excused]
+
+    def extensions_in(self, canvas: CanvasTerms) -> dict[str, datetime]:
+        """Nobody is late before the deadline that Canvas has shown them."""
+        shown = {name: self.moment(until) for name, until in canvas.until.items()}
+        return {name: until for name, until in shown.items() if self.due and until > self.due}
 
     def share_extension(self, group: list[str]) -> None:
         """A group hands in once, so it has the latest of its members' deadlines."""
