@@ -70,15 +70,32 @@ def _add_course_commands(group: Any) -> None:
     _command(group, "site", "build the public course site").path("folder", "DIR")
 
 
+def _add_canvas_options(sub: Parser) -> None:
+    does = "the course's or the assignment's address in Canvas, which is remembered"
+    sub.value("--canvas", "URL", does, nargs="?", const="")
+    sub.value("--assignment", "TITLE", "Canvas's title or number for the week; it is remembered")
+
+
+def _add_send_command(group: Any) -> None:
+    sub = _command(group, "send", "send a week's grades and feedback to Canvas, or all", OPTIONAL)
+    _add_canvas_options(sub)
+    sub.switch("--yes", "do not ask")
+    sub.switch("--overwrite", "also replace grades that a person set in Canvas")
+    sub.switch("--no-feedback", "send grades alone", dest="with_feedback")
+
+
 def _add_grading_commands(group: Any) -> None:
     sub = _command(group, "enrol", "add a class list, and link the ids on each of its rows")
     sub.path("roster", "CSV", ROSTER)
-    sub = _command(group, "collect", "bring work in from the exchange, a folder or a zip", REQUIRED)
+    sub = _command(
+        group, "collect", "bring work in from the exchange, a download or Canvas", REQUIRED
+    )
     sub.path("path", "PATH", "a folder or zip (default: the exchange)", nargs="?")
     sub.path("--roster", "CSV", ROSTER)
     formats = ["folder", "moodle", "canvas"]
     does = "the download's format, where no sheet says it"
     sub.add_argument("--from", dest="source", choices=formats, help=does)
+    _add_canvas_options(sub)
     sub = _command(group, "grade", "grade what is new or stale", REQUIRED)
     sub.value("--student", "ID", "only this student")
     sub.value("--jobs", "N", "how many to grade at once (default: all cores)", type=at_least_one)
@@ -118,6 +135,7 @@ def parser() -> Parser:
     _add_course_commands(group)
     _add_grading_commands(group)
     _add_reading_commands(group)
+    _add_send_command(group)
     return top
 
 

@@ -17,6 +17,7 @@ from ..records.facts import Arrival, CanvasTerms, Facts, Source
 from .address import remember
 from .connection import Refused
 from .course import CanvasCourse
+from .record import Record
 from .replies import Assignment, Attachment, Attempt, Submission
 from .terms import notes_on_deadline, terms_in_canvas
 
@@ -88,7 +89,7 @@ class Collection:
         if others := sorted(set(enrolled.students.values()) - by_student.keys()):
             notes.append(f"Not given this assignment in Canvas: {', '.join(others)}.")
         with self.ledger.week(self.week) as week:
-            terms = terms_in_canvas(week, self.assignment, by_student)
+            terms = terms_in_canvas(Record(self.ledger, self.week, self.assignment), by_student)
             last = week.facts.last(CanvasTerms)
             if not last or replace(last, id=0, time="") != terms:
                 week.add(terms)

@@ -69,7 +69,23 @@ class Transport(HTTPAdapter):
         request.headers.pop("Authorization", None)
         if request.url.startswith(f"{self.site}/"):
             request.headers["Authorization"] = f"Bearer {self._token}"
-        options["timeout"] = TIMEOUT_SECONDS
+        response = self._persist(request, options | {"timeout": TIMEOUT_SECONDS})
+        if request.url.startswith(f"{self.site}/api/"):
+            self._refuse_another_site(response)
+        return response
+
+    def _refuse_another_site(self, response: requests.Response) -> None:
+        """Such as the real name of a site that was given by an alias."""
+        onward = response.links.get("next", {}).get("url", "")
+        if response.is_redirect:
+            onward = response.headers["Location"]
+        if "://" in onward and not onward.startswith(f"{self.site}/"):
+            raise Problem(
+                f"{self.site} points to {urlsplit(onward).netloc}, which is not given the token. "
+                "If that is your Canvas, give the course's address there with --canvas."
+            )
+
+    def _persist(self, request: Any, options: dict[str, Any]) -> requests.Response:
         # A change that failed may have been made all the same, so only reading is tried again.
         for pause in PAUSES_AFTER_A_FAILURE if request.method == "GET" else ():
             with contextlib.suppress(requests.RequestException):

@@ -23,18 +23,28 @@ def seconds_late(
         return {}
     found = {}
     for student, grade in plan.grades.items():
-        there, standing = plan.submissions[student], week.standings[student]
-        if not isinstance(grade, float):
+        there = plan.submissions[student]
+        if not (there.late and isinstance(grade, float)):
             continue
-        if taken_by != LMS or standing.override:  # the grade is final
-            if there.late and there.seconds_late:
-                found[student] = 0
-            continue
-        if there.late and not there.seconds_late and there.seconds_past_due:
+        is_final = taken_by != LMS or week.standings[student].override
+        if is_final and there.seconds_late:
+            found[student] = 0
+        elif not is_final and not there.seconds_late and there.seconds_past_due:
             found[student] = there.seconds_past_due
-        warning = penalty_warning(standing, week.record.terms, taken_by)
-        if warning and there.late != bool(standing.lateness.behind):
-            plan.notes.append(f"{student}: {warning}.")
-    if found and taken_by != LMS:
+    if taken_by == LMS:
+        plan.notes += _disagreements(plan, week)
+    elif found:
         plan.notes.append(TURNED_OFF)
     return found
+
+
+def _disagreements(plan: Plan, week: WeekLedger) -> list[str]:
+    """About work that only one of us calls late."""
+    notes = []
+    for student in plan.grades:
+        standing = week.standings[student]
+        if standing.submission and not standing.override:
+            warning = penalty_warning(standing, week.record.terms, LMS)
+            if warning and plan.submissions[student].late != bool(standing.lateness.behind):
+                notes.append(f"{student}: {warning}.")
+    return notes

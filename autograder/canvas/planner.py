@@ -20,6 +20,7 @@ from .record import Record
 from .replies import Assignment, Submission
 from .terms import changed_since_collecting, terms_in_canvas
 
+NOT_ASSIGNED = "not among those who have this assignment in Canvas"
 TERM_POINTS = 100
 HOLDS_NO_POINTS = ("pass_fail", "not_graded")
 
@@ -77,12 +78,11 @@ class Planner:
     def _plan_week(self, week: WeekLedger, is_term: bool) -> Plan:
         assignment = self.canvas.assignment_of(week.name)
         plan = self._start(week.name, assignment)
-        terms = terms_in_canvas(week, assignment, plan.submissions)
-        changed = changed_since_collecting(week, terms)
+        outdated = _outdated(week, plan)
         for student, standing in week.standings.items():
             if standing.state is State.WITHDRAWN:
                 plan.submissions.pop(student, None)
-            elif why := _obstacle(week, standing, plan.submissions.get(student), changed):
+            elif why := _obstacle(week, standing, student in plan.submissions, outdated):
                 plan.leave_out(student, why)
             elif student in plan.submissions:
                 self._choose_grade(plan, week, standing, is_term)
@@ -148,7 +148,7 @@ class Planner:
             elif term.percent is None or any(map(_would_tell_answers, weeks, standings)):
                 plan.leave_out(student, "the term has no total yet")
             elif student not in plan.submissions:
-                plan.leave_out(student, "not among those who have this assignment in Canvas")
+                plan.leave_out(student, NOT_ASSIGNED)
             else:
                 plan.grades[student] = _scaled(term.percent / 100, assignment)
         self._protect(plan)
@@ -156,18 +156,25 @@ class Planner:
         return plan
 
 
+def _outdated(week: WeekLedger, plan: Plan) -> dict[str, str]:
+    """What Canvas has of each student that has not been collected."""
+    terms = terms_in_canvas(plan.record, plan.submissions)
+    found = dict.fromkeys(changed_since_collecting(week, terms), "another deadline or excuse")
+    for student, there in plan.submissions.items():
+        if there.submitted_at and not is_collected(week.facts, student, there.user_id, there):
+            found |= dict.fromkeys([student, *week.standing_of(student).partners], "newer work")
+    return found
+
+
 def _obstacle(
-    week: WeekLedger, standing: Standing, there: Submission | None, changed_terms: set[str]
+    week: WeekLedger, standing: Standing, is_assigned: bool, outdated: dict[str, str]
 ) -> str:
     """Why a student's week cannot be sent."""
-    student, collect = standing.student, f"Run `losslab collect {week.name} --canvas`"
-    if not there:
+    if not is_assigned:
         is_absent = standing.total is None and not standing.is_withheld
-        return "" if is_absent else "not among those who have this assignment in Canvas"
-    if there.submitted_at and not is_collected(week.facts, student, there.user_id, there):
-        return f"Canvas has newer work. {collect}"
-    if student in changed_terms:
-        return f"Canvas has another deadline or excuse than was collected. {collect}"
+        return "" if is_absent else NOT_ASSIGNED
+    if news := outdated.get(standing.student):
+        return f"Canvas has {news}. Run `losslab collect {week.name} --canvas`"
     if standing.is_withheld:
         return f"no total: {standing.why}"
     if _would_tell_answers(week, standing):

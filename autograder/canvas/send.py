@@ -7,6 +7,7 @@ from typing import Any
 from tqdm import tqdm
 
 from .. import files
+from ..problem import Problem
 from ..records.facts import EXCUSED, SentToCanvas
 from .api import Api
 from .connection import Refused
@@ -20,7 +21,9 @@ LATER_COMMENT = "This feedback replaces the earlier one. Download it, and open i
 def carry_out(api: Api, plan: Plan) -> dict[str, str]:
     """Returns each student whose change Canvas does not hold afterwards, and why."""
     record, failed = plan.record, {}
-    if not plan.assignment.id:
+    if plan.assignment.id:
+        _refuse_if_overtaken(api, plan)
+    else:
         points = plan.assignment.points_possible or 0
         plan.assignment = record.assignment = api.create_assignment(plan.assignment.name, points)
     with record.ledger.transaction():
@@ -43,6 +46,16 @@ def carry_out(api: Api, plan: Plan) -> dict[str, str]:
             why = f"Canvas did not keep it as sent, and has {grade_text(there.grade)}{deducted}"
             failed.setdefault(change.student, why)
     return failed
+
+
+def _refuse_if_overtaken(api: Api, plan: Plan) -> None:
+    """Sending the weeks before this one may have taken many minutes."""
+    now = api.submissions(plan.assignment)
+    for student in plan.grades:
+        was = plan.submissions[student]
+        there = now.get(was.user_id, was)
+        if (there.grade, there.attempt) != (was.grade, was.attempt):
+            raise Problem(f"{student}'s {plan.name} has just changed in Canvas. Send again.")
 
 
 def _send(api: Api, plan: Plan, change: SentToCanvas) -> None:

@@ -1,27 +1,25 @@
 """What Canvas says of each student's terms: their own deadline, and whether they are excused."""
 
 from ..ledger.week import WeekLedger
-from ..records.facts import EXCUSED, CanvasTerms, SentToCanvas
+from ..records.facts import EXCUSED, CanvasTerms
+from .record import Record
 from .replies import Assignment, Submission
 
 FORGIVEN = ("none", "extended")  # statuses by which a teacher says that late work is not late
 
 
-def terms_in_canvas(
-    week: WeekLedger, assignment: Assignment, submissions: dict[str, Submission]
-) -> CanvasTerms:
+def terms_in_canvas(record: Record, submissions: dict[str, Submission]) -> CanvasTerms:
     """`submissions` is by student."""
     terms = CanvasTerms(until={}, excused=[])
     for student, submission in sorted(submissions.items()):
         deadlines = [submission.cached_due_date]
-        is_freed_of_it = assignment.due_at and not submission.cached_due_date
+        is_freed_of_it = record.assignment.due_at and not submission.cached_due_date
         if is_freed_of_it or submission.late_policy_status in FORGIVEN:
             deadlines.append(submission.submitted_at)
         if deadline := max(filter(None, deadlines), default=None):
             terms.until[student] = deadline.isoformat()
         # An excuse that came from the syllabus has to end when it is taken out of the syllabus.
-        sent = week.facts.last(SentToCanvas, student)
-        if submission.excused and not (sent and sent.grade == EXCUSED):
+        if submission.excused and not record.is_ours(student, EXCUSED):
             terms.excused.append(student)
     return terms
 

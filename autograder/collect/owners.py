@@ -38,16 +38,22 @@ def _doubt(person: Person, candidates: list[str]) -> str:
     return f"{who} may or may not be {' or '.join(candidates)}; {HOW_TO_LINK}"
 
 
-def enrol(ledger: Ledger, roster: Roster, week: str = "") -> Enrolled:
-    """Add a roster's people. A week's worksheet also says who has an extension."""
+def enrol_people(ledger: Ledger, people: list[Person], week: str = "") -> Enrolled:
     with ledger.transaction():
-        people = [person for person in roster.people if person.name or person.email or person.login]
         found = ledger.register.identify(people, week)
         enrolled = Enrolled(in_doubt=found.in_doubt)
         for person in people:
             if person not in found.in_doubt:
                 student = found.known.get(person)
                 enrolled.students[person] = ledger.register.enrol(person, student, week)
+    return enrolled
+
+
+def enrol(ledger: Ledger, roster: Roster, week: str = "") -> Enrolled:
+    """Add a roster's people. A week's worksheet also says who has an extension."""
+    with ledger.transaction():
+        people = [person for person in roster.people if person.name or person.email or person.login]
+        enrolled = enrol_people(ledger, people, week)
         if week and roster.worksheet:
             note_extensions(ledger, week, roster.worksheet, enrolled.students)
     return enrolled

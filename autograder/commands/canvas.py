@@ -23,17 +23,33 @@ def _canvas_course(ledger: "Ledger", url: str | None, assignment: str | None) ->
     return CanvasCourse(ledger, url, assignment)
 
 
-def collect_from_canvas(ledger: "Ledger", week: str, url: str | None, chosen: str | None) -> "Collected":
-    canvas = _canvas_course(ledger, url, chosen)
+def is_from_canvas(
+    ledger: "Ledger", has_files: bool, canvas: str | None, assignment: str | None
+) -> bool:
+    """Whether `collect` was asked to use the API, or names nothing else and has used it before."""
+    from ..canvas.address import is_where_work_comes_from
+
+    is_asked = canvas is not None or assignment is not None
+    if is_asked and has_files:
+        raise Problem("--canvas and --assignment use Canvas's API, which needs no path or roster.")
+    return is_asked or (not has_files and is_where_work_comes_from(ledger))
+
+
+def collect_from_canvas(
+    ledger: "Ledger", week: str, canvas: str | None, assignment: str | None
+) -> "Collected":
+    course = _canvas_course(ledger, canvas, assignment)
     from ..canvas.collect import Collection
 
-    assignment = canvas.assignment_of(week)
-    print(f"Collecting from {assignment.title}.", flush=True)
+    found = course.assignment_of(week)
+    print(f"Collecting from {found.title}.", flush=True)
     with ledger.course.lock():
-        return Collection(canvas, week, assignment).collect()
+        return Collection(course, week, found).collect()
 
 
-def send(week: str | None, canvas: str | None, assignment: str | None, yes: bool, **choices: bool) -> None:
+def send(
+    week: str | None, canvas: str | None, assignment: str | None, yes: bool, **choices: bool
+) -> None:
     def propose(ledger: "Ledger") -> tuple["CanvasCourse", "Proposal"]:
         course = _canvas_course(ledger, canvas, assignment)
         from ..canvas.planner import Planner

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..problem import Problem
 from ..rounding import points_text
+from .canvas import collect_from_canvas, is_from_canvas
 from .shared import counted, its_ledger, near, with_notes
 
 if TYPE_CHECKING:
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
 CHANGES_LISTED = 40
 
 
-def collect(week: str, path: Path | None, roster: Path | None, source: str | None) -> None:
+def collect(
+    week: str, path: Path | None, roster: Path | None, source: str | None, **canvas: Any
+) -> None:
     from ..collect import owners
     from ..collect.deliver import Delivery
     from ..collect.download import collect_download
@@ -30,7 +33,9 @@ def collect(week: str, path: Path | None, roster: Path | None, source: str | Non
         raise Problem("--from gives the format of a folder or zip. Name one.")
     with its_ledger(week) as ledger:
         people = read_roster(roster) if roster else None
-        if path:
+        if is_from_canvas(ledger, bool(path or roster), **canvas):
+            done = collect_from_canvas(ledger, week, **canvas)
+        elif path:
             done = collect_download(ledger, week, path, people, Source(source) if source else None)
         else:
             from ..nbgrader_setup import exchange

@@ -29,7 +29,7 @@ def export(
             note_extensions(ledger, week, roster.worksheet, students)
     if roster and to == "csv":
         _list_newcomers(ledger, roster, week or "")
-    weeks = _weeks(ledger, week)
+    weeks = weeks_to_export(ledger, week)
     notes = [
         f"{standing.student}: {each.name} has no total: {standing.why}."
         for each in weeks
@@ -61,7 +61,7 @@ def _check_request(week: str | None, to: str, roster: Roster | None, output: Pat
         raise Problem(f"{output} may be a marker's sheet. Name another file.")
 
 
-def _weeks(ledger: Ledger, week: str | None) -> list[WeekLedger]:
+def weeks_to_export(ledger: Ledger, week: str | None) -> list[WeekLedger]:
     wanted = [week] if week else ledger.course.weeks
     weeks = [ledger.read(name) for name in ledger.weeks_with_work() if name in wanted]
     weeks = [each for each in weeks if any(s.has_work for s in each.standings.values())]

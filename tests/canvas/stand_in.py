@@ -147,7 +147,9 @@ class Course:
         if not is_late or entered is None:
             return None
         percent = (self.percent_per_day or 0) * math.ceil(seconds / 86400)
-        return round(min(entered, self.assignments[assignment]["points_possible"] * percent / 100), 2)
+        return round(
+            min(entered, self.assignments[assignment]["points_possible"] * percent / 100), 2
+        )
 
     def scores(self, assignment):
         """What each student ends up with, by login. Those with no grade are left out."""
@@ -381,7 +383,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def begin_upload(self, assignment, user):
         number = self.canvas.store(self.value("name"), b"")
-        return 200, {"upload_url": f"{self.canvas.store_site}/upload", "upload_params": {"key": number}}
+        return 200, {
+            "upload_url": f"{self.canvas.store_site}/upload",
+            "upload_params": {"key": number},
+        }
 
     def take_upload(self):
         heading = f"Content-Type: {self.headers['Content-Type']}\r\n\r\n".encode()

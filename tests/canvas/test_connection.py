@@ -62,6 +62,12 @@ def test_a_bad_token_is_explained_and_not_shown(room, monkeypatch, token, cause)
     assert "secret" not in said
 
 
+def test_a_next_page_on_another_host_is_not_asked_for(room):
+    url, room.canvas.site = room.canvas.url, room.canvas.store_site
+    assert "is not given the token" in room.term.refuses("collect", WEEK, "--canvas", url)
+    assert not room.canvas.store_requests
+
+
 def test_throttling_and_passing_errors_are_waited_out(room):
     room.submit(room.ana)
     for kind, request in [("throttle", "users"), (429, "download"), (503, "/stored")]:

@@ -5,6 +5,8 @@ import sys
 import pytest
 from small_term import SYLLABUS, WEEK, WRONG
 
+from autograder.canvas.send import carry_out
+
 
 @pytest.fixture
 def ready(room):
@@ -123,7 +125,7 @@ def test_one_members_grade_never_overwrites_anothers(room):
         ("lost reply", "POST /upload", 1),
         ("lost reply", "PUT", 0),
         (502, "PUT", 1),
-        (503, "GET .*/submissions", 2),  # while reading back
+        (503, "GET .*/submissions", 4),  # while reading back
     ],
 )
 def test_a_rerun_after_a_failure_doubles_nothing(ready, kind, request_, after):
@@ -152,6 +154,16 @@ def test_a_refused_or_ignored_grade_fails_the_command_and_stops_no_other(ready):
     assert "ana Canvas" not in ready.term.run("log")
 
 
+def test_a_grade_typed_while_sending_is_not_overwritten(ready, monkeypatch):
+    def type_a_grade_first(*arguments):
+        ready.canvas.grade(ready.week, ready.bo, 20.0)
+        return carry_out(*arguments)
+
+    monkeypatch.setattr("autograder.canvas.send.carry_out", type_a_grade_first)
+    assert "has just changed" in ready.term.refuses("send", WEEK, "--yes")
+    assert ready.scores() == {"bo": 20}
+
+
 def test_the_term_has_its_own_assignment_and_the_withdrawn_get_nothing(ready):
     term, canvas = ready.term, ready.canvas
     term.run("new", "week10")
@@ -161,7 +173,9 @@ def test_the_term_has_its_own_assignment_and_the_withdrawn_get_nothing(ready):
     canvas.enrol("Diaz, Di", "di")
     ready.collect()
     term.edit(SYLLABUS, "time_zone", 'drop_lowest = 1\nwithdrawn = ["di"]\ntime_zone')
-    term.hand_in("bo", {"week10.ipynb": (term.root / "notebooks/week10/week10.ipynb").read_bytes()}, "week10")
+    term.hand_in(
+        "bo", {"week10.ipynb": (term.root / "notebooks/week10/week10.ipynb").read_bytes()}, "week10"
+    )
     term.mark("bo", 8.8, item=None, week="week10")
     assert "Nothing was sent" in term.refuses("send")
     assert not canvas.called("Term total")
