@@ -87,8 +87,8 @@ class Planner:
             elif student in plan.submissions:
                 self._choose_grade(plan, week, standing, is_term)
         self._protect(plan)
-        graded = [week.standings[student] for student in plan.grades]
-        graded = [s.student for s in graded if s.is_current and s.state is State.GRADED]
+        standings = [week.standings[student] for student in plan.grades]
+        graded = [s.student for s in standings if s.is_current and s.state is State.GRADED]
         if self.with_feedback and graded:
             write_feedback(self.ledger, week.name)  # afresh, so that no page is stale
             for student in graded:
