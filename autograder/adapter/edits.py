@@ -94,7 +94,7 @@ def acknowledge(db: Connection, week: str, edit: Edit, about: About) -> None:
     schema.put(db, shown, {"id": edit.row_id}, **whose, **vars(about), **typed)
 
 
-def owner_of(db: Connection, row_id: str) -> tuple[str, str] | None:
-    """The week and the student of a grade or comment row."""
+def owner_of(db: Connection, row_id: str) -> tuple[str, str, str] | None:
+    """The week, the student and the item of a grade or comment row."""
     row = db.execute(select(shown).filter_by(id=row_id)).first()
-    return (row.week, row.student) if row else None
+    return (row.week, row.student, row.item) if row else None

@@ -4,7 +4,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
+from ..records.tables import handle
 from . import schema
+
+TYPED = "typed "  # with a detail's name, the kind of handle that says a person has set it
 
 
 def read_students(db: Connection) -> list[Row[Any]]:
@@ -12,8 +15,25 @@ def read_students(db: Connection) -> list[Row[Any]]:
 
 
 def write_student(db: Connection, student: str, **details: str) -> None:
-    """Add a student, or set those of their details that are given."""
-    schema.put(db, schema.student, {"id": student}, **{k: v for k, v in details.items() if v})
+    """Add a student, or set those of their details that are given and that nobody has typed."""
+    kinds = set(db.scalars(select(handle.c.kind).where(_typed_for(student))))
+    new = {name: value for name, value in details.items() if value and TYPED + name not in kinds}
+    schema.put(db, schema.student, {"id": student}, **new)
+
+
+def type_details(db: Connection, student: str, details: dict[str, str]) -> None:
+    """No class list replaces these from now on. One that is blank is left to the lists again."""
+    for name, value in details.items():
+        key = {"kind": TYPED + name, "value": student}
+        db.execute(handle.delete().filter_by(**key))
+        if value:
+            db.execute(handle.insert().values(**key, student=student))
+        schema.put(db, schema.student, {"id": student}, **{name: value or None})
+
+
+def _typed_for(student: str) -> Any:
+    kinds = [TYPED + column.name for column in schema.student.columns]
+    return handle.c.kind.in_(kinds) & (handle.c.value == student)
 
 
 def remove_student(db: Connection, student: str) -> None:

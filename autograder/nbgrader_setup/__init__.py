@@ -1,7 +1,6 @@
 """Send nbgrader's own commands and Formgrader's buttons through losslab."""
 
 import sys
-from pathlib import Path
 
 from traitlets.config import Config
 
@@ -13,14 +12,8 @@ def configure(c: Config) -> None:
     c.ExchangeFactory.release_assignment = f"{__name__}.exchange.Release"
     c.ExchangeFactory.collect = f"{__name__}.exchange.Collect"
     c.ExchangeFactory.release_feedback = f"{__name__}.exchange.ReleaseFeedback"
-    c.HTMLExporter.preprocessors = [f"{__name__}.formgrader.MarkingPage"]
+    c.HTMLExporter.preprocessors = [f"{__name__}.formgrader.marking_page.MarkingPage"]
     if "nbgrader" in sys.modules:  # our own commands read the file too, and mostly do without it
-        from ..adapter.patches import install
+        from .formgrader import install
 
-        install(_after_saving)
-
-
-def _after_saving(root: Path, row_id: str, who: str) -> None:
-    from .formgrader import record_saved_row
-
-    record_saved_row(root, row_id, who)
+        install()

@@ -1,50 +1,53 @@
 """Formgrader's marking page: today's points, mathematics without a network, and names as text."""
 
 import html
+import re
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from jinja2 import DictLoader, pass_context
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from ..adapter.edits import owner_of
-from ..course.folder import Course
-from ..course.syllabus import SYLLABUS_FILE
-from ..grade.autograded import GUIDE_TO, quoted_guide
-from ..grade.notebook import with_pictures
-from ..ledger.ledger import open_ledger
-from ..pages.render import markdown
+from ... import files
+from ...course.folder import Course
+from ...course.syllabus import SYLLABUS_FILE
+from ...grade.autograded import GUIDE_TO, quoted_guide
+from ...grade.notebook import with_pictures
+from ...ledger.ledger import open_ledger
+from ...pages.render import MATH_STYLE, markdown
+from .head import marking_head
 
-# It takes the place of MathJax. Formgrader itself shows nothing when a score is not saved.
-SAY_WHEN_REFUSED = """<script>
-$(document).ajaxError((event, reply, request) => {
-  if (request.type !== "PUT") return;
-  const cause = reply.status === 404
-    ? "This answer or its points have changed since the page was opened."
-    : "The server did not take it.";
-  alert(`Not saved. ${cause} Copy any comment, and reload the page.`);
-});
-</script>"""
+# Our scripts and styles take the place of MathJax.
 IN_THE_HEAD = DictLoader(
-    {"mathjax.html.j2": f"{{% macro mathjax(url='') %}}{SAY_WHEN_REFUSED}{{% endmacro %}}"}
+    {"mathjax.html.j2": "{% macro mathjax(url='') %}{{ losslab_head() | safe }}{% endmacro %}"}
 )
+PICTURE = re.compile(r'<img\b(?:[^>"]|"[^"]*")*? src="(?!data:)([^"]*)"(?:[^>"]|"[^"]*")*>')
 RESUBMITTED = "**Newer work has come in.** Scores on this page are for the work that it shows."
 
 
-def record_saved_row(root: Path, row_id: str, who: str) -> None:
-    with open_ledger(Course(root), who) as ledger:
-        with ledger.transaction():
-            owner = owner_of(ledger.db, row_id)
-        if owner and owner[0] in ledger.course.syllabus.weeks:
-            ledger.catch_up(owner[0], [owner[1]])
+def _head() -> str:
+    return f"<style>{MATH_STYLE}</style>{marking_head()}"
 
 
 @pass_context
 def _cell_markdown(context: Any, source: str) -> str:
     attachments = context.get("cell", {}).get("attachments")
-    return str(markdown(with_pictures(source, attachments) if attachments else source))
+    text = str(markdown(with_pictures(source, attachments) if attachments else source))
+    folder = Path(context["resources"]["metadata"].get("path", ""))
+    return PICTURE.sub(lambda picture: _picture_or_note(picture, folder), text)
+
+
+def _picture_or_note(picture: re.Match[str], folder: Path) -> str:
+    """A picture on the web is not fetched: it can change after the deadline, and sees who looks."""
+    address = picture[1]
+    if address.lower().startswith(("http:", "https:", "//")):
+        return f'<a href="{address}" target="_blank" rel="noreferrer">[a picture on the web]</a>'
+    if unquote(html.unescape(address)) in files.listing(folder):
+        return picture[0]
+    return f"[the picture {address} is not in this notebook]"
 
 
 class MarkingPage(Preprocessor):
@@ -56,6 +59,7 @@ class MarkingPage(Preprocessor):
         if IN_THE_HEAD not in environment.loader.loaders:
             environment.loader.loaders.insert(0, IN_THE_HEAD)
             environment.filters["markdown2html"] = _cell_markdown
+            environment.globals["losslab_head"] = _head
         root = Path(self.config.CourseDirectory.get("root", "."))
         if "submission_id" in resources and (root / SYLLABUS_FILE).exists():
             _bring_up_to_date(Course(root), nb, resources)
