@@ -139,12 +139,12 @@ def score_of_winner(y: Array, candidates: Array, contest: Array, spare: Array) -
 def mae_on_new_groups(
     model: Callable[[Array, Array, Array], Array], x: Array, y: Array, groups: Array
 ) -> float:
-    """The MAE to expect on a case from a group that the model has never met.
+    """The MAE over all the rows, when rows that share a code may not help to predict each other.
 
     model, x, y: as for evaluate_split, and the features are scaled as they are there
-    groups:      each row's group code, an integer array of shape (n,), with at least 3 groups
+    groups:      each row's code, an integer array of shape (n,), with at least 3 different codes
     Returns one number, in the units of y: the average miss over all n rows, when each
-    is predicted by a model that has learned all that it can without meeting that row's group.
+    is predicted by a model that has learned from every row that this rule allows.
     """
     total = 0.0
     for code in np.unique(groups):

@@ -136,11 +136,11 @@ def shared_sigma(y: Array, players: Array) -> float:
 
 @observations("y")
 def batch_standard_error(y: Array, size: int) -> float:
-    """The standard error of the mean of y, assuming only that whole batches are IID.
+    """The standard error of the mean of y, when each batch counts as one IID observation.
 
-    y:    readings in the order in which they were taken, an array of shape (n,)
-    size: the number of consecutive readings in a batch. It divides n, and is less than n.
-          Nothing is assumed about how the readings within one batch are related
+    y:    readings, an array of shape (n,)
+    size: the number of entries in a batch: the first `size` make one, the next `size` another,
+          and so on. It divides n, and is less than n
     Returns one number, in the units of y. Any spread that you need
     is a maximum-likelihood estimate, so that a size of 1 gives the usual standard error.
     """

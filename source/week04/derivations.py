@@ -230,7 +230,7 @@ BEST_RATE = Exercise(
         ),
         Mistake(
             "start_taken_for_zero",
-            "your rate suits a start from zero, as in the checkpoint, and no other. What are the "
+            "your rate suits a start from zero, as in the example, and no other. What are the "
             "residuals before the step?",
             lambda x, y, w, b: linear.best_rate(x, y, 0 * w, 0.0),
             lambda x, y, w, b: from_shifts(lambda r, u: lowest_point(y, u))(x, y, w, b),

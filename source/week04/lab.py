@@ -75,7 +75,7 @@ def arrives(result: Any, args: Any, truth: Any) -> tuple[str, str] | None:
         )
     return "crawls", symptom + (
         "Your table still makes a long, narrow valley, which no rate can hurry through. "
-        "Watch each parameter on its way, the intercept too: which lag behind, and why?"
+        "Is any column of your table nearly a multiple of the intercept's column of ones?"
     )
 
 

@@ -186,7 +186,7 @@ def test_the_model_claim_quotes_the_scores_on_new_neighbourhoods():
     for model, x, phrase in [
         (fig.typical_price, PLACE, "against {} for the median"),
         (fig.nearest_neighbours, PLACE, "Location alone misses by {}"),
-        (fig.nearest_neighbours, HOUSE, "then miss by about {} dollars"),
+        (fig.nearest_neighbours, HOUSE, "an MAE of about {} dollars"),
         (fig.nearest_neighbours, both, "makes them worse, at {}"),
     ]:
         score = mae_on_new_groups(model, x, PRICE, GROUPS)

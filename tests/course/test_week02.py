@@ -240,8 +240,8 @@ def allowance(count):
 def test_the_allowances_in_standard_errors():
     assert allowance(100) == pytest.approx(2, abs=0.05)
     assert (
-        f"allow {allowance(10):.1f} with ten batches, {allowance(5):.1f} with five, "
-        f"{allowance(4):.1f} with four and {allowance(2):.0f} with two"
+        f"{allowance(20):.1f} with batches of 5 readings, {allowance(10):.1f} with batches of 10, "
+        f"and {allowance(5):.1f} with batches of 20"
     ) in prose("week02")
 
 
@@ -258,7 +258,8 @@ def test_air_alone_does_not_give_the_accepted_value_and_the_bias_shows_against_e
 
 def test_a_wide_scatter_raises_the_estimate_of_the_flow():
     assert estimate_flow(np.array([4.0, 7, 9, 13, 17]), 0.3) > 10.5
-    assert estimate_flow(np.array([7.0, 13]), 0.3) == pytest.approx(10)  # a scatter of just 30%
+    assert estimate_flow(np.array([3.0, 13]), 0.3) == pytest.approx(10)  # their average is 8
+    assert "the readings 3 and 13 with $c = 0.3$ should give exactly 10" in prose("week02")
 
 
 def test_the_checkpoint_is_the_flow_meters_nll_apart_from_a_constant():

@@ -189,7 +189,7 @@ def test_the_most_likely_penguin_model_mends_the_give_or_take(penguins):
     r = y - models[best]
     bill, mass = np.mean(abs(r) < sigma, axis=0)
     assert most_likely_model(y * [1, 0.001], models * [1, 0.001])[0] == best
-    assert f"Mine holds for {bill:.0%} and {mass:.0%}" in prose("week03")
+    assert f"My give or take holds for {bill:.0%} and {mass:.0%}" in prose("week03")
     bill, mass = np.mean(abs(r[species == "Chinstrap"]) < sigma, axis=0)
     assert f"only {bill:.0%} and {mass:.0%} of Chinstraps" in prose("week03")
     assert f"{-r[species == 'Chinstrap', 1].mean():.0f} g too high" in prose("week03")
@@ -306,3 +306,12 @@ def test_the_numeric_keys():
     claims = np.repeat([0, 1000, 4000], [7, 2, 1])
     best = optimize.minimize_scalar(lambda c: mse(claims, np.full(10, c)))
     assert asked["post_learns"].key == pytest.approx(best.x)
+
+
+@pytest.mark.parametrize("sigma", [2, 0.5])
+def test_the_most_likely_mass_of_a_bolt(sigma):
+    best = optimize.minimize_scalar(
+        lambda mass: -stats.norm.logpdf([14, 30], [mass, 3 * mass], sigma).sum()
+    )
+    options = week("week03").questions.asked["post_sigma"].options
+    assert [option.text for option in options if option.correct] == [f"{best.x:.1f} g both times."]

@@ -152,10 +152,10 @@ def test_standardised_features_converge_below_a_rate_of_about_0_4():
         ("least squares: w = 162.9", "about 163 dollars"),
         ("b = -52.0", "minus 52,000 dollars"),
         ("step 20: MSE inf", "overflows at step 20"),
-        ("converted: w = 162.9, b = -52.0", "Have you seen the second line before?"),
+        ("converted: w = 162.9, b = -52.0", "The second line is the least-squares fit"),
         ("RMSE 53,012", "about 53,000 dollars"),
         ("RMSE 39,299", "39,300"),
-        ("by descent:       179,", "about 179,000 dollars"),
+        ("by descent: 179,", "about 179,000 dollars"),
         ("by least squares: 179,", "about 179,000 dollars"),
         ("held-out RMSE: 43,283", "about 43,000 dollars"),
         ("82,936", "against 83,000"),
@@ -165,7 +165,7 @@ def test_prose_quotes_what_is_printed(output, text):
     assert output in printed("week04") and text in prose("week04")
 
 
-def test_worked_examples_and_the_numeric_key():
+def test_worked_examples():
     x, y = np.array([[1.0], [2.0]]), np.array([100.0, 250.0])
     w, b = gradient_descent(x, y, np.zeros(1), 0.0, 0.1, 1)
     assert f"$w = {w[0]:.0f}$ and $b = {b:.0f}$" in prose("week04")
@@ -173,8 +173,13 @@ def test_worked_examples_and_the_numeric_key():
     assert best_split([1, 2, 4], [1, 3, 8]) == pytest.approx((3, 24))
     assert best_split([1, 2, 3, 4], [2, 4, 10, 12]) == pytest.approx((2.5, 64))
     assert np.sum(best_split(AREA[:, 0], PRICE)[0] < AREA) == 2
-    stepped, _ = gradient_descent(np.array([[1.0], [3.0]]), [2, 4], np.array([2.0]), 0.0, 0.05, 1)
-    assert week("week04").questions.asked["post_step"].key == pytest.approx(stepped[0])
+
+
+def test_the_print_shops_best_rate():
+    x, y = np.array([[1.0, 0], [0, 2]]), np.array([4.0, 1])
+    gradient = approx_fprime(np.zeros(2), lambda w: loss(x, y, w, 0.0))
+    best = minimize_scalar(lambda rate: loss(x, y, -rate * gradient, 0.0))
+    assert week("week04").questions.asked["post_step"].key == pytest.approx(best.x, rel=1e-5)
 
 
 def test_the_valley_figure_draws_the_path_of_real_descent():
@@ -261,7 +266,7 @@ def test_the_checkpoint_of_the_best_rate():
 def test_the_best_rates_fall_on_either_side_of_the_valleys_limit():
     design = np.insert(AREA, 0, 1, axis=1)
     limit = 1 / np.linalg.eigvalsh(design.T @ design / len(AREA)).max()
-    assert f"Here it is {limit:.2f}," in prose("week04")
+    assert f"it is {limit:.2f} here," in prose("week04")
     rates = [float(rate) for rate in re.findall(r"step \d: rate (\S+),", printed("week04"))]
     assert [rate > limit for rate in rates] == [False, True, False, True]
 
