@@ -103,14 +103,21 @@ def _add_grading_commands(group: Any) -> None:
     sub.switch("--json", "print a record for each student and item", dest="as_json")
     sub.switch("--force", "also grade what is unchanged")
     sub.switch("--no-isolation", "let students' code run as you", dest="isolated")
-    sub = _command(group, "mark", "write marking sheets, read them back, or set a score", REQUIRED)
-    sub.value("--markers", "NAME", "write a sheet for each", nargs="+", default=["marker"])
-    sub.path("--read", "CSV", "record the scores in these sheets", nargs="+")
+
+
+def _add_marking_commands(group: Any) -> None:
+    sub = _command(group, "mark", "write marking pages, read marks back, or set a score", REQUIRED)
+    sub.value("--markers", "NAME", "a page and a sheet for each", nargs="+", default=["marker"])
+    sub.path("--read", "FILE", "record the marks that pages saved, or in sheets", nargs="+")
     sub.value("--student", "ID", "whose score to set")
     sub.value("--item", "NAME", "which exercise or question (default: the week's final total)")
     sub.value("--score", "N", type=float)
     sub.switch("--clear", "in place of --score: take back the one that was set", default=None)
     sub.value("--reason", "TEXT", "goes in the log")
+    sub = _command(group, "extend", "put a list of extensions into the syllabus", OPTIONAL)
+    sub.path("sheet", "CSV", "columns: an id, email or name; until or days; and perhaps week")
+    sub = _command(group, "group", "put a week's pairs or groups into the syllabus", REQUIRED)
+    sub.path("sheet", "CSV", "columns: an id, email or name, and group")
 
 
 def _add_reading_commands(group: Any) -> None:
@@ -134,6 +141,7 @@ def parser() -> Parser:
     group = top.add_subparsers(dest="command", metavar="COMMAND")
     _add_course_commands(group)
     _add_grading_commands(group)
+    _add_marking_commands(group)
     _add_reading_commands(group)
     _add_send_command(group)
     return top

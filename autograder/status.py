@@ -70,7 +70,7 @@ def _steps_of(week: WeekLedger) -> Iterator[str]:
     if State.UNGRADED in someone:
         yield f"losslab grade {name}"
     if State.TO_MARK in someone:
-        yield f"mark {name} in Formgrader, or with `losslab mark {name}`"
+        yield f"losslab mark {name}, or mark it in Formgrader"
     if State.HELD in someone:
         command = f"losslab mark {name} --student {someone[State.HELD]} --score N --reason TEXT"
         yield f"put the held file right and grade again, or `{command}`"

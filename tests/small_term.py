@@ -108,6 +108,15 @@ class Term(Classroom):
             f"{before}{heading}{name} = {value}\n{own}{next_heading}{rest}"
         )
 
+    def set_for_the_term(self, name, value):
+        text = re.sub(rf"(?m)^{name} = .*\n", "", (self.root / SYLLABUS).read_text())
+        (self.root / SYLLABUS).write_text(f"{name} = {value}\n{text}")
+
+    def enrol(self, *students):
+        """Each is a line with an id, and perhaps a name and an address."""
+        (self.root / "class.csv").write_text("\n".join(["id,name,email", *students]))
+        self.run("enrol", "class.csv")
+
     def weigh(self, tutorial=4, lab=5):
         parts = f"pre-question = 1, tutorial = {tutorial}, lab = {lab}, post-question = 1"
         self.set("points", f"{{ {parts} }}")

@@ -5,6 +5,7 @@ Each imports what it needs when it runs, because nbgrader and matplotlib are slo
 
 from .canvas import send
 from .course import build, close, demo, init, lab, new, release, site, upgrade
+from .policies import extend, group
 from .term import collect, enrol, export, feedback, grade, log, mark, report, status
 
 __all__ = [
@@ -14,8 +15,10 @@ __all__ = [
     "demo",
     "enrol",
     "export",
+    "extend",
     "feedback",
     "grade",
+    "group",
     "init",
     "lab",
     "log",

@@ -139,9 +139,9 @@ def mark(week: str, markers: list[str], read: list[Path] | None, **ruling: Any) 
     if any(value is not None for value in ruling.values()):
         _overrule(week, **ruling)
     elif read:
-        _read_sheets(week, read)
+        _read_marks(week, read)
     else:
-        _write_sheets(week, [name for names in markers for name in names.split(",") if name])
+        _write_for_markers(week, [name for names in markers for name in names.split(",") if name])
 
 
 def _overrule(week: str, clear: bool | None, **given: Any) -> None:
@@ -165,24 +165,27 @@ def _overrule(week: str, clear: bool | None, **given: Any) -> None:
         print(f"{ruling.student}: {week} is now {points_text(standing.total)}.")
 
 
-def _read_sheets(week: str, paths: list[Path]) -> None:
-    from ..marking.read import read_sheets
+def _read_marks(week: str, paths: list[Path]) -> None:
+    from ..marking.read import read_marks
 
     with its_ledger(week) as ledger:
-        reading = read_sheets(ledger, week, paths)
+        reading = read_marks(ledger, week, paths)
     print(with_notes(f"Recorded {counted(reading.recorded, 'mark')}.", reading.notes))
     if reading.refused:
         raise Problem("\n".join(reading.refused))
 
 
-def _write_sheets(week: str, markers: list[str]) -> None:
-    from ..marking.write import write_sheets
+def _write_for_markers(week: str, markers: list[str]) -> None:
+    from ..marking.write import write_for_markers
 
     with its_ledger(week) as ledger:
-        written = write_sheets(ledger, week, markers)
-    for path, count in written.items():
-        print(f"Wrote {near(path)}, with {counted(count, 'answer')}.")
-    next_step = f"Fill in the scores, then run `losslab mark {week} --read FILE...`."
+        written = write_for_markers(ledger, week, markers)
+    for page, count in written.items():
+        print(f"Wrote {near(page)} and {page.stem}.csv, with {counted(count, 'answer')}.")
+    next_step = (
+        "Mark on the page and press Save, or fill in the sheet. "
+        f"Then run `losslab mark {week} --read FILE...`."
+    )
     print(next_step if written else "Nothing awaits a mark.")
 
 

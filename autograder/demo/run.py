@@ -8,7 +8,7 @@ from pathlib import Path
 from .. import files
 from ..course.folder import Course
 from ..course.syllabus import SYLLABUS_FILE
-from ..marking.read import read_marking_sheet
+from ..marking.entries import read_marking_sheet
 from ..sandbox.launch import why_no_isolation
 from ..scaffold.make import init
 from .downloads import moodle_download
@@ -44,6 +44,7 @@ def run_demo(folder: Path, losslab: Callable[..., None]) -> dict[str, Path]:
         )
         first_page = min(Path("feedback").glob(f"*/{WEEK}/{WEEK}.html"))
     return {
+        "a marker's page": folder / "marking" / WEEK / "generated.html",
         "a student's feedback": folder / first_page,
         "the class report": folder / "reports" / f"{WEEK}.html",
         "the grades": folder / "grades.csv",

@@ -39,13 +39,13 @@ class Roster:
     worksheet: Worksheet | None = None
 
 
-def _known_titles(sheet: Sheet) -> int:
+def known_titles(sheet: Sheet) -> int:
     known = sum(sheet.column(title) is not None for title in ("id", *LOGIN, *EMAIL, *NAME, *LAST))
     return known + len(sheet.header) * (maximum_column(sheet) is not None)
 
 
 def read_roster(path: Path) -> Roster:
-    sheet = read_sheet(path, _known_titles, EXPECTED)
+    sheet = read_sheet(path, known_titles, EXPECTED)
     if (maximum := maximum_column(sheet)) is not None:
         worksheet = Worksheet(sheet, maximum)
         people = [person for person in map(worksheet.person, sheet.rows) if person.participant]
@@ -83,6 +83,13 @@ def _person(sheet: Sheet, row: list[str], id_titles: tuple[str, ...]) -> Person:
     person.login, *person.other_ids = [found for found in ids if found] or [""]
     if "@" in person.login and not person.email:
         person.email = person.login.lower()
+    return person
+
+
+def person_on(sheet: Sheet, row: list[str]) -> Person:
+    """In a list of extensions or groups. Canvas's list of groups has titles of its own."""
+    person = _person(sheet, row, ("login id", "id", *LOGIN))
+    person.canvas = sheet.cell(row, "canvas user id")
     return person
 
 

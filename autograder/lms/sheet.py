@@ -26,6 +26,11 @@ def label(text: str) -> str:
     return re.sub(r"[\W_]", "", text.casefold())
 
 
+def spelled(title: str) -> str:
+    """week03 and "Week 3" are one assignment."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", label(title))
+
+
 @dataclass
 class Sheet:
     name: str

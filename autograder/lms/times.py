@@ -3,7 +3,9 @@
 import contextlib
 import functools
 import re
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
+
+from ..course.syllabus import end_of_day
 
 ISO_FORM = re.compile(r"(\d{4}-\d\d-\d\d[ T]\d\d:\d\d[\d:.]*) ?(UTC|Z|[+-]\d\d:?\d\d)?")
 NUMBERS_ONLY = re.compile(r"\b\d\d?[/.-] ?\d\d?[/.-] ?\d\d")
@@ -54,3 +56,11 @@ def read_timestamp(text: str) -> str:
 def read_timestamp_as_nbgrader(text: str) -> str:
     """nbgrader drops a zone's name, here and in a due date, so both count as written."""
     return read_timestamp(re.sub(r" (?!AM|PM)[A-Z]{2,5}$", "", text.strip()))
+
+
+def read_deadline(text: str) -> datetime:
+    """With a zone only if the text has one. A day without a time lasts until its end."""
+    day = read_timestamp(text)
+    if "T" not in day:
+        return end_of_day(date.fromisoformat(day))
+    return datetime.fromisoformat(read_time(text))

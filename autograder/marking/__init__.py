@@ -1,1 +1,1 @@
-"""Marks from people: sheets for marking by question, and overrides."""
+"""Marks from people: pages and sheets for marking by question, and overrides."""

@@ -1,35 +1,17 @@
-"""Read marking sheets back. A row's code says which answer it showed, and out of how much."""
+"""Record what markers hand back. A code says which answer it showed, and out of how much."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..course.outline import items_named
 from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
-from ..lms.sheet import Sheet, read_number, read_sheet
 from ..records import store
 from ..records.facts import Mark, SheetRow
+from ..records.rubric import points_given
 from ..records.totals import is_about
-
-REASON = "marking sheet"
-
-
-@dataclass
-class Entry:
-    """A row that a marker has filled in."""
-
-    path: Path
-    code: str
-    text: str  # of its score
-    comment: str
-
-    @property
-    def marker(self) -> str:
-        return self.path.stem
-
-    @property
-    def score(self) -> float | None:
-        return read_number(self.text)
+from .entries import Entry, entries_in, newest
 
 
 @dataclass
@@ -37,23 +19,6 @@ class Reading:
     recorded: int = 0
     notes: list[str] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
-
-
-def read_marking_sheet(path: Path) -> Sheet:
-    def has_both(sheet: Sheet) -> int:
-        return None not in (sheet.column("code"), sheet.column("score"))
-
-    return read_sheet(path, has_both, "A marking sheet keeps its code and score columns.")
-
-
-def entries_in(path: Path) -> list[Entry]:
-    sheet, found = read_marking_sheet(path), []
-    for row in sheet.rows:
-        code, text, comment = (sheet.cell(row, title) for title in ("code", "score", "comment"))
-        is_an_answer = code.lower().startswith("m-") or sheet.cell(row, "answer")
-        if is_an_answer and (text or comment):
-            found.append(Entry(path, code.lower(), text, comment))
-    return found
 
 
 class Codes:
@@ -69,7 +34,11 @@ class Codes:
             return False
         marks = self.week.facts.of(Mark, row.student)
         from_them = [m for m in marks if m.code == entry.code and m.marker == entry.marker]
-        mark = from_them[-1] if from_them else self.week.mark_on(row)
+        if entry.changed:
+            is_blank = not (entry.text or entry.comment or from_them)
+            return is_blank or any(mark.changed >= entry.changed for mark in from_them)
+        from_their_sheet = [mark for mark in from_them if not mark.changed]
+        mark = from_their_sheet[-1] if from_their_sheet else self.week.mark_on(row)
         if mark is None:
             return False
         has_comment = not entry.comment or entry.comment in mark.comments.values()
@@ -94,12 +63,16 @@ class Codes:
         sides = [f"{entry.path} gives {entry.score:g}" for entry in scored]
         if len({entry.score for entry in scored}) == 1:
             mark = self.week.mark_on(row)
-            given = mark.scaled_to(row.out_of) if mark else None
+            given = self._given(mark, row) if mark else None
             scorer = self._scorer(mark) if mark else ""
             if given is None or _agree(first.score, given) or scorer == first.marker:
                 return None
             sides.append(f"{scorer} gave {round(given, 4):g} to {row.student}")
         return f"Conflict over {first.code}: {', and '.join(sides)}."
+
+    def _given(self, mark: Mark, row: SheetRow) -> float | None:
+        items = items_named(self.week.items, row.item)
+        return points_given(mark, items[0], row.out_of) if items else mark.scaled_to(row.out_of)
 
     def _scorer(self, mark: Mark) -> str:
         """Who gave a mark's score. Someone else may have added to its comments since."""
@@ -124,9 +97,9 @@ def _agree(typed: float | None, recorded: float | None) -> bool:
     return typed is None or (recorded is not None and round(typed - recorded, 6) == 0)
 
 
-def read_sheets(ledger: Ledger, name: str, paths: list[Path]) -> Reading:
+def read_marks(ledger: Ledger, name: str, paths: list[Path]) -> Reading:
     """Record every sound mark."""
-    entries = [entry for path in paths for entry in entries_in(path)]
+    entries = newest([entry for path in paths for entry in entries_in(path, name)])
     reading, by_code = Reading(), defaultdict(list)
     with ledger.week(name) as week:
         codes = Codes(week)
@@ -150,10 +123,15 @@ def read_sheets(ledger: Ledger, name: str, paths: list[Path]) -> Reading:
 
 
 def _record(week: WeekLedger, row: SheetRow, entry: Entry) -> None:
+    """An empty cell of a sheet says nothing. On a page, a marker can take their own mark back."""
+    last = week.mark_on(row)
+    takes_back = entry.changed and last and (last.marker, last.code) == (entry.marker, entry.code)
     mark = week.next_mark(row.student, row.item, row.submission, row.answer)
-    if entry.score is not None:
+    if entry.score is not None or takes_back:
         mark.give(entry.score, row.out_of)
-    if entry.comment:
+        mark.lines = entry.lines if entry.score is not None else []
+    if entry.comment or takes_back:
         mark.set_comment(row.item.rpartition("/")[2], entry.comment)
-    mark.marker, mark.reason, mark.code = entry.marker, REASON, entry.code
+    mark.marker, mark.code, mark.changed = entry.marker, entry.code, entry.changed
+    mark.reason = "marking page" if entry.changed else "marking sheet"
     week.add(mark)

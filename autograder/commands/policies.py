@@ -1,0 +1,31 @@
+"""The commands that put a list of extensions or groups into the syllabus."""
+
+from pathlib import Path
+
+from .shared import counted, its_ledger, with_notes
+
+
+def extend(week: str | None, sheet: Path) -> None:
+    from ..policies import read_extensions
+
+    with its_ledger(week) as ledger:
+        granted = read_extensions(ledger, week, sheet)
+    lines = [
+        f"{name}: {student} until {until:%a %Y-%m-%d %H:%M}"
+        for name, students in granted.items()
+        for student, until in students.items()
+    ]
+    _written(counted(len(lines), "extension"), lines)
+
+
+def group(week: str, sheet: Path) -> None:
+    from ..policies import read_groups
+
+    with its_ledger(week) as ledger:
+        groups = read_groups(ledger, week, sheet)
+    _written(f"{counted(len(groups), 'group')} for {week}", [])
+
+
+def _written(what: str, lines: list[str]) -> None:
+    with its_ledger():  # which logs what is new in the syllabus
+        print(with_notes(f"Wrote {what} to source/course.toml.", lines))

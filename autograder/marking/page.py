@@ -1,0 +1,120 @@
+"""A marker's page: one HTML file that needs no server. Its script is `pages/static/mark.js`."""
+
+import base64
+import dataclasses
+import hashlib
+import itertools
+import json
+from importlib.resources import files as package_files
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+
+from .. import files, pages
+from ..course.outline import Item, Kind
+from ..ledger.week import WeekLedger
+from ..pages.inert import inert
+from ..pages.render import markdown, page
+from ..records.rubric import ticks_now
+from .embedded import Embedded
+from .waiting import Waiting, attachments
+
+Json = dict[str, Any]
+
+
+def marking_page(week: WeekLedger, marker: str, answers: list[Waiting], folder: Path) -> str:
+    course, contents = week.course, Contents(week, Embedded(folder))
+    by_item = itertools.groupby(answers, key=lambda answer: answer.score.item.key)
+    data = {
+        "week": week.name,
+        "marker": marker,
+        "course": files.digest(course.secret(), "marking page")[:10],  # for the browser's storage
+        "questions": [contents.question(list(group)) for _, group in by_item],
+    }
+    script = _static("mark.js")
+    return page(
+        "mark",
+        title=course.syllabus.entry(week.name).title if course.has_syllabus else week.name,
+        data=data,
+        embedded=contents.embedded.contents,
+        style=_static("mark.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _static(name: str) -> Markup:
+    return Markup((package_files(pages) / "static" / name).read_text(encoding="utf-8"))
+
+
+@dataclasses.dataclass
+class Contents:
+    week: WeekLedger
+    embedded: Embedded
+
+    def question(self, answers: list[Waiting]) -> Json:
+        item, points = answers[0].score.item, answers[0].score.points
+        whole = sum(share for share, _ in item.rubric)
+        rubric = [
+            {"text": text, "html": markdown(text), "points": points * share / whole}
+            for share, text in item.rubric
+        ]
+        outputs = _outputs(self.week.course.path("source", self.week.name), item)
+        plots = [base64.b64decode(plot) for plot in _texts(outputs, "image/png")]
+        return {
+            "title": item.name,
+            "points": points,
+            "prompt": markdown(item.prompt),
+            "model": markdown(item.model),
+            "modelFiles": self._files([("the model's plot.png", plot) for plot in plots]),
+            "rubric": rubric,
+            "answers": [self._answer(answer) for answer in answers],
+        }
+
+    def _answer(self, answer: Waiting) -> Json:
+        score, standing = answer.score, answer.standing
+        shown: Json = {"code": answer.code, "html": "", "source": "", "printed": ""}
+        shown["files"] = self._files(attachments(self.week, standing, score))
+        shown["context"] = self._plots_of_its_part(answer)
+        if score.item.kind is Kind.MARKED_CODE:
+            folder = self.week.course.path("autograded", self.week.name, standing.author)
+            shown["source"] = answer.text
+            shown["printed"] = "".join(_texts(_outputs(folder, score.item), "text/plain"))
+        else:
+            shown["html"] = markdown(inert(answer.text))
+        if score.mark:  # it has only a comment, or the rubric has gained a line since
+            shown["comment"] = score.mark.comments.get(score.item.cell, "")
+            shown["ticks"] = ticks_now(score.mark, score.item) if score.mark.lines else None
+        return shown
+
+    def _plots_of_its_part(self, answer: Waiting) -> list[Json]:
+        """A written answer often speaks of the student's own plot."""
+        item, found = answer.score.item, []
+        for other in answer.standing.scores if item.kind is Kind.WRITTEN and item.part else ():
+            if other.item.kind is Kind.MARKED_CODE and other.item.part == item.part:
+                found += attachments(self.week, answer.standing, other)
+        own = attachments(self.week, answer.standing, answer.score)
+        return self._files([file for file in found if file not in own])
+
+    def _files(self, named: list[tuple[str, bytes]]) -> list[Json]:
+        return [dataclasses.asdict(self.embedded.add(name, data)) for name, data in named]
+
+
+def _outputs(folder: Path, item: Item) -> list[Json]:
+    """What an item's cell shows in one of our own notebooks: the solution, or an autograded one."""
+    path = folder / f"{item.notebook}.ipynb"
+    for cell in json.loads(path.read_bytes())["cells"] if path.exists() else ():
+        if cell["metadata"].get("nbgrader", {}).get("grade_id") == item.cell:
+            return cell.get("outputs", [])
+    return []
+
+
+def _texts(outputs: list[Json], kind: str) -> list[str]:
+    """Its pictures, or as "text/plain" all that it printed, with any error."""
+    found = []
+    for output in outputs:
+        printed = output.get("text") or output.get("traceback")
+        if text := output.get("data", {"text/plain": printed}).get(kind):
+            found.append("".join(text))
+    return found

@@ -1,0 +1,47 @@
+"""A marker's CSV sheet."""
+
+import base64
+import codecs
+import itertools
+import re
+from pathlib import Path
+
+from .. import files
+from ..course.outline import marking_guide
+from ..ledger.week import WeekLedger
+from ..lms.sheet import own_sheet
+from .waiting import Waiting, attachments
+
+COLUMNS = ["code", "question", "answer", "score", "out_of", "comment", "prompt", "rubric"]
+PICTURE = re.compile(r"\(data:image/(\w+);base64,([^)]*)\)")
+
+
+def marking_sheet(week: WeekLedger, answers: list[Waiting], folder: Path) -> bytes:
+    rows = []
+    for answer in answers:
+        item, points = answer.score.item, answer.score.points
+        text = _answer_text(week, answer, folder)
+        guide = marking_guide(item.model, item.rubric, points)
+        rows.append((answer.code, item.label, text, None, points, "", item.prompt, guide))
+    return codecs.BOM_UTF8 + own_sheet(COLUMNS, rows)  # the mark tells Excel that it is UTF-8
+
+
+def _answer_text(week: WeekLedger, answer: Waiting, folder: Path) -> str:
+    """A cell cannot hold a picture or a document, so those are written beside the sheet."""
+    numbers = itertools.count(1)
+
+    def save(ending: str, data: bytes) -> str:
+        name = f"files/{answer.code}-{next(numbers)}{ending}"
+        files.write(folder / name, data)
+        return name
+
+    def save_picture(found: re.Match[str]) -> str:
+        try:
+            return f"(a picture: see {save(f'.{found[1]}', base64.b64decode(found[2]))})"
+        except ValueError:
+            return "(a picture that cannot be read)"
+
+    pieces = [PICTURE.sub(save_picture, answer.text)]
+    for name, data in attachments(week, answer.standing, answer.score):
+        pieces.append(f"(attached: see {save(f'-{name}', data)})")
+    return "\n\n".join(filter(None, pieces))

@@ -1,0 +1,135 @@
+"""Read extensions and groups from a list into the syllabus, where they can be seen and edited."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from .course.editing import set_in_syllabus
+from .course.syllabus import SYLLABUS_FILE, Syllabus, on_clock
+from .ledger.ledger import Ledger
+from .lms.person import Person
+from .lms.roster import known_titles, person_on
+from .lms.sheet import Sheet, read_number, read_sheet, spelled
+from .lms.times import UnclearTime, read_deadline
+from .problem import Problem
+
+WEEK = ("week", "assignment")
+UNTIL = (
+    "until",
+    "due",
+    "due date",
+    "new due date",
+    "deadline",
+    "new deadline",
+    "extension",
+    "date",
+)
+DAYS = ("days", "extra days")
+GROUP = ("group", "group name", "team", "team name", "pair")
+MOST_DAYS = 365
+
+
+def _read_list(path: Path, titles: tuple[str, ...], what: str) -> Sheet:
+    def fit(sheet: Sheet) -> int:
+        return 0 if sheet.column(*titles) is None else known_titles(sheet)
+
+    return read_sheet(path, fit, f"It needs a column with an id, email or name, and {what}.")
+
+
+def _rows(ledger: Ledger, sheet: Sheet, titles: tuple[str, ...]) -> Iterator[tuple[str, list[str]]]:
+    """Each row that says something, with its student."""
+    for row in sheet.rows:
+        if any(sheet.cell(row, title) for title in titles):
+            yield _student(ledger, person_on(sheet, row), sheet), row
+
+
+def _student(ledger: Ledger, person: Person, sheet: Sheet) -> str:
+    register = ledger.register
+    if known := register.sharing_an_id(Person(login=person.name)):  # an id in the name's column
+        return known[0]
+    found = register.identify([person])
+    called = person.login or person.email or person.name
+    if person in found.in_doubt:
+        could_be = " or ".join(found.in_doubt[person])
+        raise Problem(f"{sheet.name}: {called!r} may or may not be {could_be}. Give their id.")
+    if person not in found.known:
+        raise Problem(f"{sheet.name}: {register.why_unknown(called)}")
+    return found.known[person]
+
+
+def read_groups(ledger: Ledger, week: str, path: Path) -> list[list[str]]:
+    """They take the place of the week's groups."""
+    sheet = _read_list(path, GROUP, "one called group")
+    group_of: dict[str, str] = {}
+    for student, row in _rows(ledger, sheet, GROUP):
+        name = sheet.cell(row, *GROUP).casefold()
+        if group_of.setdefault(student, name) != name:
+            raise Problem(f"{path}: {student} is in two groups. Keep one of those rows.")
+    members = defaultdict(list)
+    for student, name in group_of.items():
+        members[name].append(student)
+    groups = [sorted(group) for group in members.values() if len(group) > 1]
+    if not groups:
+        raise Problem(f"{path}: no two students share a group.")
+    set_in_syllabus(ledger.course.root, week, "groups", groups)
+    return groups
+
+
+def read_extensions(ledger: Ledger, week: str | None, path: Path) -> dict[str, dict[str, datetime]]:
+    """Add them to those that the weeks have. Nothing is written unless every row is sound."""
+    sheet, syllabus = (
+        _read_list(path, UNTIL + DAYS, "one called until or days"),
+        ledger.course.syllabus,
+    )
+    granted: dict[str, dict[str, datetime]] = defaultdict(dict)
+    for student, row in _rows(ledger, sheet, UNTIL + DAYS):
+        where = f"{path}, the row of {student}"
+        for name in _weeks_of(ledger, sheet, row, week):
+            until = _until(syllabus, name, sheet, row, where)
+            if granted[name].setdefault(student, until) != until:
+                raise Problem(f"{path} gives {student} two deadlines for {name}. Keep one.")
+    if not granted:
+        raise Problem(f"{path} holds no extension{f' for {week}' if week else ''}.")
+    for name, new in granted.items():
+        extensions = {**syllabus.entry(name).extensions, **new}
+        set_in_syllabus(ledger.course.root, name, "extensions", extensions)
+    return granted
+
+
+def _weeks_of(ledger: Ledger, sheet: Sheet, row: list[str], week: str | None) -> list[str]:
+    """Extra days with no week are for every week, and for no exam."""
+    course = ledger.course
+    if stated := sheet.cell(row, *WEEK):
+        named = [
+            name
+            for name in course.weeks
+            if spelled(name) in (spelled(stated), spelled(f"week{stated}"))
+        ]
+        if len(named) != 1:
+            raise Problem(f"{sheet.name}: {stated!r} is none of {', '.join(course.weeks)}.")
+        return named if week in (None, *named) else []
+    if week:
+        return [week]
+    if sheet.cell(row, *UNTIL):
+        raise Problem(f"{sheet.name} has a date and no week. Name the week, or add a column.")
+    return [name for name in course.weeks if not course.syllabus.entry(name).is_exam]
+
+
+def _until(syllabus: Syllabus, week: str, sheet: Sheet, row: list[str], where: str) -> datetime:
+    """On the course's wall clock."""
+    if not (due := syllabus.due(week)):
+        raise Problem(f"{week} has no deadline to extend. Set `start` in {SYLLABUS_FILE}.")
+    due, text = due.replace(tzinfo=None), sheet.cell(row, *UNTIL)
+    if not text:
+        days = read_number(sheet.cell(row, *DAYS))
+        if days is None or not 0 <= days <= MOST_DAYS:
+            raise Problem(f"{where}: days must be a number from 0 to {MOST_DAYS}.")
+        return due + timedelta(days=days)
+    try:
+        until = on_clock(read_deadline(text), syllabus.time_zone).replace(tzinfo=None)
+    except UnclearTime as unclear:
+        raise Problem(f"{where}: {unclear}. Write it as in 2027-10-01 18:00.") from None
+    if not due <= until <= due + timedelta(days=MOST_DAYS):
+        raise Problem(f"{where}: {text} is not in the year after {week} is due, on {due}.")
+    return until
