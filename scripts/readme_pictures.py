@@ -1,4 +1,4 @@
-"""Make the README's pictures from real output: a figure, a diagnosis and the demo's report.
+"""Make the README's pictures from real output: a figure, a diagnosis and the demo's pages.
 
 Run it from the repository's root, with Chromium on the PATH.
 """
@@ -54,3 +54,9 @@ if __name__ == "__main__":
         page.locator("body").screenshot(path=PICTURES / "diagnosis.png")
         page.goto(Path(folder, "reports/week03.html").as_uri())
         page.screenshot(path=PICTURES / "report.png")
+        page.set_viewport_size({"width": 1280, "height": 760})
+        page.goto(Path(folder, "marking/week03/generated.html").as_uri())
+        page.select_option("#question", index=1)
+        for key in ("1", "Shift+2"):
+            page.keyboard.press(key)
+        page.screenshot(path=PICTURES / "marking.png")

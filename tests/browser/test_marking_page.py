@@ -12,9 +12,8 @@ from playwright.sync_api import expect
 from small_term import ESSAY, WEEK, Term, work
 
 pytestmark = needs_isolation
-HOSTILE = (
-    """</script><script>document.title = "ran"</script><img src=x onerror="document.title='ran'">"""
-)
+RUNS = "document.title='ran'"
+HOSTILE = f'</script><script>{RUNS}</script><img src=x onerror="{RUNS}">'
 
 
 def photo():

@@ -1,0 +1,42 @@
+"""Time a marking page in Chromium, from a key press to the frame that shows the next answer.
+
+python benchmarks/marking.py week03 300
+"""
+
+import shutil
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import Classroom, compile_bytecode, generated_class, hand_in, seconds
+from playwright.sync_api import sync_playwright
+
+PRESS = """async (key) => {
+    const began = performance.now();
+    document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+    await Promise.all(Array.from(document.images, (picture) => picture.decode()));
+    await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+    return performance.now() - began;
+}"""
+
+if __name__ == "__main__":
+    week, count = sys.argv[1], int(sys.argv[2])
+    compile_bytecode()
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        room = Classroom.new(Path(folder, "course"))
+        hand_in(room.root, week, generated_class(room.root, week, count))
+        room.run("grade", week)
+        print(f"mark: {seconds(room.run, 'mark', week):.1f} s")
+        path = room.root / "marking" / week / "marker.html"
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        print(
+            f"{path.stat().st_size / 1e6:.1f} MB, opens in {seconds(page.goto, path.as_uri()):.2f} s"
+        )
+        times = []
+        while page.inner_text("#progress") != "All marked":
+            times += [page.evaluate(PRESS, key) for key in ("1", "Enter")]
+        print(
+            f"{len(times) // 2} answers: a key takes {statistics.median(times):.0f} ms, "
+            f"and at most {max(times):.0f} ms"
+        )
