@@ -131,17 +131,18 @@ def gradient_is_right(
 
     loss:     a function that takes a dict like start, and returns one number.
               You may ignore any ReLU bends in it.
-              Its units may make all its values and slopes huge, or tiny
+              Its units may make all its values and slopes as huge as 1e12, or as tiny as 1e-14
     gradient: a function that takes such a dict, and returns one with the same keys and shapes
     start:    the parameters before training, a dict of float arrays.
               Training may move each entry up or down, by as much as 1
     Returns True or False. A right gradient is exact, apart from rounding.
-    A wrong one may show in only part of that range.
+    A wrong one may show only where entries have risen by more than 0.5,
+    or only where they have fallen by more than 0.5.
     Where it shows, some array has a relative error well above 1%.
     """
-    # Starting values are often special, so look at ordinary points on both sides of them.
+    # Starting values are often special, so move every entry well away, to each side in turn.
     rng = np.random.default_rng(0)
-    moves = {name: rng.normal(0, 0.3, values.shape) for name, values in start.items()}
+    moves = {name: rng.uniform(0.6, 1, values.shape) for name, values in start.items()}
     for side in (1, -1):
         net = {name: start[name] + side * moves[name] for name in start}
         claimed, measured = gradient(net), measured_gradient(loss, net, 1e-6)

@@ -403,7 +403,8 @@ def judge_budgets(result: Any, args: Any, truth: Any) -> tuple[str, str] | None:
     if nll > goal:
         return "spread_fits_poorly", (
             f"its held-out mean NLL is {nll:.3f}, and the goal is {goal}. "
-            "Draw its sigma over the sizes of the residuals, and check that descent has settled."
+            "Is every input of the descent standardised, and has it settled? "
+            "Draw its sigma over the sizes of the residuals."
         )
     for i in range(len(bills), len(mu)):
         income, reach = incomes[i], 1.96 * sigma[i]

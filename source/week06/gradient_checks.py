@@ -19,6 +19,7 @@ def toy_loss(net: Network) -> float:
 # Students receive the text of these functions, so their names say nothing. A, E, G and H are right.
 # B has one wrong entry, C has a wrong factor, D is right only at b = 0, and F is a tiny C.
 # I is wrong only where b has fallen, and J only where it has risen.
+# K and L are I and J for an entry that has moved by more than 0.5.
 def gradient_a(net: Network) -> Network:
     w, b = np.exp(net["w"] / 2), np.exp(net["b"])
     return {"w": w * b.sum() / 2, "b": b * w.sum()}
@@ -40,16 +41,16 @@ def gradient_d(net: Network) -> Network:
 
 
 def tiny_loss(net: Network) -> float:
-    return 1e-12 * np.sum(np.exp(net["w"] / 2)) * np.sum(np.exp(net["b"]))
+    return 1e-14 * np.sum(np.exp(net["w"] / 2)) * np.sum(np.exp(net["b"]))
 
 
 def gradient_e(net: Network) -> Network:
-    w, b = np.exp(net["w"] / 2), 1e-12 * np.exp(net["b"])
+    w, b = np.exp(net["w"] / 2), 1e-14 * np.exp(net["b"])
     return {"w": w * b.sum() / 2, "b": b * w.sum()}
 
 
 def gradient_f(net: Network) -> Network:
-    w, b = np.exp(net["w"] / 2), 1e-12 * np.exp(net["b"])
+    w, b = np.exp(net["w"] / 2), 1e-14 * np.exp(net["b"])
     return {"w": w * b.sum(), "b": b * w.sum()}
 
 
@@ -82,6 +83,16 @@ def gradient_j(net: Network) -> Network:
     return {"w": np.exp(net["w"] / 2) / 2, "b": signs * np.exp(signs * b) * (1 + (b > 0))}
 
 
+def gradient_k(net: Network) -> Network:
+    signs, b = np.resize([1, -1], len(net["b"])), net["b"]
+    return {"w": np.exp(net["w"] / 2) / 2, "b": signs * np.exp(signs * b) * (1 + 4 * (b < -0.5))}
+
+
+def gradient_l(net: Network) -> Network:
+    signs, b = np.resize([1, -1], len(net["b"])), net["b"]
+    return {"w": np.exp(net["w"] / 2) / 2, "b": signs * np.exp(signs * b) * (1 + 4 * (b > 0.5))}
+
+
 def programs(
     rng: np.random.Generator,
     pairs: list[tuple[Function, Function]],
@@ -110,8 +121,11 @@ PLAIN = [(toy_loss, gradient_a), (toy_loss, gradient_b), (toy_loss, gradient_c)]
 OTHER_UNITS = [(tiny_loss, gradient_e), (tiny_loss, gradient_f), (huge_loss, gradient_g)]
 HIDDEN = [(toy_loss, gradient_a), (toy_loss, gradient_d)]
 ONE_SIDE = [(zigzag_loss, gradient_h), (zigzag_loss, gradient_i), (zigzag_loss, gradient_j)]
+FAR_OUT = [(zigzag_loss, gradient_h), (zigzag_loss, gradient_k), (zigzag_loss, gradient_l)]
 
 START, UP, DOWN, BOTH = (0.0,), (0.3,), (-0.3,), (0.3, -0.3)
+FAR_UP, FAR_DOWN, FAR_BOTH = (0.8,), (-0.8,), (0.8, -0.8)
+PLACES = (START, UP, DOWN, BOTH, FAR_UP, FAR_DOWN, FAR_BOTH)
 
 GRADIENT_IS_RIGHT = Exercise(
     gradient_is_right,
@@ -123,6 +137,7 @@ GRADIENT_IS_RIGHT = Exercise(
         Criterion("a fault like your colleague's", 2, partial(programs, pairs=HIDDEN)),
         # With so many entries, even one random point has some on each side of the start.
         Criterion("faults in part of the range", 1, partial(programs, pairs=ONE_SIDE, sizes=(20,))),
+        Criterion("faults far from the start", 1, partial(programs, pairs=FAR_OUT, sizes=(40,))),
     ],
     mistakes=[
         Mistake(
@@ -137,13 +152,22 @@ GRADIENT_IS_RIGHT = Exercise(
             "Which of the values that training may reach does your check never try?",
             judged(UP, 1e-3, 0),
             judged(DOWN, 1e-3, 0),
+            judged(FAR_UP, 1e-3, 0),
+            judged(FAR_DOWN, 1e-3, 0),
+        ),
+        Mistake(
+            "stays_near_the_start",
+            "you pass a gradient that is right near the start, and wrong further out. "
+            "How far does your check move an entry, and how far may training move it?",
+            judged(BOTH, 1e-3, 0),
         ),
         Mistake(
             "absolute_error",
             "your verdict changes with the units of the loss. What should an error be compared "
-            "with? Beware that `np.allclose` has an absolute tolerance of its own.",
-            *(judged(shifts, 1e-3, 1e-8) for shifts in (START, UP, DOWN, BOTH)),
-            *(judged(shifts, 0, 1e-4) for shifts in (START, UP, DOWN, BOTH)),
+            "with? Beware that `np.allclose` has an absolute tolerance of its own, "
+            "and that a constant added to a denominator is one too.",
+            *(judged(shifts, 1e-3, 1e-8) for shifts in PLACES),
+            *(judged(shifts, 0, 1e-4) for shifts in PLACES),
         ),
         Mistake(
             "one_array_decides",
@@ -151,7 +175,7 @@ GRADIENT_IS_RIGHT = Exercise(
             "Does a `return` come too early, or does each array's verdict overwrite the last?",
             *(
                 judged(shifts, 1e-3, 0, arrays)
-                for shifts in (START, UP, BOTH)
+                for shifts in (START, UP, BOTH, FAR_BOTH)
                 for arrays in (any, itemgetter(0), itemgetter(-1))
             ),
         ),

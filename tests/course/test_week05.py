@@ -215,8 +215,8 @@ def two_lines(incomes):
 
 def test_the_quoted_sigmas_are_right():
     incomes = np.array([1000.0, 2000, 4000])
-    for _, s in (two_lines(incomes), budget_model(INCOME[TRAIN], FOOD[TRAIN], incomes)):
-        assert "{:,.0f}, {:,.0f} and {:,.0f}".format(*np.exp(s / 2)) in prose("week05")
+    _, s = two_lines(incomes)
+    assert "{:,.0f}, {:,.0f} and {:,.0f}".format(*np.exp(s / 2)) in prose("week05")
     assert f"is above {INCOME[TRAIN].max():,.0f}" in prose("week05")
 
 

@@ -8,7 +8,7 @@ import runpy
 
 import numpy as np
 import pytest
-from lessons import printed, prose, week
+from lessons import figures_of, printed, prose, week
 from scipy import optimize, stats
 from sklearn.neural_network import MLPRegressor
 
@@ -29,12 +29,14 @@ from reference.network import (
 def lab():
     """The lesson's definitions on top of the references, with every cell under `ready` skipped."""
     names = {"np": np, "load": load, "ready": lambda *functions: False}
+    names["figures"] = figures_of("week06")
     for module in (evidence, losses, spread, network):
         names |= {name: inspect.unwrap(f) for name, f in vars(module).items() if callable(f)}
     lesson = (week("week06").folder / "lesson.md").read_text()
     for cell in re.findall(r"```python\n(.*?)```", lesson, re.DOTALL):
         if "def " in cell or "= load(" in cell:
             exec(cell, names)
+    names["programs"] = names["figures"].with_slips(names["nll_gradient"], names["backward"])
     return names
 
 
@@ -137,7 +139,7 @@ def test_the_lectures_worked_gradients():
     for gradient in ("one_output_gradient", "nll_gradient"):
         g = lab()[gradient](x, y, net)
         assert f"({g['b1'].item():g}) = {g['w1'].item():g}$" in prose("week06")
-    assert f"you should get {lower_limit_slopes(x, net, 2.0).item():g}." in prose("week06")
+    assert f"you should get {lower_limit_slopes([[3.0]], net, 2.0).item():.3f}." in prose("week06")
 
 
 def test_the_two_rows_to_try_on_paper():

@@ -10,12 +10,9 @@ import re
 
 import numpy as np
 import pytest
-from lessons import ROOT, prose, week
+from lessons import ROOT, figures_of, prose, week
 from scipy import integrate, optimize, stats
 from sklearn import calibration as sklearn_calibration
-from sklearn.ensemble import VotingRegressor
-from sklearn.linear_model import Ridge
-from sklearn.model_selection import KFold, cross_val_score
 
 from losslab import load
 from reference import calibration, evidence, losses, network, spread
@@ -30,6 +27,8 @@ from reference.calibration import (
 )
 
 TIME, ACCELERATION = load("motorcycle").values()
+*COLUMNS, STRENGTH = load("concrete").values()
+RECIPE = np.column_stack(COLUMNS)
 FREE, CONSTANT = 0.001, 10_000
 
 
@@ -86,22 +85,20 @@ def test_an_ensemble_has_the_moments_of_its_mixture_and_is_scored_by_them():
     np.testing.assert_allclose(ensemble_scores(np.ones(3), mus, log_vars), wanted)
 
 
-def test_scores_over_splits_agree_with_scikit_learns_cross_validation():
-    rng = np.random.default_rng(6)
-    x, y = rng.normal(size=(30, 2)), rng.normal(size=30)
-    splits = list(KFold(3, shuffle=True, random_state=0).split(x))
-    members = {"strong": Ridge(30), "weak": Ridge(0.1)}
+def test_the_benchmark_holds_out_a_tenth_and_gives_each_split_new_seeds():
+    seeds_used = []
 
-    def fit(x_train, y_train, x_new):
-        mus = np.array([model.fit(x_train, y_train).predict(x_new) for model in members.values()])
-        return mus, np.zeros_like(mus)
+    def run(x_train, y_train, x_new, seeds):
+        seeds_used.extend(seeds)
+        assert len(x_train) == len(y_train) == 927
+        return x_new, y_train.sum()
 
-    alone, together = lab()["scores_over_splits"](fit, x, y, splits)
-    models = [*members.values(), VotingRegressor(list(members.items()))]
-    scoring = "neg_root_mean_squared_error"
-    rmses = np.array([-cross_val_score(m, x, y, cv=splits, scoring=scoring) for m in models]).T
-    np.testing.assert_allclose(np.column_stack([alone[..., 0], together[:, 0]]), rmses)
-    np.testing.assert_allclose(alone[..., 1], -stats.norm.logpdf(rmses[:, :2]))
+    def score(y_new, x_new, training_total):
+        return len(x_new), training_total + y_new.sum()
+
+    scores = figures_of("week07").on_concrete(run, score)
+    np.testing.assert_allclose(scores, [[103, STRENGTH.sum()]] * 20)
+    assert seeds_used == list(range(100))
 
 
 def test_recalibrating_maximises_the_likelihood():
@@ -260,11 +257,18 @@ def test_each_failure_has_its_own_mend():
     assert in_fives(fits("B", FREE), b).mean() > 5.5
     assert f"brought B to {alone(fits('B', FREE, 100), b)[0]:.1f}," in prose("week07")
     assert np.sum(alone(fits("B", FREE, 100), b) < 5) >= 8
-    assert np.sum(alone(fits("B", FREE, 100), b)[:3] < 5) >= 2  # the seeds that the prompt names
     assert np.all(alone(fits("A", FREE, 100), a) > alone(fits("A", CONSTANT), a))
-    assert np.median(alone(fits("A", 0.3), a)) < 4.55
-    assert np.median(fits("A", 0.3)[1][:, 0]) > np.median(fits("A", FREE)[1][:, 0]) + 1
-    assert 5 < np.median(alone(fits("B", 0.3), b)) < np.median(alone(fits("B", FREE), b))
+    assert np.median(fits("A", 10)[1][:, 0]) > np.median(fits("A", FREE)[1][:, 0]) + 1
+
+
+def test_the_targets_pass_sound_mends_and_refuse_the_runs_as_they_are():
+    a, b = rows_of("A")[1], rows_of("B")[1]
+    assert "below 4.7 in run A, and below 6.5 in run B" in prose("week07")
+    assert alone(fits("A", FREE), a)[0] > 5 and np.median(alone(fits("B", FREE), b)) > 7
+    assert max(alone(fits("A", penalty), a)[0] for penalty in (0.1, 1, 10)) < 4.6
+    assert lab()["nll_on"](a, *fits("A", FREE)[:, :3]) < 4.6
+    for fit in (fits("B", 10), fits("B", FREE, 300), fits("B", FREE, 100)):
+        assert np.median(alone(fit, b)) < 6
 
 
 def test_the_plain_loss_is_slow_to_fit_run_b_and_sometimes_escapes_the_collapse():
@@ -299,9 +303,13 @@ def test_on_most_halves_a_free_variance_wins_and_the_worst_of_fifty_flatters_the
 
     def nlls(penalty, seeds):
         settings = {"seeds": seeds, "epochs": 300, "beta": 0.5, "penalty": penalty}
-        fit = functools.partial(lab()["run_networks"], **settings)
-        scores = lab()["scores_over_splits"](fit, TIME[:, None], ACCELERATION, splits)
-        return [s[..., 1] for s in scores]
+        single, joint = [], []
+        for train, test in splits:
+            known = TIME[train, None], ACCELERATION[train]
+            fit = lab()["run_networks"](*known, TIME[:, None], **settings)
+            single.append(alone(fit, test))
+            joint.append(lab()["nll_on"](test, *fit))
+        return np.array(single), np.array(joint)
 
     (free, together), (constant, _) = nlls(FREE, range(5)), nlls(CONSTANT, [0])
     assert np.mean(free < constant) > 0.65
@@ -340,7 +348,7 @@ def many_networks(x, y, rng, beta, slip):
 
 def quick_benchmark(seed, beta=0.0, slip=None):
     """The mean RMSE and NLL of the paper's protocol, with other splits and starts."""
-    rng, x, y = np.random.default_rng(seed), lab()["recipe"], lab()["strength"]
+    rng, x, y = np.random.default_rng(seed), RECIPE, STRENGTH
     scores = []
     for _ in range(5):  # four splits at a time, so that the arrays stay in the cache
         orders = np.repeat([rng.permutation(1030) for _ in range(4)], 5, axis=0)
@@ -391,7 +399,7 @@ def test_beta_lowers_the_rmse_a_little():
 
 
 def test_forty_epochs_leave_much_unlearned():
-    x, y = lab()["recipe"], lab()["strength"]
+    x, y = RECIPE, STRENGTH
     rmses = np.zeros((6, 2))
     for seed, longer in np.ndindex(6, 2):
         train, test = np.split(np.random.default_rng(seed).permutation(1030), [927])

@@ -183,10 +183,11 @@ def test_a_near_reading_disturbs_the_student_t_more_than_a_wild_one():
 
 def test_the_checkpoint_of_the_two_scales():
     def nll(scales):
-        return 3 * np.log(scales.sum()) + 1 / scales[0] + 4 / scales[1]
+        return 4 * np.log(scales.sum()) + 4 / scales[0] + 16 / scales[1]
 
-    assert lowest(nll, [1.5, 1.5]) == pytest.approx([1, 2])
-    assert two_scales([-1, 1, 3], np.zeros(3)) == pytest.approx((1, 2))
+    assert lowest(nll, [4.5, 4.5]) == pytest.approx([3, 6])
+    assert two_scales([-4, 2, 6, 8], np.zeros(4)) == pytest.approx((3, 6))
+    assert said("−4, 2, 6 and 8 should give scales of 3 and 6")
 
 
 def test_two_fixed_scales_learn_the_quantile_that_the_lesson_names():
