@@ -92,7 +92,7 @@ def _add_grading_commands(group: Any) -> None:
     )
     sub.path("path", "PATH", "a folder or zip (default: the exchange)", nargs="?")
     sub.path("--roster", "CSV", ROSTER)
-    formats = ["folder", "moodle", "canvas"]
+    formats = ["folder", "moodle", "canvas", "gradescope"]
     does = "the download's format, where no sheet says it"
     sub.add_argument("--from", dest="source", choices=formats, help=does)
     _add_canvas_options(sub)
@@ -130,6 +130,9 @@ def _add_reading_commands(group: Any) -> None:
     sub.add_argument("--to", choices=["csv", "moodle", "canvas"], default="csv")
     sub.path("--roster", "CSV", ROSTER)
     sub.path("-o --output", "FILE", required=True)
+    sub.value("--assignment", "TITLE", "Canvas's title or number for the week; it is remembered")
+    does = "for a scale in Moodle: the lowest percentage for each of its steps"
+    sub.value("--scale", "PERCENT", does, nargs="+", type=float)
     _command(group, "status", "show where the term stands, and the next thing to do")
     _command(group, "log", "show each change of a score or a total, with its reason", OPTIONAL)
 

@@ -91,7 +91,7 @@ def new_folder(path: Path) -> Iterator[Path]:
             draft.rename(path)
 
 
-def write_zip(path: Path, members: Iterable[tuple[str, bytes]]) -> None:
+def zipped(members: Iterable[tuple[str, bytes]]) -> bytes:
     """The same members give the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -99,4 +99,8 @@ def write_zip(path: Path, members: Iterable[tuple[str, bytes]]) -> None:
             entry = zipfile.ZipInfo(name)
             entry.external_attr = 0o644 << 16
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    write(path, buffer.getvalue())
+    return buffer.getvalue()
+
+
+def write_zip(path: Path, members: Iterable[tuple[str, bytes]]) -> None:
+    write(path, zipped(members))

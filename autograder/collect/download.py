@@ -15,16 +15,15 @@ from ..course.submitted import EXCHANGE_FILES, fingerprint
 from ..ledger import folders
 from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
-from ..lms.downloads import Origin, canvas_origin, moodle_origin
-from ..lms.folders import PlainFolder
-from ..lms.person import Person
+from ..lms.downloads import Origin
+from ..lms.moodle import Worksheet
 from ..lms.roster import Roster
 from ..problem import Problem
-from ..records import store
 from ..records.facts import Arrival, Source
-from . import owners
+from . import owners, senders
 from .deliver import Collected, Files, Unmatched, deliver, set_aside
-from .owners import Owners
+from .formats import Listing
+from .senders import Owners, Senders
 
 MAX_BYTES, MAX_FILES, MAX_FILE_BYTES = 16 * 1024**3, 300_000, 500 * 1024**2
 SENDERS_AT_ONCE = 100  # in one transaction
@@ -70,7 +69,8 @@ class Download:
         self, ledger: Ledger, week: str, found: dict[str, Member], roster: Roster | None
     ) -> None:
         self.ledger, self.week, self.found, self.roster = ledger, week, found, roster
-        self.worksheet = roster.worksheet if roster else None
+        self.listing = Listing(ledger, week, found, roster)
+        self.worksheet: Worksheet | None = None
         self.collected = Collected()
         self.source = Source.FOLDER
 
@@ -78,12 +78,15 @@ class Download:
         with self.ledger.week(self.week) as week:  # so that nothing is replaced unseen
             if week.submissions and not source:
                 self._refuse_another_assignment()
-            self.source = source or self._known_source()
-            whose, groups = self._sort_out(is_told=source is not None)
-        senders = list(groups)
-        starts = range(0, len(senders), SENDERS_AT_ONCE)
+            self.source = source or self.listing.known_source()
+            if self.roster and self.source is Source.MOODLE:
+                self.worksheet = self.roster.worksheet
+            groups = self._groups(is_told=source is not None)
+        latest = {key: max(group.values(), key=lambda o: o.upload) for key, group in groups.items()}
+        whose, keys = self._owners(latest), list(groups)
+        starts = range(0, len(keys), SENDERS_AT_ONCE)
         for start in tqdm(starts, "Collecting", unit="batch", leave=False, delay=1):
-            batch = senders[start : start + SENDERS_AT_ONCE]
+            batch = keys[start : start + SENDERS_AT_ONCE]
             students = [student for sender in batch for student in whose[sender].students]
             with self.ledger.week(self.week, students) as week:
                 for sender in batch:
@@ -106,82 +109,48 @@ class Download:
                 "work came from. Check the week. To collect it all the same, add --from moodle."
             )
 
-    def _known_source(self) -> Source:
-        """From the sheet, or from the sheet that this week's work has come with before."""
-        if self.roster and self.roster.source is not Source.FOLDER:
-            return self.roster.source if self._fitting(self.roster.source) else Source.FOLDER
-        arrivals = store.read_facts(self.ledger.db, self.week, None).of_everyone(Arrival)
-        for source in (Source.MOODLE, Source.CANVAS):
-            senders = {a.sender for a in arrivals if a.source is source and a.student}
-            if any(origin.sender in senders for origin in self._fitting(source)):
-                return source
-        return Source.FOLDER
+    def _owners(self, latest: Senders) -> dict[str, Owners]:
+        """Enrol the roster, and find each sender's owners."""
+        ledger, week, roster = self.ledger, self.week, self.roster
+        if roster and self.worksheet:
+            return self._owners_by_worksheet(latest, roster, self.worksheet)
+        if roster:
+            self.collected.notes += owners.enrol(ledger, roster).notes
+        with ledger.transaction():
+            finder = senders.ByRegister(ledger, week, latest, roster)
+            whose = {key: finder.owners(origin) for key, origin in latest.items()}
+        if self.source is Source.CANVAS:
+            senders.name_canvas_senders(ledger, week, latest, whose)
+            self.collected.notes += senders.note_on_canvas_groups(ledger, week, latest, whose)
+        return whose
 
-    def _fitting(self, source: Source) -> list[Origin]:
-        return [origin for origin in self._origins(source).values() if origin]
-
-    def _origins(self, source: Source) -> dict[str, Origin | None]:
-        register, people = self.ledger.register, self.roster.people if self.roster else []
-        if source is Source.MOODLE:
-            return {path: moodle_origin(path) for path in self.found}
-        if source is Source.CANVAS:
-            ids = register.canvas_ids() | {person.canvas for person in people}
-            return {path: canvas_origin(path, ids) for path in self.found}
-        weeks = {*self.ledger.course.weeks, self.week}
-        return PlainFolder(self.week, weeks, register.has_id).origins(self.found)
-
-    def _sort_out(self, is_told: bool) -> tuple[dict[str, Owners], dict[str, Group]]:
-        """Enrol the roster, and find each sender's files and owners."""
-        if self.source is not Source.MOODLE:
-            self.worksheet = None
-        rows = self._worksheet_rows()
+    def _owners_by_worksheet(
+        self, latest: Senders, roster: Roster, worksheet: Worksheet
+    ) -> dict[str, Owners]:
+        by_number = {person.participant: person for person in roster.people}
+        rows = {key: senders.rows_for(origin, roster, by_number) for key, origin in latest.items()}
         enrolled = owners.Enrolled()
         # The worksheet of another assignment has other numbers, times and extensions.
-        if self.roster and (not self.worksheet or any(rows.values())):
-            enrolled = owners.enrol(self.ledger, self.roster, self.week if self.worksheet else "")
+        if any(rows.values()):
+            enrolled = owners.enrol(self.ledger, roster, self.week)
             self.collected.notes += enrolled.notes
-        groups = self._groups(is_told)
-        if self.worksheet:
-            sheet = self.worksheet.sheet.name
-            whose = {key: owners.owners_by_worksheet(rows[key], enrolled, sheet) for key in groups}
-        else:
-            senders = {key: next(iter(group.values())).person for key, group in groups.items()}
-            whose = owners.owners_by_register(self.ledger.register, senders, self.week, self.roster)
-        return whose, groups
-
-    def _worksheet_rows(self) -> dict[str, list[Person]]:
-        if not (self.worksheet and self.roster):
-            return {}
-        by_number = {person.participant: person for person in self.roster.people}
-        senders = {_key(origin): origin.person for origin in self._fitting(Source.MOODLE)}
-        return {key: owners.rows_for(who, self.roster, by_number) for key, who in senders.items()}
+        return {
+            key: senders.by_worksheet(origin, rows[key], enrolled, worksheet)
+            for key, origin in latest.items()
+        }
 
     def _groups(self, is_told: bool) -> dict[str, Group]:
         groups: dict[str, Group] = defaultdict(dict)
-        for path, origin in self._origins(self.source).items():
+        for path, origin in self.listing.origins(self.source).items():
             why = "" if origin else f"its path does not say whose {self.week} it is"
             if self.source is Source.FOLDER and not is_told:
-                why = self._unsaid_format(path, origin) or why
+                why = self.listing.unsaid_format(path, origin) or why
             if origin and not why:
                 groups[_key(origin)][path] = origin
             else:
                 unmatched = Unmatched({path: self.found[path].read()}, why)
                 set_aside(self.ledger, self.week, unmatched, self.collected)
         return groups
-
-    def _unsaid_format(self, path: str, origin: Origin | None) -> str:
-        """Read as a plain folder, such a name would make up a student."""
-        if origin and self.ledger.register.has_id(origin.sender):
-            return ""
-        is_in_a_students_folder = origin and f"{origin.sender}/" in path
-        if moodle_origin(path):
-            system = "Moodle"
-        elif canvas_origin(path, ()) and not is_in_a_students_folder:
-            system = "Canvas"
-        else:
-            return ""
-        advice = f"give its sheet as --roster, or say --from {system.lower()} or --from folder"
-        return f"its name could be {system}'s; {advice}"
 
     def _work(self, group: Group) -> Files:
         work: Files = {}
@@ -193,7 +162,11 @@ class Download:
         return work
 
     def _arrival(self, group: Group, work: Files) -> Arrival:
-        path = max(group, key=lambda path: (path.lower().endswith(".ipynb"), group[path].upload))
+        def suits_feedback(path: str) -> tuple[bool, bool, int]:
+            name = path.lower()
+            return name.endswith(".ipynb"), name.endswith(".zip"), group[path].upload
+
+        path = max(group, key=suits_feedback)
         arrival = Arrival(
             submission=fingerprint(work),
             source=self.source,
@@ -201,8 +174,11 @@ class Download:
             sender=group[path].sender,
             upload=max(origin.upload for origin in group.values()),
             packed=max(self.found[path].dated for path in group),
+            handed_in=group[path].handed_in,
             marked_late=any(origin.late for origin in group.values()),
         )
+        if self.source is Source.GRADESCOPE and not arrival.handed_in:
+            arrival.doubt = "Gradescope's export gives it no time that can be read"
         stamp = folders.stamp_of(work)
         return folders.with_stamp(arrival, stamp) if stamp else arrival
 
@@ -210,7 +186,8 @@ class Download:
         if not whose.students:
             return
         work, worksheet, notes = self._work(group), self.worksheet, self.collected.notes
-        arrival = self._arrival(group, work)
+        arrival = replace(self._arrival(group, work), group=whose.group)
+        notes += whose.notes
         if worksheet:  # a group's members may not all have the time on their row
             rows = filter(None, whose.students.values())
             arrival.handed_in = max(map(worksheet.handed_in, rows))

@@ -1,25 +1,17 @@
-"""Whose is each sender's work? Where that is not certain, it is nobody's."""
+"""Add the people on a sheet to the register, and link the ids that are one student's."""
 
 from dataclasses import dataclass, field, replace
 
 from ..ledger.ledger import Ledger
-from ..ledger.register import Register
+from ..lms.anonymous import anonymous_id
 from ..lms.moodle import Worksheet
-from ..lms.person import Person, named
+from ..lms.person import Person
 from ..lms.roster import Roster
 from ..problem import Problem
 from ..records.facts import Extensions
+from . import blind
 
 HOW_TO_LINK = "`losslab enrol` with a list that has each one's id and email would tell"
-
-
-@dataclass
-class Owners:
-    """Of one sender's files: a student, a group's members, or nobody."""
-
-    students: dict[str, Person | None] = field(default_factory=dict)  # each with their sheet's row
-    why: str = ""
-    candidates: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -29,10 +21,10 @@ class Enrolled:
 
     @property
     def notes(self) -> list[str]:
-        return [f"Not enrolled: {_doubt(*pair)}." for pair in self.in_doubt.items()]
+        return [f"Not enrolled: {doubt_about(*pair)}." for pair in self.in_doubt.items()]
 
 
-def _doubt(person: Person, candidates: list[str]) -> str:
+def doubt_about(person: Person, candidates: list[str]) -> str:
     ids = ", ".join(filter(None, [person.login, person.email, person.canvas]))
     who = f"{person.name} ({ids})" if person.name and ids else person.name or ids
     return f"{who} may or may not be {' or '.join(candidates)}; {HOW_TO_LINK}"
@@ -51,12 +43,23 @@ def enrol_people(ledger: Ledger, people: list[Person], week: str = "") -> Enroll
 
 def enrol(ledger: Ledger, roster: Roster, week: str = "") -> Enrolled:
     """Add a roster's people. A week's worksheet also says who has an extension."""
-    with ledger.transaction():
-        people = [person for person in roster.people if person.name or person.email or person.login]
-        enrolled = enrol_people(ledger, people, week)
-        if week and roster.worksheet:
-            note_extensions(ledger, week, roster.worksheet, enrolled.students)
+    enrolled = enrol_people(ledger, [p for p in roster.people if not p.is_nameless], week)
+    if week and roster.worksheet:
+        _take_in_worksheet(ledger, week, roster, enrolled)
     return enrolled
+
+
+def _take_in_worksheet(ledger: Ledger, week: str, roster: Roster, enrolled: Enrolled) -> None:
+    """It may hide its students' names, or show those that an earlier one hid."""
+    assert roster.worksheet
+    students = enrolled.students
+    names = {anonymous_id(week, person.participant): students[person] for person in students}
+    blind.give_names(ledger, week, names)
+    with ledger.transaction():
+        for person in roster.people:
+            if person.is_nameless:
+                students[person] = blind.participant_for(ledger, week, person.participant)
+        note_extensions(ledger, week, roster.worksheet, students)
 
 
 def link(ledger: Ledger, roster: Roster) -> Enrolled:
@@ -91,57 +94,3 @@ def note_extensions(
     with ledger.week(name, students=[]) as week:
         if sheet not in [replace(seen, id=0, time="") for seen in week.facts.worksheets()]:
             week.add(sheet)
-
-
-def rows_for(sender: Person, roster: Roster, by_number: dict[str, Person]) -> list[Person]:
-    """The worksheet's rows for a Moodle folder. A group's folder has the group's own number."""
-    assert roster.worksheet
-    row = by_number.get(sender.participant)
-    if row and row.spellings & sender.spellings:
-        return [row]
-    members = [p for p in roster.people if roster.worksheet.is_in_group(p, sender.name)]
-    if members or not row:
-        return members
-    is_anonymous = sender.name and row.row[0].startswith(sender.name)
-    return [row] if is_anonymous or row.could_be_called(sender.name) else []
-
-
-def owners_by_worksheet(rows: list[Person], enrolled: Enrolled, sheet: str) -> Owners:
-    for row in rows:
-        if candidates := enrolled.in_doubt.get(row):
-            others = [enrolled.students[member] for member in rows if member in enrolled.students]
-            return Owners(why=_doubt(row, candidates), candidates=candidates + others)
-    students: dict[str, Person | None] = {
-        enrolled.students[row]: row for row in rows if row in enrolled.students
-    }
-    return Owners(students, "" if students else f"nobody in {sheet} fits")
-
-
-def owners_by_register(
-    register: Register, senders: dict[str, Person], week: str, roster: Roster | None
-) -> dict[str, Owners]:
-    """By the sender's key. With a roster, a download never adds a student."""
-    senders = {key: _as_meant(register, sender) for key, sender in senders.items()}
-    found, owners = register.identify(list(senders.values()), week), {}
-    for key, sender in senders.items():
-        if sender in found.in_doubt:
-            candidates = found.in_doubt[sender]
-            owners[key] = Owners(why=_doubt(sender, candidates), candidates=candidates)
-        elif sender in found.known:
-            ids = Person(canvas=sender.canvas, participant=sender.participant)
-            owners[key] = Owners({register.enrol(ids, found.known[sender], week): None})
-        elif roster:
-            owners[key] = Owners(why=f"nobody in {roster.sheet.name} fits")
-        elif sender.name or sender.login:
-            owners[key] = Owners({register.enrol(sender, None, week): None})
-        else:
-            owners[key] = Owners(why="it needs --roster to say whose it is")
-    return owners
-
-
-def _as_meant(register: Register, sender: Person) -> Person:
-    """A folder may be called by its owner's name, in place of their id."""
-    by_name = named(sender.login.replace("_", " "))
-    if sender.login and not register.has_id(sender.login) and register.has_name(by_name):
-        return by_name
-    return sender

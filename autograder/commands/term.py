@@ -217,12 +217,13 @@ def report(week: str) -> None:
         print(f"Wrote {near(write_report(ledger, week))}.")
 
 
-def export(week: str | None, to: str, roster: Path | None, output: Path) -> None:
+def export(week: str | None, to: str, roster: Path | None, output: Path, **options: Any) -> None:
     from ..export import grades
     from ..lms.roster import read_roster
 
     with its_ledger(week) as ledger:
-        notes = grades.export(ledger, week, to, read_roster(roster) if roster else None, output)
+        people = read_roster(roster) if roster else None
+        notes = grades.export(ledger, grades.Request(week, to, people, output, **options))
     print(with_notes(f"Wrote {output}.", notes))
 
 

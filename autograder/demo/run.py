@@ -8,6 +8,7 @@ from pathlib import Path
 from .. import files
 from ..course.folder import Course
 from ..course.syllabus import SYLLABUS_FILE
+from ..export.penalty import US, record_who_takes_it
 from ..marking.entries import read_marking_sheet
 from ..sandbox.launch import why_no_isolation
 from ..scaffold.make import init
@@ -25,6 +26,7 @@ def run_demo(folder: Path, losslab: Callable[..., None]) -> dict[str, Path]:
         dated = 'start = 2026-09-07\ntime_zone = "Europe/Paris"\n'
         files.write(Path(SYLLABUS_FILE), dated.encode() + Path(SYLLABUS_FILE).read_bytes())
         course = Course(Path.cwd())
+        record_who_takes_it(course, US)  # the generated Moodle has no late policy
         generated, due = GeneratedClass(course, WEEK), course.syllabus.due(WEEK)
         assert due
         work = {name: generated.notebook(name) for name in names(CLASS_SIZE)}

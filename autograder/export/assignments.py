@@ -3,23 +3,18 @@
 import re
 
 from ..ledger.week import WeekLedger
-from ..lms.sheet import label
+from ..lms.sheet import spelled
 from ..problem import Problem
 from ..records.facts import CanvasAssignment
 
 Titles = dict[str, str]  # by Canvas's id of each assignment
 
 
-def _spelt(title: str) -> str:
-    """week03 and "Week 3" are one assignment."""
-    return label(re.sub(r"(?<![\d.])0+(?=\d)", "", re.sub(r"(?<=\d)\W+(?=\d)", "x", title)))
-
-
 def called(name: str, titles: Titles) -> list[str]:
     """The ids of the assignments with this title, or else with it before a colon or a dash."""
-    whole = [number for number, title in titles.items() if _spelt(title) == _spelt(name)]
+    whole = [number for number, title in titles.items() if spelled(title) == spelled(name)]
     openings = {number: re.split(r"[:–—]| - ", title)[0] for number, title in titles.items()}
-    return whole or [number for number in titles if _spelt(openings[number]) == _spelt(name)]
+    return whole or [number for number in titles if spelled(openings[number]) == spelled(name)]
 
 
 def assignment_for(week: WeekLedger, titles: Titles, chosen: str | None = None) -> str:

@@ -1,55 +1,90 @@
 """Choose the weeks and the format, and write the file."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from .. import files
-from ..collect.owners import note_extensions
+from ..collect.owners import enrol, note_extensions
 from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
+from ..lms.anonymous import anonymous_id, is_anonymous
 from ..lms.roster import Roster
 from ..problem import Problem
 from ..records.facts import Source
 from ..records.totals import State
-from .into_their_sheet import fill_sheet, students_in
+from .into_their_sheet import Upload, students_in
 from .our_sheets import term_sheet, week_sheet
 
 SHEETS = {Source.MOODLE: "Moodle's grading worksheet", Source.CANVAS: "Canvas's gradebook CSV"}
 NOT_FOR_GRADES = (".db", ".ipynb", ".py", ".toml", ".zip")
 
 
-def export(
-    ledger: Ledger, week: str | None, to: str, roster: Roster | None, output: Path
-) -> list[str]:
-    """Returns notes: each total that was left blank, and why."""
-    _check_request(week, to, roster, output)
+@dataclass
+class Request:
+    week: str | None  # or else the term
+    to: str
+    roster: Roster | None
+    output: Path
+    assignment: str | None = None  # Canvas's, for the week
+    scale: list[float] | None = None  # the lowest percentage for each step of Moodle's
+
+
+def export(ledger: Ledger, request: Request) -> list[str]:
+    """Returns notes: each total that was left out, and what to know before uploading."""
+    _check(request)
+    week, roster = request.week, request.roster
     if roster and roster.worksheet and week:
-        students, register = students_in(ledger, roster, week), ledger.register
-        # If it is this week's, it may be newer than the one that was collected.
-        if any(register.participant(week, person.participant) for person in students):
-            note_extensions(ledger, week, roster.worksheet, students)
-    if roster and to == "csv":
+        _take_in_worksheet(ledger, week, roster)
+    if roster and request.to == "csv":
         _list_newcomers(ledger, roster, week or "")
     weeks = weeks_to_export(ledger, week)
-    notes = [
-        f"{standing.student}: {each.name} has no total: {standing.why}."
-        for each in weeks
-        for standing in each.standings.values()
-        if standing.is_withheld
-    ]
-    if roster and to != "csv":
-        notes += fill_sheet(roster, weeks, is_term=not week)
-        data = roster.sheet.to_bytes()
+    if roster and request.to != "csv":
+        upload = Upload(roster, weeks, is_term=not week)
+        if roster.worksheet:
+            data = upload.for_moodle(request.scale).to_bytes()
+        else:
+            data = upload.for_canvas(request.assignment).to_bytes()
+        notes = _left_out(weeks, upload.scored) + upload.notes
     else:
         data = week_sheet(weeks[0]) if week else term_sheet(weeks)
-    for each in weeks:
-        if missing := [s.student for s in each.standings.values() if s.state is State.MISSING]:
-            notes.append(f"No {each.name} came from: {', '.join(missing)}.")
+        notes = _left_out(weeks, set())
     notes += [] if week else ledger.notes_on_dropped_weeks()
-    files.write(output, data)
+    files.write(request.output, data)
     return notes
 
 
-def _check_request(week: str | None, to: str, roster: Roster | None, output: Path) -> None:
+def _take_in_worksheet(ledger: Ledger, week: str, roster: Roster) -> None:
+    """If it is this week's, it may have newer extensions than the collected one, or names."""
+    assert roster.worksheet
+    students, register = students_in(ledger, roster, week), ledger.register
+    numbers = [person.participant for person in roster.people]
+    if any(anonymous_id(week, number) in register.students for number in numbers):
+        enrol(ledger, roster, week)
+    elif any(register.participant(week, number) for number in numbers):
+        note_extensions(ledger, week, roster.worksheet, students)
+
+
+def _left_out(weeks: list[WeekLedger], scored: set[tuple[str, str]]) -> list[str]:
+    notes = []
+    for week in weeks:
+        missing = []
+        is_blind = any(map(is_anonymous, week.submissions))  # so a name's work may be there
+        for student, standing in week.standings.items():
+            if standing.is_withheld and (week.name, student) not in scored:
+                notes.append(f"{student}: {week.name} has no total: {standing.why}.")
+            if standing.state is State.MISSING and (is_anonymous(student) or not is_blind):
+                missing.append(student)
+        if missing:
+            notes.append(f"No {week.name} came from: {', '.join(missing)}.")
+    return notes
+
+
+def _check(request: Request) -> None:
+    week, to, roster, output = request.week, request.to, request.roster, request.output
+    if request.assignment and not (week and to == Source.CANVAS):
+        raise Problem("--assignment is for one week's export --to canvas.")
+    if request.scale and to != Source.MOODLE:
+        raise Problem("--scale is for an export --to moodle.")
     if to != "csv" and (roster is None or roster.source != to):
         sheet = SHEETS[Source(to)]
         raise Problem(f"--to {to} fills in {sheet}. Download it and give it as --roster.")

@@ -1,23 +1,27 @@
-"""Fill in the teacher's own sheet, and leave every other cell as it is."""
+"""Fill in the teacher's own sheet from Moodle or Canvas."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
+from ..lms.anonymous import is_anonymous, refuse_anonymous
 from ..lms.person import Person
 from ..lms.roster import Roster
-from ..lms.sheet import label, read_number
+from ..lms.sheet import Sheet, read_number
 from ..problem import Problem
-from ..records.facts import Source
 from ..records.totals import Standing, State
-from ..rounding import rounded
+from . import their_columns
+from .assignments import assignment_for, called
+from .penalty import US, penalty_warning, score_to_upload, who_takes_the_penalty
+from .term import TERM_TITLE, term_standings
+from .their_columns import Column
 
-
-@dataclass
-class Column:
-    position: int
-    maximum: str  # as the sheet spells it
+EXCUSED = "EX"
+MOODLE_ORDER = (
+    "Upload this before the feedback zip, since Moodle skips a grade whose score or feedback has "
+    "changed since the worksheet was downloaded. For a later upload, export with a new worksheet, "
+    'and tick "Allow updating records that have been modified more recently in Moodle".'
+)
 
 
 def students_in(ledger: Ledger, roster: Roster, week: str) -> dict[Person, str]:
@@ -31,83 +35,144 @@ def students_in(ledger: Ledger, roster: Roster, week: str) -> dict[Person, str]:
     return register.identify(roster.people, week).known
 
 
-def fill_sheet(roster: Roster, weeks: list[WeekLedger], is_term: bool) -> list[str]:
-    """Returns what the teacher has to know before uploading."""
-    notes = []
-    for week in weeks:
-        column = _moodle_column(roster) if roster.worksheet else _canvas_column(roster, week.name)
-        if not read_number(column.maximum) or not week.record.out_of:
-            raise Problem(
-                f"{roster.sheet.name}: the maximum for {week.name} is {column.maximum!r}, "
-                f"so grades out of {week.record.out_of:g} cannot be scaled to it."
+@dataclass
+class Upload:
+    """One sheet, as it is filled in."""
+
+    roster: Roster
+    weeks: list[WeekLedger]
+    is_term: bool
+    notes: list[str] = field(default_factory=list)  # what the teacher has to know before uploading
+    filled: dict[Person, set[int]] = field(default_factory=dict)  # the columns that we wrote
+    scored: set[tuple[str, str]] = field(default_factory=set)  # by week and student
+
+    def for_moodle(self, scale: list[float] | None) -> Sheet:
+        """Moodle skips a blank grade, so every other cell stays as it is."""
+        (week,) = self.weeks
+        column = their_columns.moodle_column(self.roster, week.course, scale)
+        # Moodle takes no penalty off a step of a scale.
+        self._fill_week(week, column, US if column.scale else self._taken_by())
+        self.notes.append(MOODLE_ORDER)
+        return self.roster.sheet
+
+    def for_canvas(self, assignment: str | None) -> Sheet:
+        sheet = self.roster.sheet
+        titles, columns = their_columns.canvas_titles(sheet), []
+        weeks_by_number: dict[str, str] = {}
+        for week in self.weeks:
+            refuse_anonymous(week.name, week.submissions)
+            number = assignment_for(week, titles, assignment)
+            if (first := weeks_by_number.setdefault(number, week.name)) != week.name:
+                raise Problem(
+                    f"{first} and {week.name} would both go to {titles[number]}. "
+                    "Export the one that is wrong by itself, with --assignment."
+                )
+            columns.append(their_columns.canvas_column(sheet, number))
+        taken_by = self._taken_by()
+        for week, column in zip(self.weeks, columns, strict=True):
+            self._fill_week(week, column, taken_by)
+        if self.is_term and (column := self._term_column()):
+            self._fill_term(column)
+            columns.append(column)
+        if any(len(positions) < len(columns) for positions in self.filled.values()):
+            self.notes.append(
+                "Where there is no total, a cell is as it was in the sheet. Canvas would undo a "
+                "grade that has been entered there since, so use a sheet downloaded just now."
             )
-        students = students_in(week.ledger, roster, week.name)
+        return their_columns.only_ours(sheet, columns, set(self.filled))
+
+    def _taken_by(self) -> str:
+        uploaded = []
+        for week in self.weeks:
+            students = students_in(week.ledger, self.roster, week.name).values()
+            uploaded += [(week.standing_of(student), week.record.terms) for student in students]
+        return who_takes_the_penalty(self.weeks[0].course, uploaded)
+
+    def _check_maximum(self, column: Column, name: str, out_of: float) -> None:
+        if not (column.scale or read_number(column.maximum)) or not out_of:
+            raise Problem(
+                f"{self.roster.sheet.name}: the maximum for {name} is {column.maximum!r}, "
+                f"so grades out of {out_of:g} cannot be scaled to it."
+            )
+
+    def _fill_week(self, week: WeekLedger, column: Column, taken_by: str) -> None:
+        self._check_maximum(column, week.name, week.record.out_of)
+        students, terms = students_in(week.ledger, self.roster, week.name), week.record.terms
         for person, student in students.items():
-            standing = week.standing_of(student)
-            there = person.row[column.position].strip()
+            standing, there = week.standing_of(student), person.row[column.position].strip()
+            score = score_to_upload(standing, terms, taken_by)
             # A grade beside missing work was typed in by someone who knew more than we do.
-            total = standing.total_in_term if is_term and not there else standing.total
-            if total is not None and there.upper() == "EX":
-                notes.append(f"{student}: {week.name} keeps the EX that the sheet had.")
-            elif total is not None:
-                share = total / week.record.out_of
-                notes += _fill(roster, person, column, share, student)
+            if score is None and self.is_term and not there:
+                score = standing.total_in_term
+            if score is None:
+                self._leave(person, column, standing, week.name)
+            elif score == standing.total and _may_have_an_extension(week, standing):
+                self.notes.append(
+                    f"{student} is late, and may be someone who has an extension, so their grade "
+                    "waits for a worksheet with names."
+                )
             else:
-                notes += _leave(roster, person, column, standing, week.name)
+                self._fill(person, column, score / week.record.out_of, student, week.name)
+                if warning := penalty_warning(standing, terms, taken_by):
+                    self.notes.append(f"{student}: {week.name}: {warning}.")
         present = set(students.values())
         for student, standing in week.standings.items():
             if standing.total is not None and student not in present:
-                notes.append(f"{student} has a grade for {week.name} and no row in the sheet.")
-    return notes
+                self.notes.append(f"{student} has a grade for {week.name} and no row in the sheet.")
+
+    def _fill(self, person: Person, column: Column, share: float, student: str, name: str) -> None:
+        if person.row[column.position].strip().upper() == EXCUSED and not column.scale:
+            self.notes.append(f"{student}: {name} keeps the EX that the sheet had.")
+            return
+        worksheet = self.roster.worksheet
+        if worksheet and share > 1 and not column.scale:
+            share = 1
+            self.notes.append(
+                f"{student}: cut to the maximum, as Moodle would skip a higher grade."
+            )
+        if worksheet and worksheet.is_locked(person):
+            self.notes.append(f"{student}: Moodle will skip this grade, which cannot be changed.")
+        self._write(person, column, column.spelt(share))
+        self.scored.add((name, student))
+
+    def _leave(self, person: Person, column: Column, standing: Standing, week: str) -> None:
+        there = person.row[column.position].strip()
+        if standing.state is State.EXCUSED and not self.roster.worksheet:
+            self._write(person, column, EXCUSED)
+        elif there and (standing.is_withheld or standing.state is State.MISSING):
+            self.notes.append(f"{standing.student}: {week} keeps the {there} that the sheet had.")
+
+    def _write(self, person: Person, column: Column, text: str) -> None:
+        person.row[column.position] = text
+        self.filled.setdefault(person, set()).add(column.position)
+
+    def _term_column(self) -> Column | None:
+        sheet, course = self.roster.sheet, self.weeks[0].course
+        found = called(TERM_TITLE, their_columns.canvas_titles(sheet))
+        if len(found) > 1:
+            raise Problem(f"{sheet.name} has more than one {TERM_TITLE}. Rename all but one.")
+        drops_weeks = course.has_syllabus and course.syllabus.drop_lowest
+        if drops_weeks:
+            self.notes.append(
+                f"The weeks have their real scores, so Canvas's own total drops nothing. "
+                f'"{TERM_TITLE}" has the total without the lowest. Have Canvas count that '
+                "assignment or the weeks, and not both."
+            )
+        if found:
+            return their_columns.canvas_column(sheet, found[0])
+        return their_columns.new_canvas_column(sheet, TERM_TITLE, 100) if drops_weeks else None
+
+    def _fill_term(self, column: Column) -> None:
+        self._check_maximum(column, TERM_TITLE, 100)
+        standings = term_standings(self.weeks)
+        for person, student in students_in(self.weeks[0].ledger, self.roster, "").items():
+            if student in standings and (percent := standings[student].percent) is not None:
+                self._fill(person, column, percent / 100, student, TERM_TITLE)
 
 
-def _fill(roster: Roster, person: Person, column: Column, share: float, student: str) -> list[str]:
-    notes = []
-    if roster.source is Source.MOODLE and share > 1:
-        share = 1
-        notes.append(f"{student}: cut to the maximum, since Moodle would skip a higher grade.")
-    grade = f"{rounded(share * (read_number(column.maximum) or 0)):.2f}"
-    person.row[column.position] = grade.replace(".", ",") if "," in column.maximum else grade
-    return notes
-
-
-def _leave(
-    roster: Roster, person: Person, column: Column, standing: Standing, week: str
-) -> list[str]:
-    there = person.row[column.position].strip()
-    if standing.state is State.EXCUSED and roster.source is Source.CANVAS:
-        person.row[column.position] = "EX"
-    elif there and (standing.is_withheld or standing.state is State.MISSING):
-        return [f"{standing.student}: {week} keeps the {there} that the sheet had."]
-    return []
-
-
-def _moodle_column(roster: Roster) -> Column:
-    assert roster.worksheet
-    return Column(roster.worksheet.grade_column, roster.people[0].row[roster.worksheet.maximum])
-
-
-def _spelled(title: str) -> str:
-    """week03 and "Week 3" are one assignment."""
-    return re.sub(r"(?<!\d)0+(?=\d)", "", label(title))
-
-
-def _canvas_column(roster: Roster, week: str) -> Column:
-    sheet, titles = roster.sheet, {}
-    for position, title in enumerate(sheet.header):
-        if assignment := re.fullmatch(r"(.*)\(\d+\)\s*", title):
-            titles[position] = assignment[1].strip()
-    found = [i for i, title in titles.items() if _spelled(title) == _spelled(week)]
-    if not found:  # as in "Week 3: MSE"
-        openings = {i: re.split(r"[:–—]| - ", title)[0] for i, title in titles.items()}
-        found = [i for i, opening in openings.items() if _spelled(opening) == _spelled(week)]
-    if len(found) != 1:
-        listed = ", ".join(titles.values()) or "none"
-        raise Problem(
-            f"{sheet.name} needs exactly one assignment called {week}. "
-            f"Its assignments are: {listed}."
-        )
-    for row in sheet.rows:
-        if not sheet.cell(row, "ID") and read_number(row[found[0]]) is not None:
-            return Column(found[0], row[found[0]])  # "Points Possible"
-    return Column(found[0], "")
+def _may_have_an_extension(week: WeekLedger, standing: Standing) -> bool:
+    """One that was given to a student by name cannot reach work that has no name yet."""
+    if not (standing.penalty and is_anonymous(standing.student)):
+        return False
+    terms = week.record.terms
+    return not all(map(is_anonymous, [*terms.extensions, *terms.handed_in]))

@@ -3,6 +3,7 @@
 import contextlib
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 
 import tomlkit
 
@@ -12,7 +13,7 @@ from ..course.syllabus import SYLLABUS_FILE
 from ..problem import Problem
 from ..records.facts import Source
 from ..records.terms import DAY, Terms
-from ..records.totals import Standing, State
+from ..records.totals import Standing, State, bonus_for
 from ..rounding import rounded
 
 US, LMS = "losslab", "lms"
@@ -28,7 +29,8 @@ def score_to_upload(standing: Standing, terms: Terms, taken_by: str) -> float | 
         return rounded(standing.total + standing.penalty)
     has_no_cutoff = terms.late.cutoff_days is None and not terms.closed
     if standing.state is State.LATE_UNKNOWN and has_no_cutoff:
-        return standing.earned  # the other system knows the time, which is all that was lacking
+        # The other system knows the time, which is all that was lacking.
+        return rounded(standing.earned + bonus_for(terms, standing))
     return None
 
 
@@ -47,7 +49,7 @@ def who_takes_the_penalty(course: Course, uploaded: Iterable[tuple[Standing, Ter
     for standing, terms in uploaded:
         if standing.total is not None and score_to_upload(standing, terms, LMS) != standing.total:
             answer = _ask(course)
-            _write_down(course, answer)
+            print(f"That is now written in {record_who_takes_it(course, answer).name}.")
             return answer
     return US
 
@@ -94,7 +96,8 @@ def _ask(course: Course) -> str:
     )
 
 
-def _write_down(course: Course, answer: str) -> None:
+def record_who_takes_it(course: Course, answer: str) -> Path:
+    """Returns the file that now says so."""
     if course.has_syllabus:
         path = course.root / SYLLABUS_FILE
         syllabus = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
@@ -104,4 +107,4 @@ def _write_down(course: Course, answer: str) -> None:
         path = course.home / CONFIG_FILE
         with path.open("a", encoding="utf-8") as config:
             config.write(f'\n{PLAIN_SETTING} = "{answer}"\n')
-    print(f"That is now written in {path.name}.")
+    return path

@@ -4,29 +4,72 @@ import json
 from pathlib import PurePosixPath
 from typing import Any
 
+from .. import files
 from ..ledger.week import WeekLedger
-from ..lms.downloads import moodle_origin
+from ..lms.downloads import CANVAS_ANONYMOUS, moodle_origin
 from ..records.facts import Arrival, Source
+from ..records.totals import Standing
+
+# Canvas hands feedback back under the name of the student's own file, so it must open as that.
+CANVAS_KINDS = (".ipynb", ".zip", ".html")
 
 
-def upload_name(week: WeekLedger, arrival: Arrival) -> str | None:
-    """None unless the register agrees that the sender is this student."""
-    register, student = week.ledger.register, arrival.student
-    if arrival.source is Source.CANVAS and register.students[student].canvas == arrival.sender:
-        return PurePosixPath(arrival.path).name
-    origin = moodle_origin(arrival.path)
-    if origin and register.participant(week.name, arrival.sender) == student:
-        is_a_groups = origin.sender != arrival.sender
-        name = register.name(student) if is_a_groups else origin.person.name
-        safe = (name or "Participant").replace("_", " ").replace("/", " ")
-        return f"{safe}_{arrival.sender}_assignsubmission_file_/feedback.html"
-    return None
+def upload_name(week: WeekLedger, student: str, arrival: Arrival) -> str | None:
+    """None unless the register agrees that it reaches this student. The work may be a partner's."""
+    if arrival.source is Source.CANVAS:
+        return _canvas_name(week, student, arrival)
+    register = week.ledger.register
+    numbers = register.participant_numbers(week.name, student)
+    if arrival.sender in numbers:
+        numbers = [arrival.sender]
+    if len(numbers) != 1:
+        return None
+    (number,) = numbers
+    name, origin = register.name(student), moodle_origin(arrival.path)
+    if origin and origin.sender == number and not arrival.group:
+        name = origin.person.name
+    safe = (name or "Participant").replace("_", " ").replace("/", " ")
+    return f"{safe}_{number}_assignsubmission_file_/feedback.html"
 
 
-def upload_file(source: Source, html: str) -> bytes:
-    """Canvas hands a file back under the student's own file name, so it must open as a notebook."""
-    if source is not Source.CANVAS:
-        return html.encode()
+def _canvas_name(week: WeekLedger, student: str, arrival: Arrival) -> str | None:
+    path = PurePosixPath(arrival.path)
+    is_theirs = week.ledger.register.students[student].canvas == arrival.sender
+    if CANVAS_ANONYMOUS.fullmatch(arrival.path):
+        is_theirs = arrival.student == student
+    return path.name if is_theirs and path.suffix.lower() in CANVAS_KINDS else None
+
+
+def notes_on_the_rest(standings: list[Standing]) -> list[str]:
+    """Of those whose page no zip can carry."""
+    notes, partners = [], []
+    for standing in standings:
+        if standing.partners and standing.arrival and standing.arrival.source is Source.CANVAS:
+            partners.append(standing.student)
+        else:
+            notes.append(
+                f"{standing.student} sent no file of their own that can carry a page back. "
+                f"Theirs is in feedback/{standing.student}."
+            )
+    if partners:
+        notes.append(
+            "These have no page of their own in the zip, and get their partner's if the group "
+            f"is one in Canvas too: {', '.join(partners)}."
+        )
+    return notes
+
+
+def upload_file(name: str, html: str) -> bytes:
+    """The page, as the kind of file that this name promises."""
+    kind = PurePosixPath(name).suffix.lower()
+    if kind == ".ipynb":
+        return _as_notebook(html)
+    if kind == ".zip":
+        return files.zipped([("feedback.html", html.encode())])
+    return html.encode()
+
+
+def _as_notebook(html: str) -> bytes:
     body = html[html.index("<main>") : html.index("</body>")]
     # nbformat's constructors would validate each piece, for every student.
     output = {"output_type": "display_data", "metadata": {}, "data": {"text/html": body}}

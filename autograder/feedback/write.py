@@ -17,7 +17,7 @@ from ..records import gate
 from ..records.facts import Source
 from ..records.totals import Standing, State
 from .page import Pages
-from .upload import upload_file, upload_name
+from .upload import notes_on_the_rest, upload_file, upload_name
 
 UPLOADED_TO = (Source.MOODLE, Source.CANVAS)
 
@@ -40,6 +40,7 @@ def write_feedback(ledger: Ledger, name: str, student: str | None = None) -> Wri
     pages, secrets = _pages(week, written), _secrets(week)
     hints = later_hints(ledger.course, name, chosen, Options())
     uploads: dict[Source, dict[str, bytes]] = defaultdict(dict)
+    not_in_a_zip = []
     for standing in tqdm(chosen, "Writing feedback", unit="page", leave=False, delay=1):
         folder = ledger.course.path("feedback", name, standing.student)
         for old in [*folder.glob("*.html"), *(folder / file for file in EXCHANGE_FILES)]:
@@ -51,12 +52,13 @@ def write_feedback(ledger: Ledger, name: str, student: str | None = None) -> Wri
         )
         _write_page(week, standing, html, secrets)
         written.pages.append(folder / f"{name}.html")
-        if arrival.source in UPLOADED_TO and (file := upload_name(week, arrival)):
-            uploads[arrival.source][file] = upload_file(arrival.source, html)
-        elif arrival.source in UPLOADED_TO:
-            written.notes.append(
-                f"{standing.student} sent no file of their own, so no zip can carry their page."
-            )
+        if arrival.source not in UPLOADED_TO:
+            continue
+        if file := upload_name(week, standing.student, arrival):
+            uploads[arrival.source][file] = upload_file(file, html)
+        else:
+            not_in_a_zip.append(standing)
+    written.notes += notes_on_the_rest(not_in_a_zip)
     for source, members in uploads.items() if student is None else ():
         written.zips.append(ledger.course.path("feedback", f"{name}-{source}.zip"))
         files.write_zip(written.zips[-1], members.items())

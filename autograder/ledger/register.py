@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection, select
 
 from ..adapter.students import read_students, remove_student, write_student
+from ..lms.anonymous import is_anonymous
 from ..lms.person import Person, without_accents
 from ..problem import Problem
 from ..records import tables
@@ -133,6 +134,12 @@ class Register:
         """The student whom Moodle gave this number for this week."""
         return self.stored.get(_participant(week, number))
 
+    def participant_numbers(self, week: str, student: str) -> list[str]:
+        """One, unless the week has come from more than one of Moodle's assignments."""
+        self._index()
+        wanted = _participant(week, "")[0]
+        return sorted(number for kind, number in self.handles[student] if kind == wanted)
+
     def is_another_assignments(self, week: str, people: list[Person]) -> bool:
         """Whether this week has its students under other participants' numbers than these."""
         if any(self.participant(week, person.participant) for person in people):
@@ -188,6 +195,8 @@ class Register:
         student = self.participant(week, person.participant)
         if student not in self.students or self._is_other(person, student, week):
             return []
+        if is_anonymous(student) and not person.is_nameless:
+            return []  # a name is about to take its place
         return [student] if person.could_be_called(self.name(student)) else []
 
     def _lookalikes(self, person: Person, week: str) -> set[str]:
@@ -240,6 +249,9 @@ class Register:
         """A student who has no work turns out to be another."""
         self._index()
         self._store(into, sorted(self.handles.pop(student, set())), Person())
+        self.remove(student)
+
+    def remove(self, student: str) -> None:
         self.by_id.pop(student.casefold())
         remove_student(self.db, student)
         del self.students[student]

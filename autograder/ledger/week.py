@@ -16,6 +16,7 @@ from ..adapter.plain_terms import plain_terms
 from ..course.outline import Item
 from ..grade.bundle import Bundle
 from ..grade.result import Result
+from ..lms.anonymous import takes_part_in
 from ..lms.times import read_timestamp_as_nbgrader
 from ..records import log, store, tables
 from ..records.facts import AboutAnswer, Arrival, AskedForOne, Fact, Mark, Outline, StatedTime
@@ -137,6 +138,7 @@ class WeekLedger:
         everyone = self.students
         if everyone is None:
             everyone = list({*self.ledger.register.students, *self.submissions})
+            everyone = [student for student in everyone if takes_part_in(student, self.name)]
         return {student: standing(self.record, student) for student in sorted(everyone)}
 
     def standing_of(self, student: str) -> Standing:

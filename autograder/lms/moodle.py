@@ -1,95 +1,85 @@
-"""Moodle's grading worksheet. Its titles follow the teacher's language."""
+"""What Moodle's grading worksheet says of each participant."""
 
-import functools
 import re
 from dataclasses import dataclass
 
 from ..problem import Problem
+from .moodle_columns import Columns, participant
 from .person import Person, named
-from .sheet import Sheet, label, read_number
-from .times import UnclearTime, read_time
+from .sheet import Sheet, label
+from .times import UnclearTime, read_time, with_colons
 
 # "Extension granted until: ..." in any language: a colon, then a date with its time.
 GRANTED = re.compile(r":\s+([^:]*\d{4}[^:]*\d:\d\d(?::\d\d)?(?:\s*[AaPp]\.?[Mm]\b\.?)?)")
-# From "Maximum grade" to "Last modified (submission)".
-COLUMNS_TO_THE_TIME = 2
-
-
-def _participant(sheet: Sheet, row: list[str]) -> str:
-    """The number in "Participant 1234". A row without one, such as an added total, is nobody's."""
-    found = re.fullmatch(r"\D+(\d+)", row[sheet.column("identifier") or 0].strip())
-    return found[1] if found else ""
 
 
 def _as_folder(name: str) -> str:
-    """Without what Moodle drops from a folder's name, and what reading it as a name would move."""
-    return " ".join(sorted(re.sub(r"[_,]", " ", re.sub(r"[&<>\"`|':\\/]", "", name)).split()))
+    """Without what Moodle drops from a folder's name."""
+    return " ".join(re.sub(r"[&<>\"`|':\\/]", "", name).replace("_", " ").split())
 
 
-def maximum_column(sheet: Sheet) -> int | None:
-    """ "Maximum grade", by its title or else by what it holds. Only a worksheet has one."""
-    if (titled := sheet.column("maximum grade")) is not None:
-        return titled
-    rows = [row for row in sheet.rows if _participant(sheet, row)]
-    if len({re.sub(r"\d", "", row[0]) for row in rows}) != 1:
-        return None
-    for column in reversed(range(3, len(sheet.header) - 3)):
-        values = {row[column] for row in rows}
-        times = [row[column + COLUMNS_TO_THE_TIME].strip() for row in rows]
-        is_one_number = len(values) == 1 and read_number(values.pop())
-        is_before_times = all(time == "-" or ":" in time for time in times)
-        if is_one_number and is_before_times and not re.search(r"\d", sheet.header[column]):
-            return column
-    return None
+def _cell(row: list[str], column: int | None) -> str:
+    return "" if column is None else " ".join(row[column].replace("\0", "").split())
 
 
 @dataclass
 class Worksheet:
     sheet: Sheet
-    maximum: int
-
-    @functools.cached_property
-    def is_in_english(self) -> bool:
-        return self.sheet.column("maximum grade") is not None
-
-    @property
-    def grade_column(self) -> int:
-        titled = self.sheet.column("grade")
-        return self.maximum - 1 if titled is None else titled
+    columns: Columns
 
     def person(self, row: list[str]) -> Person:
-        sheet = self.sheet
-        name = sheet.cell(row, "full name", "name") if self.is_in_english else row[1]
-        person = named("" if name.strip() == row[0].strip() else name)
-        addresses = [cell.strip().lower() for cell in row if re.fullmatch(r"\s*\S+@\S+\s*", cell)]
-        person.email = sheet.cell(row, "email address").lower() or next(iter(addresses), "")
+        sheet, name = self.sheet, _cell(row, self.columns.name)
+        person = named("" if name == _cell(row, sheet.column("identifier") or 0) else name)
+        person.participant, person.row = participant(sheet, row), row
+        addresses = [cell for cell in self._about(person) if re.fullmatch(r"\S+@\S+", cell)]
+        if self.columns.name is None:
+            addresses = []  # with blind marking, one could only be a marker's
+        person.email = (sheet.cell(row, "email address") or next(iter(addresses), "")).lower()
         ids = [sheet.cell(row, title) for title in ("username", "id number")]
         person.login, person.other_ids = ids[0], [other for other in ids[1:] if other]
-        person.participant, person.row = _participant(sheet, row), row
         return person
+
+    def _about(self, person: Person) -> list[str]:
+        """The cells before the grade. Those after it hold what students and markers wrote."""
+        return [_cell(person.row, column) for column in range(1, self.columns.grade)]
+
+    def maximum(self, person: Person) -> str:
+        """As the sheet spells it. A scale has a line for each step, from the lowest."""
+        return person.row[self.columns.maximum]
 
     def handed_in(self, person: Person) -> str:
         """In ISO 8601, or nothing."""
-        if self.is_in_english:
-            return self._time(self.sheet.cell(person.row, "last modified (submission)"))
-        return self._time(person.row[self.maximum + COLUMNS_TO_THE_TIME])
+        return self._time(_cell(person.row, self.columns.handed_in))
 
     def own_deadline(self, person: Person) -> str:
         """The later of a "Due date" override and an extension, in ISO 8601, or nothing."""
-        status = self.sheet.column("status")
-        cells = person.row[: self.maximum] if status is None else [person.row[status]]
-        dates = [date for cell in cells for date in GRANTED.findall(cell)]
-        return max(map(self._time, [self.sheet.cell(person.row, "due date"), *dates]))
+        dates = [_cell(person.row, self.columns.due)]
+        for cell in {self.sheet.cell(person.row, "status"), *self._about(person)}:
+            dates += GRANTED.findall(with_colons(cell))
+        return max(map(self._time, dates))
 
     def is_draft(self, person: Person) -> bool:
         return self.sheet.cell(person.row, "status").lower().startswith("draft")
 
-    def is_in_group(self, person: Person, group: str) -> bool:
-        """A folder's name loses some of the group's punctuation."""
-        if not label(group) or label(group) in person.spellings:
-            return False
-        cells = [self.sheet.cell(person.row, "group")] if self.is_in_english else person.row[2:]
-        return any(_as_folder(cell) == _as_folder(group) for cell in cells)
+    def is_locked(self, person: Person) -> bool:
+        return self.sheet.cell(person.row, "grade can be changed").lower() == "no"
+
+    def _possible_groups(self, person: Person) -> list[str]:
+        """As a folder would have them. Without its English title, it may be in any column."""
+        if self.sheet.column("identifier") is not None:
+            cells = [self.sheet.cell(person.row, "group")]
+        else:
+            cells = self._about(person)
+        return [_as_folder(c) for c in cells if label(c) and label(c) not in person.spellings]
+
+    def is_in_group(self, person: Person, folder: str) -> bool:
+        """From Moodle 4.1, a group has one folder, under its name."""
+        return _as_folder(folder) in self._possible_groups(person)
+
+    def group_before_name(self, person: Person, folder: str) -> str:
+        """Until then, each member had a copy, as in "Team 1-Ana Ruiz"."""
+        groups = self._possible_groups(person)
+        return next((group for group in groups if _as_folder(folder).startswith(f"{group}-")), "")
 
     def _time(self, text: str) -> str:
         if not re.search(r"\d", text):

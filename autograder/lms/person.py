@@ -33,6 +33,11 @@ class Person:
         return f"{self.first} {self.last}".strip()
 
     @property
+    def is_nameless(self) -> bool:
+        """As everyone is with blind marking."""
+        return not (self.name or self.login or self.email or self.canvas or self.other_ids)
+
+    @property
     def spellings(self) -> set[str]:
         """The name as downloads squeeze it."""
         orders = (self.first + self.last, self.last + self.first)

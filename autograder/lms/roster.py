@@ -6,7 +6,8 @@ from pathlib import Path
 
 from ..problem import Problem
 from ..records.facts import Source
-from .moodle import Worksheet, maximum_column
+from .moodle import Worksheet
+from .moodle_columns import find_columns
 from .person import Person, named
 from .sheet import Sheet, label, read_number, read_sheet
 
@@ -41,13 +42,13 @@ class Roster:
 
 def known_titles(sheet: Sheet) -> int:
     known = sum(sheet.column(title) is not None for title in ("id", *LOGIN, *EMAIL, *NAME, *LAST))
-    return known + len(sheet.header) * (maximum_column(sheet) is not None)
+    return known + len(sheet.header) * (find_columns(sheet) is not None)
 
 
 def read_roster(path: Path) -> Roster:
     sheet = read_sheet(path, known_titles, EXPECTED)
-    if (maximum := maximum_column(sheet)) is not None:
-        worksheet = Worksheet(sheet, maximum)
+    if columns := find_columns(sheet):
+        worksheet = Worksheet(sheet, columns)
         people = [person for person in map(worksheet.person, sheet.rows) if person.participant]
         roster = Roster(Source.MOODLE, sheet, people, worksheet)
     elif all(sheet.column(title) is not None for title in CANVAS_TITLES):

@@ -27,8 +27,9 @@ def label(text: str) -> str:
 
 
 def spelled(title: str) -> str:
-    """week03 and "Week 3" are one assignment."""
-    return re.sub(r"(?<!\d)0+(?=\d)", "", label(title))
+    """week03 and "Week 3" are one assignment, and week11 and "Week 1.1" are two."""
+    numbers_apart = re.sub(r"(?<=\d)\W+(?=\d)", "x", title)
+    return re.sub(r"(?<!\d)0+(?=\d)", "", label(numbers_apart))
 
 
 @dataclass

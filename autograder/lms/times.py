@@ -10,10 +10,21 @@ from ..course.syllabus import end_of_day
 ISO_FORM = re.compile(r"(\d{4}-\d\d-\d\d[ T]\d\d:\d\d[\d:.]*) ?(UTC|Z|[+-]\d\d:?\d\d)?")
 NUMBERS_ONLY = re.compile(r"\b\d\d?[/.-] ?\d\d?[/.-] ?\d\d")
 TIME_OF_DAY = re.compile(r"\d:\d\d")
+# 22.05 as in Finland or Denmark, and 22 h 05 as in France, at the end of a date with its year.
+HOURS_WITHOUT_A_COLON = re.compile(
+    r"(?i)(\d{4}.*[\s,]\d\d?)(?:\.|\s?h\s?)(\d\d)(?:\.(\d\d))?(?=\s*([ap]\.?m\.?|uhr)?($|\s+-\s))"
+)
 
 
 class UnclearTime(ValueError):
     """Says which text, and what is unclear about it."""
+
+
+def with_colons(text: str) -> str:
+    """The text, with a time such as 22.05 written as 22:05."""
+    return HOURS_WITHOUT_A_COLON.sub(
+        lambda time: ":".join(filter(None, time.groups()[:3])), text.strip()
+    )
 
 
 @functools.lru_cache(maxsize=4096)
@@ -39,7 +50,8 @@ def _moment(text: str) -> datetime:
 
 def read_time(text: str) -> str:
     """In ISO 8601, with a zone only if the text has one."""
-    moment = _moment(text.strip())
+    text = with_colons(text)
+    moment = _moment(text)
     if not TIME_OF_DAY.search(text):
         raise UnclearTime(f"{text!r} cannot be read as a date and time")
     return moment.isoformat()
@@ -47,7 +59,8 @@ def read_time(text: str) -> str:
 
 def read_timestamp(text: str) -> str:
     """nbgrader's timestamp.txt, in ISO 8601. It is in UTC unless it says otherwise, or is a day."""
-    moment = _moment(text.strip())
+    text = with_colons(text)
+    moment = _moment(text)
     if not TIME_OF_DAY.search(text):
         return moment.date().isoformat()
     return (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)).isoformat()

@@ -310,13 +310,13 @@ def _add_up(week: WeekRecord, found: Standing) -> None:
     if found.override and found.override.score is not None:
         found.total = rounded(found.override.score * week.out_of / found.override.out_of)
     elif found.state is State.GRADED:
-        found.bonus = rounded(_bonus(week.terms, found))
+        found.bonus = rounded(bonus_for(week.terms, found))
         found.total = rounded(total + found.bonus)
     if found.state is not State.GRADED:
         found.total = None
 
 
-def _bonus(terms: Terms, found: Standing) -> float:
+def bonus_for(terms: Terms, found: Standing) -> float:
     """A bonus for all is for work that counts. One that names the student is theirs in any case."""
     if isinstance(terms.bonus, dict):
         return terms.own_bonus(found.student)

@@ -63,7 +63,7 @@ def test_a_german_worksheet_and_its_dates(tmp_path):
     )
     roster = read_roster(tmp_path / "w.csv")
     (ana,), worksheet = roster.people, roster.worksheet
-    assert (roster.source, worksheet.maximum, ana.participant) == ("moodle", 5, "12")
+    assert (roster.source, worksheet.columns.maximum, ana.participant) == ("moodle", 5, "12")
     assert worksheet.handed_in(ana) == read_time("2026-09-04 22:36") == "2026-09-04T22:36:00"
     assert worksheet.own_deadline(ana) == "2026-09-07T12:00:00"
     with pytest.raises(UnclearTime, match="either way round"):

@@ -479,4 +479,4 @@ def test_a_student_whom_canvas_has_as_excused_stays_so(term):
     sheet = "Student,ID,SIS Login ID,Section,week09 (1)\nPoints Possible,,,,11\nAna,1,ana,s,EX\n"
     (term.root / "c.csv").write_text(sheet)
     said = term.run("export", WEEK, "--to", "canvas", "--roster", "c.csv", "-o", "up.csv")
-    assert "keeps the EX" in said and term.rows("up.csv")[1]["week09 (1)"] == "EX"
+    assert "keeps the EX" in said and term.rows("up.csv")[1:] == []

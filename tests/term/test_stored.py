@@ -100,6 +100,7 @@ def test_the_term_goes_on_from_there(marked):
     marked.hand_in(ED, (marked.root / f"submitted/{ED}/{WEEK}/{WEEK}.ipynb").read_bytes() + b"\n")
     marked.grade()
     assert {BO: 5, CY: 8.16, ED: 8.5, FLO: 8}.items() <= marked.totals().items()
+    marked.edit(SYLLABUS, "[late]\n", '[late]\ntaken_by = "losslab"\n')
     marked.run("export", WEEK, "--to", "moodle", "--roster", "worksheet.csv", "-o", "up.csv")
     assert marked.rows("up.csv")[2]["Grade"] == "8.16"
 

@@ -55,6 +55,7 @@ def fill(room, path, score, separator=","):
 @pytest.fixture(scope="module")
 def term(tmp_path_factory):
     room = Classroom.new(tmp_path_factory.mktemp("term"))
+    room.edit("source/course.toml", "# taken_by", "taken_by")
     room.edit(
         "source/course.toml",
         '# start = 2027-09-06\n# time_zone = "Europe/Paris"',
@@ -164,22 +165,19 @@ def test_the_penalty_follows_the_settings_at_once_and_is_the_same_everywhere(roo
 def test_canvas_and_the_terms_totals(room):
     def canvas():
         said = room.run("export", "week03", "--to", "canvas", "--roster", "c.csv", "-o", "up.csv")
-        return [row["Week 3 (5678)"] for row in room.rows("up.csv", delimiter=";")][2:], said
+        return [row["Week 3 (5678)"] for row in room.rows("up.csv", delimiter=";")][1:], said
 
-    assert canvas()[0] == [""] * 5 and room.export()[ANA]["total"] == ""
+    assert canvas()[0] == [] and room.export()[ANA]["total"] == ""
     earned = settle_week_3(room)
     grades, said = canvas()
-    assert (
-        grades == [f"{2 * earned:.2f}".replace(".", ","), "", "7,00", "", ""]
-        and "marked late" in said
-    )
+    assert grades == [f"{2 * earned:.2f}".replace(".", ","), "7,00"] and "marked late" in said
     room.edit(
         "source/course.toml",
         "[weeks.week03]\n",
         f'[weeks.week03]\nhanded_in = {{ "{ZOE}" = 2026-09-28T08:00:00 }}\nexcused = ["{CY}"]\n',
     )
     assert canvas()[0][1::2] == [f"{1.8 * earned:.2f}".replace(".", ","), "EX"]
-    assert [row["Essay (7)"] for row in room.rows("up.csv", delimiter=";")][2:4] == ["8,50", "EX"]
+    assert "Essay" not in (room.root / "up.csv").read_text()
     rows = room.export()
     expected = [7 + earned, 5.6 + 0.9 * earned, 5.6 + 3.5, 0]
     assert [float(rows[s]["total"]) for s in (ANA, ZOE, BO, CY)] == pytest.approx(

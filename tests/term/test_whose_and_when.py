@@ -254,6 +254,7 @@ def test_a_groups_work_goes_to_every_member_and_so_does_feedback(term):
     term.run("feedback", WEEK)
     names = zipfile.ZipFile(term.root / f"feedback/{WEEK}-moodle.zip").namelist()
     assert [name.partition("_assign")[0] for name in names] == ["Ana Ruiz_11", "Bo Berg_12"]
+    term.edit(SYLLABUS, "[late]\n", '[late]\ntaken_by = "losslab"\n')
     term.run("export", WEEK, "--to", "moodle", "--roster", "sheet.csv", "-o", "up.csv")
     assert [row["Grade"] for row in term.rows("up.csv")] == ["5.40", "5.40", ""]
 

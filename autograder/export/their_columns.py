@@ -1,0 +1,95 @@
+"""Where a grade goes in Moodle's or Canvas's sheet, and how it is spelt there."""
+
+import re
+from dataclasses import dataclass, field
+
+from ..course.folder import Course
+from ..lms.person import Person
+from ..lms.roster import Roster
+from ..lms.sheet import Sheet, label, read_number
+from ..problem import Problem
+from ..rounding import rounded
+from .assignments import Titles
+
+# Canvas refuses a sheet that does not begin with those of these that it gave, in this order.
+CANVAS_IDENTITY = (
+    *("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID"),
+    *("Integration ID", "Root Account", "Section"),
+)
+ASSIGNMENT = re.compile(r"(?s)(?P<title>.*)\((?P<number>\d+)\)\s*")
+
+
+@dataclass
+class Column:
+    position: int
+    maximum: str  # as the sheet spells it
+    scale: dict[str, float] = field(default_factory=dict)  # each step's lowest percentage
+
+    def spelt(self, share: float) -> str:
+        if self.scale:
+            percent = max(rounded(100 * share), 0)
+            return [step for step, lowest in self.scale.items() if percent >= lowest][-1]
+        grade = f"{rounded(share * (read_number(self.maximum) or 0)):.2f}"
+        return grade.replace(".", ",") if "," in self.maximum else grade
+
+
+def moodle_column(roster: Roster, course: Course, lowest: list[float] | None) -> Column:
+    """A scale does not say what earns each step. `lowest` does, or else the syllabus's grades."""
+    assert roster.worksheet
+    column = Column(roster.worksheet.columns.grade, roster.worksheet.maximum(roster.people[0]))
+    steps = [step.strip() for step in column.maximum.strip().splitlines()]
+    if len(steps) < 2:
+        if lowest:
+            raise Problem(f"{roster.sheet.name} has points and no scale. Leave out --scale.")
+        return column
+    grades = course.syllabus.grades if course.has_syllabus else {}
+    if not lowest and sorted(steps) == sorted(grades):
+        column.scale = dict(sorted(grades.items(), key=lambda grade: grade[1]))
+    elif lowest and len(lowest) == len(steps) and lowest == sorted(set(lowest)):
+        column.scale = dict(zip(steps, lowest, strict=True))
+    percentages = list(column.scale.values())
+    if not percentages or percentages[0] != 0 or not percentages[-1] <= 100:
+        example = " ".join(str(100 * step // len(steps)) for step in range(len(steps)))
+        raise Problem(
+            f"{roster.sheet.name} is graded on a scale: {', '.join(steps)}. Give the lowest "
+            f"percentage for each step, rising from 0, as in --scale {example}."
+        )
+    return column
+
+
+def canvas_titles(sheet: Sheet) -> Titles:
+    matches = filter(None, map(ASSIGNMENT.fullmatch, sheet.header))
+    return {match["number"]: match["title"].strip() for match in matches}
+
+
+def _points_row(sheet: Sheet) -> list[str]:
+    """ "Points Possible": the row that is nobody's and has numbers."""
+    for row in sheet.rows:
+        if not sheet.cell(row, "ID") and any(read_number(cell) is not None for cell in row[1:]):
+            return row
+    return [""] * len(sheet.header)
+
+
+def canvas_column(sheet: Sheet, number: str) -> Column:
+    ends = [title.rstrip().endswith(f"({number})") for title in sheet.header]
+    return Column(ends.index(True), _points_row(sheet)[ends.index(True)])
+
+
+def new_canvas_column(sheet: Sheet, title: str, points: int) -> Column:
+    """Canvas offers to make an assignment for a title that it does not know."""
+    for row in sheet.rows:
+        row.append("")
+    sheet.header.append(title)
+    _points_row(sheet)[-1] = str(points)
+    return Column(len(sheet.header) - 1, str(points))
+
+
+def only_ours(sheet: Sheet, columns: list[Column], graded: set[Person]) -> Sheet:
+    """Canvas takes each cell as it stands, so an old one would undo what has been entered since."""
+    labels = [label(title) for title in sheet.header]
+    kept = [labels.index(label(title)) for title in CANVAS_IDENTITY if label(title) in labels]
+    kept += [column.position for column in columns]
+    graded_rows = {id(person.row) for person in graded}
+    rows = [sheet.header, _points_row(sheet), *(r for r in sheet.rows if id(r) in graded_rows)]
+    header, *rows = [[row[position] for position in kept] for row in rows]
+    return Sheet(sheet.name, header, rows, ";" if sheet.separator == ";" else ",")
