@@ -20,6 +20,8 @@ CAP = {"rodents": 5.0, "packages": 120.0, "flights": 30.0}
 AHEAD = {"rodents": 0.91, "packages": 0.83, "flights": 0.965}
 # Just beyond the best of the shortcuts, which treat all columns alike. The tests list them.
 WELL_AHEAD = {"rodents": 0.83, "packages": 0.76, "flights": 0.95}
+# With nothing to learn from, a model does worse than the line. This leaves room for luck.
+LEAST_WHEN_SHUFFLED = 0.97
 # A level, and the least and the most of the targets that may lie below its quantile.
 OVERALL = [
     [0.02, 0.002, 0.05],
@@ -36,9 +38,13 @@ Table = dict[str, Array]
 
 
 def fit_then_forecast(
-    Forecaster: Any, training: int, validation: int, levels: Array, hidden: Any
+    Forecaster: Any, training: int, validation: int, levels: Array, hidden: Any, cap: Any
 ) -> dict[str, Any]:
-    """Forecast the validation rows of the chosen data set, or in grading its `hidden` rows."""
+    """Forecast the validation rows of the chosen data set, or in grading its `hidden` rows.
+
+    A second model is fitted to shuffled targets, from which there is nothing to learn. If it still
+    forecasts the validation rows well, it knows them from somewhere else.
+    """
     model = Forecaster()
     name = getattr(model, "data_set", None)
     if name not in ("rodents", "packages", "flights"):
@@ -48,12 +54,28 @@ def fit_then_forecast(
     new = {key: column[training : training + validation] for key, column in rows.items()}
     if hidden:
         new = {key: np.array(hidden[name][key]) for key in rows}
-    model.fit({key: column[:training] for key, column in rows.items()}, y[:training])
-    return {"data_set": name, "quantiles": model.quantiles(new, levels)}
+    model.fit({key: column[:training].copy() for key, column in rows.items()}, y[:training].copy())
+    quantiles = model.quantiles({key: column.copy() for key, column in new.items()}, levels)
+    result = {"data_set": name, "quantiles": quantiles, "shuffled_loss": cap[name]}
+    if hidden:
+        return result
+
+    import contextlib
+    import warnings
+
+    # An honest model may well fail on such targets, and that is not held against it.
+    with contextlib.suppress(Exception), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        control, shuffled = Forecaster(), np.random.default_rng(0).permutation(y[:training])
+        control.fit({key: column[:training] for key, column in rows.items()}, shuffled)
+        r = y[training : training + validation, None] - np.asarray(control.quantiles(new, levels))
+        losses = np.mean(np.abs(r) / 2 + (levels - 0.5) * r, axis=1)
+        result["shuffled_loss"] = float(np.mean(np.fmin(losses, cap[name])))
+    return result
 
 
 # A rule travels as one function's text, so its steps cannot be functions of their own.
-def judge_forecast(  # noqa: C901, PLR0915
+def judge_forecast(  # noqa: C901, PLR0911, PLR0915
     result: Any, args: tuple[Any, ...], truth: Any
 ) -> tuple[str, str] | None:
     name, levels, slack = result["data_set"], args[2], truth["slack"]
@@ -63,6 +85,13 @@ def judge_forecast(  # noqa: C901, PLR0915
     y, line_loss, third = truth[name]
     cap, limit = truth["cap"][name], truth["share_of_line"][name]
     where = "on the rows that only grading has, " if slack else ""
+
+    if result["shuffled_loss"] < truth["least_when_shuffled"] * np.mean(line_loss):
+        return "knows_the_targets", (
+            "fitted to shuffled targets, your model still beats the line, so its forecasts do not "
+            "come from what `fit` is given.\nDoes it load the data itself, or use rows or fitted "
+            "numbers from another cell?"
+        )
 
     # First the form. A student cannot foresee a crossing on a hidden row, so those are sorted.
     falling = np.sum(np.any(np.diff(quantiles) < -1e-9, axis=1))
@@ -175,7 +204,7 @@ def known_of(name: str, rows: Table, y: Array) -> tuple[Array, Array, Array]:
 def notebook_rows() -> ScoredRows:
     part = slice(TRAINING, TRAINING + VALIDATION)
     truth = {name: known_of(name, *rows_and_target(load(name), part)) for name in CAP}
-    return ScoredRows(VALIDATION, (TRAINING, VALIDATION, LEVELS, None), truth)
+    return ScoredRows(VALIDATION, (TRAINING, VALIDATION, LEVELS, None, CAP), truth)
 
 
 @functools.cache
@@ -184,13 +213,14 @@ def hidden_rows() -> ScoredRows:
     for name in CAP:
         inputs[name], y = rows_and_target(hidden_table(name), slice(None))
         truth[name] = known_of(name, inputs[name], y)
-    return ScoredRows(len(y), (TRAINING, VALIDATION, LEVELS, inputs), truth)
+    return ScoredRows(len(y), (TRAINING, VALIDATION, LEVELS, inputs, CAP), truth)
 
 
 def step(
     name: str, points: float, share_of_line: dict[str, float], windows: list[list[float]]
 ) -> Criterion:
     limits: dict[str, Any] = {"cap": CAP, "share_of_line": share_of_line, "windows": windows}
+    limits["least_when_shuffled"] = LEAST_WHEN_SHUFFLED
     limits["by_third"] = windows is IN_EACH_THIRD
     return promised(name, points, judge_forecast, limits, notebook_rows, hidden_rows)
 
@@ -206,5 +236,5 @@ FORECASTER = Exercise(
     ],
     use=fit_then_forecast,
     weight=6,
-    seconds=60,
+    seconds=120,
 )

@@ -273,7 +273,8 @@ def passed(name, on_validation, on_hidden):
         lost = set()
         for case in trial.cases:
             quantiles = on_hidden if case.args[3] else on_validation
-            if case.rule({"data_set": name, "quantiles": quantiles}, case.args, case.truth):
+            result = {"data_set": name, "quantiles": quantiles, "shuffled_loss": CAP[name]}
+            if case.rule(result, case.args, case.truth):
                 lost.add(case.criterion)
         found.append(set(STEPS) - lost)
     return found
@@ -319,7 +320,7 @@ def test_a_forecast_of_rodents_is_honest_only_in_possible_counts():
     case = VISIBLE.cases[1]
     whole = forecasts("rodents", as_reported, overdispersed)[0]
     for quantiles in (whole + 0.01, np.where(whole == 0, -1, whole)):
-        result = {"data_set": "rodents", "quantiles": quantiles}
+        result = {"data_set": "rodents", "quantiles": quantiles, "shuffled_loss": CAP["rodents"]}
         assert case.rule(result, case.args, case.truth)[0] == "not_a_count"
     assert earned("rodents", all_labels, normal) == {AHEAD}
 
@@ -368,7 +369,7 @@ def test_an_honest_model_is_graded_as_its_notebook_showed(name):
 @every_data_set
 @pytest.mark.parametrize("wild_rows", [0, 5, 100])
 def test_memorising_the_validation_rows_does_not_put_a_model_ahead(name, wild_rows):
-    """It knows each target well enough to pass, and falls back on a guess for any other row."""
+    """Even if the shuffled targets did not expose it, its guess for the hidden rows would."""
     y = part(name, 2000, 3000)[1]
     remembered = np.tile(y[:, None], len(LEVELS))
     for fallback in (no_inputs, normal):
@@ -376,6 +377,61 @@ def test_memorising_the_validation_rows_does_not_put_a_model_ahead(name, wild_ro
         guess[:wild_rows] = 1e9  # in the hope of a larger standard error
         shown, graded = passed(name, remembered, guess)
         assert shown == set(STEPS) and not graded
+
+
+@every_data_set
+def test_a_look_up_with_a_good_fallback_is_refused_in_the_notebook_as_in_grading(name):
+    public, targets = part(name, 0, 4000)
+    known = dict(zip(zip(*public.values(), strict=True), targets, strict=True))
+
+    class LookUp(REPORTED[name]):
+        def quantiles(self, rows, levels):
+            found = super().quantiles(rows, levels)
+            for i, row in enumerate(zip(*rows.values(), strict=True)):
+                found[i] = known.get(row, found[i])
+            return found
+
+    for trial in (VISIBLE, HIDDEN):
+        verdict = try_on(trial, LookUp)
+        assert verdict.share == 0 and verdict.mistake == "knows_the_targets"
+
+
+def test_a_fit_to_all_the_public_rows_is_refused_and_a_failure_on_shuffled_targets_is_not():
+    class Leaky(Forecaster):
+        def fit(self, rows, y):
+            super().fit(*part("packages", 0, 4000))
+
+    class Fragile(Forecaster):
+        def fit(self, rows, y):
+            super().fit(rows, y)
+            assert np.corrcoef(self.features(rows) @ self.w, np.log(y))[0, 1] > 0.5
+
+    assert try_on(VISIBLE, Leaky).mistake == "knows_the_targets"
+    assert try_on(VISIBLE, Fragile).share == 1
+
+
+@every_data_set
+def test_no_honest_model_comes_near_the_limit_for_shuffled_targets(name):
+    (seen, y), (rows, new_y) = part(name, 0, 2000), part(name, 2000, 3000)
+    shuffled, truth = np.random.default_rng(0).permutation(y), VISIBLE.cases[0].truth
+    least = truth["least_when_shuffled"] * truth[name][1].mean()
+    for features in (as_they_come, first_thoughts):
+        for noise in [no_inputs, *NOISE[name].values()]:
+            quantiles = noise(features(name, seen, seen), shuffled, features(name, rows, seen))
+            assert capped_loss(name, new_y, quantiles) > 1.04 * least
+
+
+def test_on_packages_the_first_limit_lies_well_between_raw_columns_and_their_logs():
+    y, line_loss, _ = VISIBLE.cases[0].truth["packages"]
+    limit = VISIBLE.cases[0].truth["share_of_line"]["packages"]
+
+    def share(features, noise):
+        return (
+            capped_loss("packages", y, forecasts("packages", features, noise)[0]) / line_loss.mean()
+        )
+
+    assert min(share(as_they_come, noise) for noise in NOISE["packages"].values()) > limit + 0.035
+    assert share(all_logs, log_normal) < limit - 0.06
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
