@@ -144,13 +144,13 @@ def expected_prices(x_train: Array, y_train: Array, x: Array) -> Array:
 @observations("y", positive=("omega", "sigma"))
 @of_a_mixture
 def fair_nll(y: Array, omega: Array, mu: Array, sigma: Array) -> float:
-    """Negative log-likelihood of records that were rounded to the nearest whole number:
-    a sum, of minus the logarithm of each record's probability (not of a density).
+    """Minus the logarithm of the probability that a logbook reads exactly y: a sum.
 
-    The true values, before rounding, are independent draws from this mixture of Normals.
-    y: the records, an array of shape (n,) of whole numbers
+    The true waits are independent draws from this mixture of Normals, and the logbook gives each
+    as the nearest whole number.
+    y: the records, an array of shape (n,)
     omega, mu, sigma: the mixture, as for `mixture_nll`
-    Returns one number, which no mixture can push below 0.
+    Returns one number.
     You may assume that every record has a probability above one in a billion.
     """
     total = 0.0

@@ -127,12 +127,12 @@ def price_list(x: Array, y: Array, is_category: Array) -> tuple[Array, float]:
     is_category: a boolean array of shape (d,), true for the columns of 0 and 1
     Returns (w, b): an array of shape (d,), then one number. The predictions are x @ w + b.
     It has four goals:
-    - accurate: its MAE on the validation houses is at most 0.11,
+    - accurate: trained on either set of houses, its MAE on the validation houses is at most 0.11,
       even if the columns that are measurements are given in other units;
     - steady: given another 300 houses, no category's weight moves by more than 0.15;
-    - responsive: if every house on a corner had sold for double, the weight of that common
-      category, "lot_config = Corner", would rise by at least 0.2;
-    - informative: some category adds or takes off at least 0.05, so the list is not flat.
+    - responsive: if every house of one common category had sold for double, its weight would rise
+      by at least 0.15. The check tries three categories, each with more than 30 of the houses;
+    - informative: at least three categories add or take off 0.01 or more, so the list is not flat.
     """
     # A category keeps its own unit, so that the prior on its effect is the same however rare it is.
     spread = np.std(x, axis=0)

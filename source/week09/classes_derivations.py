@@ -363,7 +363,7 @@ def out_of_all(y: Array, p_hat: Array, cuts: Array) -> tuple[Array, Array]:
 RELIABILITY = Exercise(
     right.reliability,
     forecasts,
-    weight=0.25,
+    weight=0.5,
     atol=1e-12,
     bug=reliability_with_its_bug,
     mistakes=[

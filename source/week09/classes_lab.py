@@ -219,7 +219,7 @@ def only_if_met_exactly(healthy: Array, share: float) -> float:
 
 SENSITIVITY_AT_SPECIFICITY = Exercise(
     right.sensitivity_at_specificity,
-    weight=0.5,
+    weight=0,
     criteria=[
         Criterion(
             "distinct scores",
@@ -403,5 +403,5 @@ ADAPT_TO_COLONY = Exercise(
         rule=wastes_little,
         visible=partial(colonies, limit=0.04),
     ),
-    weight=0.5,
+    weight=0.75,
 )

@@ -362,7 +362,7 @@ def where_it_occurs(term: Function) -> Function:
 
 KL_DIVERGENCE = Exercise(
     right.kl_divergence,
-    weight=0.25,
+    weight=0,
     criteria=[
         Criterion("every class occurs", 1, beliefs),
         Criterion("some classes never occur", 1, partial(beliefs, absent=2)),

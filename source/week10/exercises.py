@@ -148,7 +148,7 @@ def averaged_early(x: Array, *rest: Any) -> Any:
 POISSON_GRADIENT = Exercise(
     right.poisson_gradient,
     watched_rows,
-    weight=0.25,
+    weight=0,
     mistakes=[
         Mistake(
             "exposure_ignored",
@@ -219,7 +219,7 @@ def tallies(rng: Generator, cases: Sequence[tuple[int, float, float]]) -> Inputs
 
 GEOMETRIC_NLL = Exercise(
     right.geometric_nll,
-    weight=0.5,
+    weight=0.75,
     criteria=[
         Criterion(
             "small counts",

@@ -141,7 +141,7 @@ RIDGE_FIT = Exercise(
         Mistake(
             "one_side_averaged",
             "even a tiny penalty would leave your weights off by a factor of n. "
-            "Compare the two sides of step 5.",
+            "Compare the two sides of step 4.",
             solved(sums=(True, False)),
             solved(sums=(False, True)),
         ),
@@ -262,7 +262,7 @@ BIAS_AND_VARIANCE = Exercise(
             with_parts(variance=lambda misses: misses.var(axis=0).sum()),
         ),
     ],
-    weight=0.25,
+    weight=0,
 )
 
 
@@ -341,7 +341,7 @@ LASSO_WEIGHT = Exercise(
         Mistake(
             "wrong_means",
             "your weight is wrong even with a tiny penalty. The model has no intercept, "
-            "and a mean of products is not a product of means: multiply out step 1 again.",
+            "and a mean of products is not a product of means: read the bars in step 1 again.",
             lambda x, y, alpha: lasso_weight(x - x.mean(), y, alpha),
             lambda x, y, alpha: lasso_weight(x, np.full(len(y), y.mean()), alpha),
             lambda x, y, alpha: lasso_weight(x, y, alpha) * np.mean(x**2) / x.mean() ** 2,
@@ -528,7 +528,7 @@ MOST_PROBABLE_LEVELS = Exercise(
             lambda y, sigma, sigma_step: towards(y.mean(), y, sigma, sigma_step),
         ),
     ],
-    weight=0.75,
+    weight=1,
 )
 
 

@@ -224,7 +224,7 @@ WINNERS_OPTIMISM = Exercise(
         Mistake(
             "chance_for_area",
             "your result follows the chance that one candidate wins. You need the area under z "
-            "p(z), and not that under p(z): use the third fact.",
+            "p(z), and not that under p(z): use step 4.",
             *falling_as(lambda z: 2 * upset(abs(z))),
             *falling_as(lambda z: 2 * upset(z)),
             *falling_as(lambda z: 2 * upset(-z)),
@@ -234,7 +234,7 @@ WINNERS_OPTIMISM = Exercise(
         Mistake(
             "not_the_density",
             "your result changes with the gap in the wrong way. What are the limits of your two "
-            "integrals, and what does the third fact give at each? Check the signs and the "
+            "integrals, and what does step 4 give at each? Check the signs and the "
             "square.",
             *falling_as(lambda z: np.exp(z**2 / 2)),
             *falling_as(lambda z: np.exp(-z / 2)),
@@ -279,13 +279,16 @@ def nested_scores_with_its_bug(
     score: Function, x: Array, y: Array, fold: Array, *models: Function
 ) -> Array:
     """The held-out fold's score is left out, but its rows train the fits behind the others."""
-    table = np.array([cross_validate(model, score, x, y, fold) for model in models])
     scores = []
     for v in range(np.max(fold) + 1):
-        # Choose without the held-out fold.
-        others = np.delete(table, v, axis=1)
-        best = np.argmin(np.mean(others, axis=1))
-        scores.append(table[best, v])
+        rest = fold != v
+        means = []
+        for model in models:
+            every_fold = cross_validate(model, score, x, y, fold)
+            means.append(np.mean(np.delete(every_fold, v)))  # choose without the held-out fold
+        best = models[np.argmin(means)]
+        mu, sigma = best(x[rest], y[rest], x[~rest])
+        scores.append(score(y[~rest], mu, sigma))
     return np.array(scores)
 
 

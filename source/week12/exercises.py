@@ -272,7 +272,7 @@ CROSS_VALIDATE = Exercise(
             scoring(lambda score, y, mu, sigma: score(mu, sigma, y)),
         ),
     ],
-    weight=0.25,
+    weight=0.5,
 )
 
 
@@ -608,5 +608,5 @@ ONE_SE_CHOICE = Exercise(
             lambda v: v.mean(axis=1).argmax(),
         ),
     ],
-    weight=0.25,
+    weight=0,
 )

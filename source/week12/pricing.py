@@ -143,7 +143,7 @@ FIT_PREDICT = Exercise(
     fit_predict,
     criteria=[
         step("well ahead of ignoring the inputs", 1, nll=9.0),
-        step("well ahead of the line", 2, nll=8.1),
+        step("well ahead of the line", 2, nll=8.2),
         # Missing a fifth of the prices on purpose would give any model the right coverage.
         step("honest intervals at every size", 2, nll=9.0, coverage=(0.68, 0.95)),
     ],

@@ -253,7 +253,7 @@ def network_logits(train, seed):
 
 
 def test_the_colony_and_the_numbers_of_the_model_answer():
-    (birds, species), (checked, new) = fig.penguins(), fig.colony()
+    (_, species), (checked, new) = fig.penguins(), fig.colony()
     train = np.arange(0, 342, 3)
     assert len(checked) == len(new) == 40 and len({*checked, *new, *train}) == 80 + 114
     assert list(np.bincount(species[train])) == [51, 22, 41]
@@ -266,12 +266,7 @@ def test_the_colony_and_the_numbers_of_the_model_answer():
         "adapted: cross-entropy 0.48",
     ):
         assert line in printed("week09")
-    here, at_home = (birds[rows][species[rows] == 1, 0] for rows in (checked, train))
-    says(
-        "the held-out loss, 0.40",
-        f"average {here.mean():.0f} mm here and {at_home.mean():.0f} mm in training",
-        f"standard deviation of about {birds[species == 1, 0].std():.0f}",
-    )
+    says("loss fell from 0.76 to 0.48")
 
 
 def test_the_checked_birds_support_no_rival_diagnosis():

@@ -155,7 +155,7 @@ def test_the_numbers_in_the_tutorial():
     def extra(mean, count):
         return stats.poisson.logpmf(count, count) - stats.poisson.logpmf(count, mean)
 
-    says(f"charges {extra(100, 105):.2f} nats", f"but {extra(1, 6):.2f} for predicting 1")
+    says(f"105 costs {extra(100, 105):.2f} nats", f"seeing 6 costs {extra(1, 6):.2f} more")
     none, three = zipoisson.pmf([0, 3], 2, 0.2)
     says(f"have the probability {none:.3f}", f'"three" {three:.3f}')
 
@@ -191,7 +191,7 @@ def test_the_kicks_are_a_draw_and_the_absences_are_not():
         prints("gap {:+.3f}, standard error {:.3f}".format(*gap_and_error(y[::2], y[1::2])))
     gap, error = gap_and_error(KICKS[::2], KICKS[1::2])
     says(f"leads by {-gap:.3f} nats, with a standard error of {error:.3f}")
-    prints("absences: Poisson -30")
+    assert poisson_loss(ABSENCES[1::2], np.full(73, np.log(ABSENCES[::2].mean()))) < 0
     says(f"average {KICKS.mean():.1f}, and the absences {ABSENCES.mean():.0f}")
     says(f"have {ABSENCES.var() / ABSENCES.mean():.0f} times the variance")
     says(f"about {special.gammaln(17):.0f} for a count of 16")

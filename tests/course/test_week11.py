@@ -5,12 +5,12 @@ import re
 
 import numpy as np
 import pytest
-from lessons import figures_of, printed, prose, week
+from lessons import figures_of, prose, week
 from scipy import integrate, optimize, special, stats
 from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
 
-from reference.linear import predict
-from reference.losses import mse
+from autograder.build.verify import try_on
+from autograder.course.trials import visible_trial
 from reference.priors import (
     bias_and_variance,
     bootstrap_errors,
@@ -102,6 +102,16 @@ def test_the_checkpoint_for_three_days():
     assert "readings of 20, 33 and 20, the levels 24, 25 and 24" in prose("week11")
 
 
+@pytest.mark.parametrize("n", [2, 3, 7])
+def test_the_lessons_frame_gives_the_levels_once_its_dots_are_filled(n):
+    lesson = (week("week11").folder / "lesson.md").read_text()
+    frame = re.search(r"(?s)```text\n(.*?)```", lesson)[1].replace("return", "levels =")
+    for coefficient in ("1 + 4", "1 + 2 * 4", "-4"):
+        frame = frame.replace("...", coefficient, 1)
+    exec(frame, scope := {"np": np, "y": problem(0, n)[1]})
+    assert scope["levels"] == pytest.approx(most_probable_levels(scope["y"], 2, 1))
+
+
 def test_the_checks_table_is_the_labs():
     given = []
     week("week11").exercises["price_list"].use(lambda *args: given.append(args), "ames_wide")
@@ -144,9 +154,6 @@ def test_sklearns_ridge_uses_a_sum(d):
     x, y = problem(0, d=d)
     theirs, (w, b) = Ridge(alpha=30 * 0.4).fit(x, y), ridge_fit(x, y, 0.4)
     assert [b, *w] == pytest.approx([theirs.intercept_, *theirs.coef_])
-    fit = Ridge(alpha=20 * 0.4).fit(x[:20], y[:20])
-    errors = lessons_validation_errors()(x, y, np.arange(20), np.arange(20, 30), np.array([0.4]))
-    assert errors == pytest.approx([rms(y[20:] - fit.predict(x[20:]))])
 
 
 @seeds
@@ -198,7 +205,7 @@ def expected_error(kept, truth, variance):
 
 def test_the_riders_numbers_and_the_numeric_keys():
     assert peak_habit([5, 7], fig.SIGMA, fig.SIGMA_W) == pytest.approx(2)
-    assert "slow, ordinary: [0.25 0.75]" in printed("week11")
+    assert posterior(np.array([0.1, 0.9]), np.array([0.6, 0.2])) == pytest.approx([0.25, 0.75])
     errors = [expected_error(1 / (1 + alpha), 1.5, 4.5) for alpha in (0, 1.9, 2, 2.1)]
     assert errors[::2] == pytest.approx([4.5, 1.5]) and np.argmin(errors) == 2
     asked = week("week11").questions.asked
@@ -257,20 +264,50 @@ def standardised_fit(rows, alpha):
     return w / spreads(X[rows]), b
 
 
-@functools.cache
-def lessons_validation_errors():
+def test_the_labs_helpers_agree_with_scikit_learn():
     lesson = (week("week11").folder / "lesson.md").read_text()
-    names = {"np": np, "ridge_fit": ridge_fit, "mse": mse, "predict": predict}
-    exec(re.search(r"(?s)def validation_errors.*?\n\n", lesson)[0], names)
-    return names["validation_errors"]
+    scope = {"np": np, "ridge_fit": ridge_fit, "figures": fig}
+    exec(re.search(r"(?s)x, y, names, is_category = .*?(?=```)", lesson)[0], scope)
+    train, validation = scope["train"], scope["validation"]
+    scaled = X / spreads(X[train])
+    theirs = Ridge(alpha=300 * 0.4).fit(scaled[train], Y[train]).predict(scaled[validation])
+    ours = scope["rmse"](validation, *scope["scaled_ridge"](train, 0.4))
+    assert ours == pytest.approx(rms(Y[validation] - theirs))
+    assert f"validation RMSE of {rms(Y[validation] - Y[train].mean()):.2f}" in prose("week11")
+
+
+def unscaled_categories(model):
+    def fit(x, y, is_category):
+        scale = np.where(is_category, 1, spreads(x))
+        model.fit(x / scale, y)
+        return model.coef_ / scale, model.intercept_
+
+    return fit
+
+
+def test_the_goals_admit_good_lists_and_refuse_a_hand_picked_one():
+    trial = visible_trial(week("week11").exercises["price_list"])
+    ridges = [Ridge(alpha=300 * alpha) for alpha in (0.008, 0.05, 0.06, 0.1, 0.2)]
+    for model in [*ridges, *(Lasso(alpha=alpha / 2) for alpha in (0.012, 0.015))]:
+        assert try_on(trial, unscaled_categories(model)).share == 1, model
+
+    def two_entries(x, y, is_category):
+        kept = ~is_category | np.isin(NAMES, ["lot_config = Corner", "central_air = N"])
+        w, b = ridge_fit(x * kept / spreads(x), y, 0.1)
+        return w / spreads(x), b
+
+    assert try_on(trial, two_entries).mistake == "ignores_evidence"
+    tried = list(week("week11").exercises["price_list"].use(price_list, "ames_wide"))[2:]
+    counts = X[lab(0)[0][0]][:, np.isin(NAMES, tried)].sum(axis=0)
+    assert len(counts) == 3 and counts.min() > 30
 
 
 @functools.cache
 def lab(seed):
     train, validation, second, test = np.random.default_rng(seed).permutation(1200).reshape(4, 300)
     alphas = np.logspace(-5, 2, 15)
-    errors = lessons_validation_errors()(X / spreads(X[train]), Y, train, validation, alphas)
-    chosen = alphas[errors.argmin()]
+    tried = [standardised_fit(train, alpha) for alpha in alphas]
+    chosen = alphas[np.argmin([rms((Y - X @ w - b)[validation]) for w, b in tried])]
     fits = {
         "plain": standardised_fit(train, 1e-8),
         "ridge": standardised_fit(train, chosen),
@@ -314,7 +351,9 @@ def test_the_labs_own_numbers():
     blueste = list(NAMES).index("neighborhood = Blueste")
     area = X[:, list(NAMES).index("gr_liv_area")]
     worst = test[abs(misses["ridge"][test]).argmax()]
-    assert X[train, blueste].sum() == 1 and 8.5 < 0.5 / X[train, blueste].std() < 9
+    corner = X[train, list(NAMES).index("lot_config = Corner")].std()
+    assert X[train, blueste].sum() == 1 and round(corner / X[train, blueste].std()) == 6
+    next_worst = test[np.argsort(abs(misses["ridge"][test]))[-2]]
     sizes = [rms((fits[name][0] * X.std(axis=0))[~IS_CATEGORY]) for name in ("ridge", "mended")]
     assert sizes[0] < sizes[1] and misses["mended"][worst] < misses["ridge"][worst] < 0
     others = test[test != worst]
@@ -326,6 +365,8 @@ def test_the_labs_own_numbers():
         f"Blueste {fits['ridge'][0][blueste]:+.2f}",
         f"deviation is {X[train, blueste].std():.3f}",
         f"from {moves['ridge'].max():.2f} to {moves['mended'].max():.2f}",
+        f"against {corner:.2f} for corner lots",
+        f"sold for {np.exp(Y[next_worst]):,.0f} dollars",
         f"has {area[worst]:,.0f} square feet",
         f"house has {area[train].max():,.0f}",
     ):

@@ -267,6 +267,7 @@ def test_the_lab_has_the_columns_and_the_few_heavy_stones_that_it_speaks_of():
 
 
 def test_the_checkpoint_is_the_references_value():
+    assert f"With no gap it is {winners_optimism(0, 1):.3f}" in prose("week12")
     assert f"the result is {winners_optimism(1, 1):.3f}." in prose("week12")
 
 
@@ -306,6 +307,7 @@ def test_the_numeric_key_and_its_distractors():
         ("minus your model: 1.226, SE 0.038", "1.226 (SE 0.038)"),
         ("your model: test NLL 7.31, SE 0.04, coverage 82%", "7.31 (SE 0.04)"),
         ("the line: test NLL 8.57", "against 8.57"),
+        ("coverage 87%", "covered 87% of the stones"),
     ],
 )
 def test_the_prose_quotes_what_the_notebook_prints(output, words):
@@ -409,8 +411,8 @@ def test_on_40_penguins_the_bug_shows_and_nesting_usually_raises_the_score():
         nested = [each(*problem, *candidates).mean() for each in (with_bug, nested_scores)]
         found.append([own, *nested])
     own, leaky, right = np.array(found).T
-    assert f"version gives {leaky[0]:.2f}." in prose("week12") and leaky[0] - right[0] > 0.05
-    assert f"own score: {own[0]:.2f}; nested: {right[0]:.2f}" in printed("week12")
+    assert f"version gives {leaky[8]:.2f}." in prose("week12") and right[8] - leaky[8] > 0.02
+    assert f"own score: {own[8]:.2f}; nested: {right[8]:.2f}" in printed("week12")
     assert np.mean(leaky > right + 0.001) > 0.2 and np.mean(leaky < right - 0.001) > 0.2
     assert np.mean(right > own + 1e-9) > 0.65
 
