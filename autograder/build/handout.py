@@ -63,6 +63,7 @@ def supplies(
     )
     checks = {
         "exercises": {name: visible_check(week, name, with_hints) for name in in_order},
+        "ungraded": [name for name in in_order if not week.exercises[name].weight],
         "given": [c.id.removeprefix("given_") for c in master.cells if c.id.startswith("given_")],
         "variables": [name for name in in_order if week.exercises[name].is_variable],
         "asserts": ordinary.for_the_last_cell(master, released),

@@ -41,7 +41,7 @@ def ask_for_own(notebook: NotebookNode, beside: dict[str, bytes], kept: list[Kep
     notebook.cells = changed
     checks = json.loads(beside[CHECKS_FILE])
     own = {function.name: visible_check(function.week, function.name) for function in kept}
-    checks |= {"exercises": own | checks["exercises"], "ungraded": list(own)}
+    checks |= {"exercises": own | checks["exercises"], "ungraded": [*own, *checks["ungraded"]]}
     beside[CHECKS_FILE] = checks_file(checks)
 
 

@@ -93,3 +93,8 @@ def test_running_the_first_cell_again_forgets_nothing(tmp_path):
     again = [code(cell["source"]) for cell in notebook.cells[setup - 1 : setup + 1]]
     notebook.cells.extend([*again, code("progress()")])
     assert said(run(notebook, tmp_path)[-1]).startswith("✓")
+
+
+def test_an_optional_exercise_does_not_keep_the_last_cell_from_passing(tmp_path):
+    notebook = solved("week10", tmp_path).write("poisson_gradient", "")
+    assert said(run(notebook, tmp_path)[-1]).startswith("✓")

@@ -233,7 +233,7 @@ function fillUnlessTyping(id, text) {
 function showProgress() {
   byId("question").replaceChildren(...data.questions.map((question) => {
     const done = question.answers.filter(isMarked).length;
-    const text = `${question.title}: ${done} of ${question.answers.length}`;
+    const text = `${question.title}: ${done} of ${question.answers.length} marked`;
     return element("option", { selected: question === current().question }, text);
   }));
   const left = answers.filter((answer) => !isMarked(answer)).length;
