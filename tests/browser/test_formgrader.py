@@ -109,7 +109,7 @@ def test_every_list_loads(term, page):
     for address in ["manage_assignments", f"gradebook/{WEEK}", f"gradebook/{WEEK}/{WEEK}", *lists]:
         open_list(term, page, address)
         expect(page.locator("#main-table")).not_to_contain_text("None")
-        expect(page.locator("#main-table td").first).to_have_css("padding-left", "12px")
+        expect(page.locator("#main-table td").first).to_have_css("padding-left", "6px")
 
 
 def test_it_shows_a_photo_and_todays_points_without_a_regrade(term, page):
@@ -131,6 +131,24 @@ def test_a_score_out_of_range_is_refused_and_not_cut_down(term, page):
     assert "from 0 to 10" in refusal(page) and term.totals()["ana"] == 14
     assert score(page, 7) == 200 and term.totals()["ana"] == 13
     expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_late_reply_leaves_what_is_being_typed_alone(term, page):
+    held = []
+    page.route("**/api/grade/*", lambda route: held.append(route), times=1)
+    page.locator(f"#{ESSAY}").fill("6")
+    with page.expect_request("**/api/grade/*"):
+        page.keyboard.press("Tab")
+    page.keyboard.type("0.")
+    held[0].continue_()
+    wait_for_marks(page)
+    page.keyboard.type("25")
+    page.keyboard.press("Tab")
+    wait_for_marks(page)
+    assert term.totals()["ana"] == 12.25
+    page.locator(".nbgrader_cell", has=page.locator(f"#{ESSAY}")).get_by_text("No credit").click()
+    wait_for_marks(page)
+    assert term.totals()["ana"] == 6
 
 
 def test_next_and_prev_save_what_was_typed_and_keep_the_place(term, page):
@@ -181,6 +199,8 @@ def test_newer_work_needs_grading_and_a_score_for_the_old_is_refused_aloud(term,
     assert title == "Error" and f"Run `losslab grade {WEEK}`" in said
     assert press(tab, "ana", "autograde")[0] == "Success"
     expect(row(tab, "ana")).to_contain_text("needs manual grading")
+    tab.get_by_role("searchbox").fill("autograding")
+    expect(row(tab, "ana")).to_have_count(0)
     tab.close()
     assert score(page, 9) == 404 and "Not saved. This answer" in refusal(page)
     assert term.totals()["ana"] == "to_mark"
@@ -268,6 +288,13 @@ def test_a_voided_item_takes_no_score_and_a_partner_leads_to_the_groups_work(ter
     assert score(page, 1) == 409 and "voids this item" in refusal(page)
     term.set("void", "{}")
     assert term.totals()["ana"] == term.totals()["cy"] == 8
+
+
+def test_held_work_is_listed_with_its_cause(term, page):
+    term.hand_in("ed", {f"{WEEK}.ipynb": b"{ cut off"})
+    term.grade()
+    open_list(term, page, f"manage_submissions/{WEEK}")
+    expect(row(page, "held")).to_contain_text("cannot be read as a notebook")
 
 
 def test_a_faulty_syllabus_is_named_and_no_mark_is_taken(term, page):

@@ -83,14 +83,21 @@ def _week(request: Request, ledger: Ledger, name: str) -> Row:
 
 def submissions(request: Request, name: str) -> list[Row]:
     with its_ledger(request, name) as ledger:
-        week = ledger.catch_up(name)
+        week = _with_causes(ledger, name)
         return [_submission(week, found) for found in week.standings.values() if found.has_work]
 
 
 def submission(request: Request, name: str, student: str) -> Row:
     with its_ledger(request, name) as ledger:
-        week = ledger.catch_up(name, [student])
+        week = _with_causes(ledger, name, [student])
         return _submission(week, week.standing_of(student))
+
+
+def _with_causes(ledger: Ledger, name: str, students: list[str] | None = None) -> WeekLedger:
+    """Results come without their messages, which say why work is held."""
+    with ledger.week(name, students) as week:
+        week.read_details([s.author for s in week.standings.values() if s.state is State.HELD])
+        return week
 
 
 def _submission(week: WeekLedger, standing: Standing) -> Row:

@@ -54,11 +54,18 @@ function showIfStale($row, row) {
   if (row.state) $row.find(".name").append(label(row.state, "warning"));
 }
 
+// Searching and sorting would go by what the row said when the page was opened.
+function readAgain($row) {
+  const $table = $row.closest("table.dataTable");
+  if ($table.length) $table.DataTable().row($row).invalidate("dom");
+}
+
+afterRendering(window.SubmissionUI, showState);
 for (const View of [window.AssignmentUI, window.SubmissionUI, window.StudentUI]) {
   afterRendering(View, nameButtons);
   afterRendering(View, dropNones);
+  afterRendering(View, readAgain);
 }
-afterRendering(window.SubmissionUI, showState);
 afterRendering(window.SubmittedNotebookUI, showIfStale);
 afterRendering(window.StudentSubmittedNotebookUI, showIfStale);
 

@@ -32,15 +32,23 @@ function settle($inputs) {
   if (!$(".refused").length) $("#problem").remove();
 }
 
-// A reply to one save redraws the row, which would wipe what is being typed in it by then.
+// A reply to one save redraws the row, which would wipe or garble what is being typed there by then.
 function keepTyping(View) {
-  const stock = View.prototype.render;
-  View.prototype.render = function () {
-    const input = this.$el.find(".being-typed")[0];
-    const typed = input?.value;
+  const stock = View.prototype.initialize;
+  View.prototype.initialize = function () {
     stock.call(this);
-    if (input && input.value !== typed) input.value = typed;
+    for (const $input of _.compact([this.$score, this.$extra_credit, this.$comment])) {
+      $input.val = valueUnlessTyping;
+    }
   };
+}
+
+// As jQuery's `val`. Setting an input, even to what it holds, can move the cursor.
+function valueUnlessTyping(...given) {
+  const value = $.fn.val.call(this);
+  if (!given.length) return value;
+  if (this.hasClass("being-typed") || value === String(given[0] ?? "")) return this;
+  return $.fn.val.call(this, given[0]);
 }
 
 $(document).on("input", ".tabbable", (event) => event.target.classList.add("being-typed"));
