@@ -53,8 +53,8 @@ def give_names(ledger: Ledger, name: str, named: dict[str, str]) -> None:
                 )
         with ledger.week(name, [*named, *named.values()]) as week:
             week.read_details(list(named))
+            _pass_on_records(week, named)
             for old, new in named.items():
-                _pass_on_record(week, old, new)
                 _move_folders(course, name, old, new)
                 register.remove(old)
                 register.with_folders.add(new)
@@ -62,13 +62,16 @@ def give_names(ledger: Ledger, name: str, named: dict[str, str]) -> None:
             week.take_in_folders()
 
 
-def _pass_on_record(week: WeekLedger, old: str, new: str) -> None:
-    """Facts are never edited, so these are copies."""
-    facts = [fact for kind in KINDS.values() for fact in week.facts.of(kind, old)]
+def _pass_on_records(week: WeekLedger, named: dict[str, str]) -> None:
+    """Facts are never edited, so these are copies, in the same order."""
+    results = {new: week.standing_of(old).result for old, new in named.items()}
+    facts = [fact for kind in KINDS.values() for fact in week.facts.of_everyone(kind)]
     for fact in sorted(facts, key=lambda fact: fact.id):
-        week.add(replace(fact, student=new))
-    if old in week.results:
-        week.add_result(new, replace(week.results[old]))
+        if fact.student in named:
+            week.add(replace(fact, student=named[fact.student]))
+    for student, result in results.items():
+        if result:
+            week.add_result(student, replace(result))
 
 
 def _folders(course: Course, week: str, student: str) -> list[Path]:

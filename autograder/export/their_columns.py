@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ..course.folder import Course
 from ..lms.person import Person
 from ..lms.roster import Roster
-from ..lms.sheet import Sheet, label, read_number
+from ..lms.sheet import Sheet, read_number
 from ..problem import Problem
 from ..rounding import rounded
 from .assignments import Titles
@@ -86,10 +86,12 @@ def new_canvas_column(sheet: Sheet, title: str, points: int) -> Column:
 
 def only_ours(sheet: Sheet, columns: list[Column], graded: set[Person]) -> Sheet:
     """Canvas takes each cell as it stands, so an old one would undo what has been entered since."""
-    labels = [label(title) for title in sheet.header]
-    kept = [labels.index(label(title)) for title in CANVAS_IDENTITY if label(title) in labels]
-    kept += [column.position for column in columns]
+    titles = {}
+    for title in CANVAS_IDENTITY:
+        if (position := sheet.column(title)) is not None:
+            titles[position] = title
+    titles |= {column.position: sheet.header[column.position].strip() for column in columns}
     graded_rows = {id(person.row) for person in graded}
-    rows = [sheet.header, _points_row(sheet), *(r for r in sheet.rows if id(r) in graded_rows)]
-    header, *rows = [[row[position] for position in kept] for row in rows]
-    return Sheet(sheet.name, header, rows, ";" if sheet.separator == ";" else ",")
+    rows = [_points_row(sheet), *(row for row in sheet.rows if id(row) in graded_rows)]
+    rows = [[row[position] for position in titles] for row in rows]
+    return Sheet(sheet.name, list(titles.values()), rows, ";" if sheet.separator == ";" else ",")

@@ -62,7 +62,8 @@ class WeekLedger:
             if not set(group).isdisjoint(students):
                 found |= set(group) & self.ledger.register.students.keys()
         if groups := {arrival.group for arrival in self.facts.of_everyone(Arrival)} - {""}:
-            found |= store.sent_by_groups(self.db, self.name, groups)
+            senders = store.sent_by_groups(self.db, self.name, groups)
+            found |= senders & self.ledger.register.students.keys()  # not those since named
         return sorted(found - set(students))
 
     # What follows from the facts. It is worked out when asked for, and again after any addition.

@@ -45,7 +45,7 @@ class Worksheet:
 
     def maximum(self, person: Person) -> str:
         """As the sheet spells it. A scale has a line for each step, from the lowest."""
-        return person.row[self.columns.maximum]
+        return "" if self.columns.maximum is None else person.row[self.columns.maximum]
 
     def handed_in(self, person: Person) -> str:
         """In ISO 8601, or nothing."""

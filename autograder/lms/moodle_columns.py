@@ -25,7 +25,7 @@ class Columns:
     name: int | None  # none with blind marking
     due: int | None
     grade: int
-    maximum: int  # or the scale
+    maximum: int | None  # or the scale. An assignment without grades has neither
     handed_in: int | None
 
 
@@ -37,19 +37,24 @@ def participant(sheet: Sheet, row: list[str]) -> str:
 
 def find_columns(sheet: Sheet) -> Columns | None:
     """None unless the sheet is a worksheet."""
-    maximum = sheet.column("maximum grade")
-    if maximum is None and sheet.column("identifier") is not None:
-        maximum = sheet.column("scale")
-    if maximum is None:
-        return _by_position(sheet)
     grade = sheet.column("grade")
+    if grade is None or sheet.column("maximum grade", "grade can be changed") is None:
+        return _by_position(sheet)
     return Columns(
         name=sheet.column("full name", "name"),
         due=sheet.column("due date"),
-        grade=maximum - 1 if grade is None else grade,
-        maximum=maximum,
+        grade=grade,
+        maximum=sheet.column("maximum grade", "scale"),
         handed_in=sheet.column("last modified (submission)"),
     )
+
+
+def is_rearranged(sheet: Sheet) -> bool:
+    """Whether a sheet of no known order has a worksheet's two columns of times and dashes."""
+    columns = [[cell.strip() for cell in column] for column in zip(*sheet.rows, strict=True)]
+    times = [cells for cells in columns if _are_times(cells)]
+    found = {cell for cells in times for cell in cells}
+    return len(times) > 1 and "-" in found and len(found) > 1
 
 
 def _by_position(sheet: Sheet) -> Columns | None:
@@ -61,7 +66,7 @@ def _by_position(sheet: Sheet) -> Columns | None:
         if not _is_a_maximum(cells[maximum]) or re.search(r"\d", sheet.header[maximum]):
             continue
         for handed_in in (maximum + 2, maximum + 3):  # without marking workflow, and with it
-            if all(cell == "-" or _has_a_time(cell) for cell in cells[handed_in]):
+            if _are_times(cells[handed_in]):
                 grade = maximum - 1
                 name = None if _is_blind(sheet.header[1], cells[1], grade) else 1
                 return Columns(name, _due_date(cells[:grade]), grade, maximum, handed_in)
@@ -71,6 +76,10 @@ def _by_position(sheet: Sheet) -> Columns | None:
 def _is_a_maximum(cells: list[str]) -> bool:
     """One number all the way down, or one scale, which has a line for each step."""
     return len(set(cells)) == 1 and (read_number(cells[0]) is not None or "\n" in cells[0])
+
+
+def _are_times(cells: list[str]) -> bool:
+    return all(cell == "-" or _has_a_time(cell) for cell in cells)
 
 
 def _has_a_time(cell: str) -> bool:

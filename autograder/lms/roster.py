@@ -7,7 +7,7 @@ from pathlib import Path
 from ..problem import Problem
 from ..records.facts import Source
 from .moodle import Worksheet
-from .moodle_columns import find_columns
+from .moodle_columns import find_columns, is_rearranged
 from .person import Person, named
 from .sheet import Sheet, label, read_number, read_sheet
 
@@ -54,6 +54,11 @@ def read_roster(path: Path) -> Roster:
     elif all(sheet.column(title) is not None for title in CANVAS_TITLES):
         people = [_canvas_person(sheet, row) for row in sheet.rows]
         roster = Roster(Source.CANVAS, sheet, [person for person in people if person.canvas])
+    elif is_rearranged(sheet):
+        raise Problem(
+            f"{path} looks like Moodle's grading worksheet, but its columns are not in the usual "
+            "order. Give it as Moodle wrote it, or download it in English."
+        )
     else:
         people = [_person(sheet, row, ("id", *LOGIN)) for row in sheet.rows]
         people = [person for person in people if label(person.login + person.email + person.name)]

@@ -1,5 +1,6 @@
 """Moodle's zip and worksheet, in the shapes that its settings and languages give them."""
 
+import csv
 import shutil
 
 import pytest
@@ -10,6 +11,7 @@ from autograder.course.folder import Course
 from autograder.ledger.ledger import open_ledger
 from autograder.lms.roster import read_roster
 from autograder.lms.times import read_time
+from autograder.problem import Problem
 
 ON_SUNDAY, ON_MONDAY = "Sonntag, 27. September 2026, 22:05", "Montag, 28. September 2026, 10:00"
 SEVEN, EIGHT = f"anonymous.{WEEK}.7", f"anonymous.{WEEK}.8"
@@ -212,3 +214,25 @@ def test_a_partner_in_the_syllabus_gets_a_grade_and_a_page_of_their_own(term):
     assert to_moodle(term, sheet)[0] == ["6.00", "6.00"]
     pages = feedback_zip(term, "moodle")
     assert b"Bo Berg" in pages["Bo Berg_8_assignsubmission_file_/feedback.html"] and len(pages) == 2
+
+
+def test_a_blind_groups_last_mark_follows_every_member(term):
+    blind, named = (german(blind=b, group=True).replace("Team 2", "Team 1") for b in (True, False))
+    term.collect(moodle("Team 1", 13, work()), blind)
+    term.grade()
+    term.mark(EIGHT, 1)
+    term.mark(SEVEN, 4)
+    named = named.replace("a@example.org", "z@example.org")  # so that she is no longer the first
+    assert to_moodle(term, named, column="Bewertung")[0] == ["10,00", "10,00", ""]
+    term.mark("z@example.org", 3)
+    assert term.totals() == {"b@example.org": 9, "c@example.org": "missing", "z@example.org": 9}
+
+
+def test_a_worksheet_is_never_taken_for_a_class_list(tmp_path):
+    path = tmp_path / "w.csv"
+    path.write_text(as_csv(row[::-1] for row in csv.reader(german().splitlines())))
+    with pytest.raises(Problem, match="not in the usual order"):
+        read_roster(path)
+    ungraded = worksheet((7, "Ana Ruiz", ON_TIME), columns=[])
+    path.write_text(ungraded.replace("Maximum grade,", "").replace("11.00,", ""))
+    assert [person.participant for person in read_roster(path).people] == ["7"]
