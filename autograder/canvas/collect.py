@@ -1,41 +1,26 @@
 """Collect a week from Canvas: the class, every attempt with its time, groups and extensions."""
 
-import re
-import unicodedata
 from dataclasses import replace
-from pathlib import PurePosixPath
 
 from tqdm import tqdm
 
+from ..collect import blind
 from ..collect.deliver import Collected, Delivery, Files, Unmatched, deliver, set_aside
 from ..collect.owners import Enrolled, enrol_people
-from ..course.submitted import EXCHANGE_FILES, MAX_BYTES, TOO_LARGE, fingerprint
+from ..course.submitted import MAX_BYTES, TOO_LARGE, fingerprint
 from ..ledger.week import WeekLedger
+from ..lms.anonymous import is_anonymous
 from ..lms.person import Person
-from ..lms.sheet import label
-from ..records.facts import Arrival, CanvasTerms, Facts, Source
+from ..records.facts import Arrival, CanvasTerms
 from .address import remember
+from .attempts import arrival_of, date_what_came_in_zips, file_name, is_at, unmatched_folder
 from .connection import Refused
 from .course import CanvasCourse
 from .record import Record
-from .replies import Assignment, Attachment, Attempt, Submission
+from .replies import Assignment, Attempt, Submission
 from .terms import notes_on_deadline, terms_in_canvas
 
-STEM_BYTES = 120  # with the sender's name and numbers before it, this fits any file system
-
-
-def is_collected(facts: Facts, student: str, user: int, attempt: Attempt) -> bool:
-    """Whether an attempt has come in, from the API or a zip, or has been put before a person."""
-    for seen in [*facts.of(Arrival, student), *facts.of(Arrival)]:
-        if seen.source is Source.CANVAS and (seen.student or seen.sender == str(user)):
-            is_from_a_zip = not seen.handed_in or seen.stamp
-            if seen.upload == attempt.upload and (is_from_a_zip or _is_at(seen, attempt)):
-                return True
-    return False
-
-
-def _is_at(seen: Arrival, attempt: Attempt) -> bool:
-    return seen.source is Source.CANVAS and seen.handed_in == attempt.handed_in
+NOT_FILES = {"online_url": "a link, not a file", "online_text_entry": "typed text, not a file"}
 
 
 class Collection:
@@ -49,11 +34,11 @@ class Collection:
         submissions = self.api.submissions(self.assignment)
         attempts = self._attempts(submissions)
         remember(self.ledger, self.canvas.address, brought_work=any(attempts.values()))
-        people = self.canvas.people
         self.ledger.catch_up(self.week)  # so that nothing is replaced unseen
+        people = self.canvas.people
         enrolled = enrol_people(self.ledger, people)
         self.collected.notes += enrolled.notes
-        self._note_terms(enrolled, submissions)
+        before = self._take_in_all_but_files(enrolled, submissions, attempts)
         senders = [person for person in people if attempts.get(int(person.canvas))]
         # A group's members follow each other, so that its files are downloaded once.
         senders.sort(key=lambda person: attempts[int(person.canvas)][-1].upload)
@@ -62,7 +47,7 @@ class Collection:
             wanted = {file.id for attempt in theirs for file in attempt.files}
             self.downloads = {key: self.downloads[key] for key in wanted & self.downloads.keys()}
             if person in enrolled.students:
-                self._collect_student(enrolled.students[person], person, theirs)
+                self._collect_student(before, enrolled.students[person], person, theirs)
             else:
                 self._collect_doubtful(person, theirs[-1], enrolled.in_doubt[person])
         if others := sum(map(bool, attempts.values())):
@@ -81,29 +66,58 @@ class Collection:
                 attempts[user] = attempts[user] or max(of_each, key=len)
         return attempts
 
-    def _note_terms(self, enrolled: Enrolled, submissions: dict[int, Submission]) -> None:
+    def _take_in_all_but_files(
+        self,
+        enrolled: Enrolled,
+        submissions: dict[int, Submission],
+        attempts: dict[int, list[Attempt]],
+    ) -> WeekLedger:
+        of_students = {
+            student: attempts.get(int(person.canvas), [])
+            for person, student in enrolled.students.items()
+        }
+        self._name_anonymous_work(of_students)
+        with self.ledger.week(self.week) as week:
+            self._note_terms(week, enrolled, submissions)
+            for student, theirs in of_students.items():
+                date_what_came_in_zips(week, student, theirs)
+        return week
+
+    def _name_anonymous_work(self, attempts: dict[str, list[Attempt]]) -> None:
+        """An earlier zip may have hidden the names. Its marks follow the work to its student."""
+        with self.ledger.transaction():
+            seen = blind.canvas_arrivals(self.ledger, self.week)
+        senders = {a.upload: student for student, theirs in attempts.items() for a in theirs}
+        names = {}
+        for arrival in seen:
+            if is_anonymous(arrival.student) and arrival.upload in senders:
+                names[arrival.student] = senders[arrival.upload]
+        blind.give_names(self.ledger, self.week, names)
+
+    def _note_terms(
+        self, week: WeekLedger, enrolled: Enrolled, submissions: dict[int, Submission]
+    ) -> None:
         by_student, notes = {}, self.collected.notes
         for person, student in enrolled.students.items():
             if int(person.canvas) in submissions:
                 by_student[student] = submissions[int(person.canvas)]
         if others := sorted(set(enrolled.students.values()) - by_student.keys()):
             notes.append(f"Not given this assignment in Canvas: {', '.join(others)}.")
-        with self.ledger.week(self.week) as week:
-            terms = terms_in_canvas(Record(self.ledger, self.week, self.assignment), by_student)
-            last = week.facts.last(CanvasTerms)
-            if not last or replace(last, id=0, time="") != terms:
-                week.add(terms)
-            notes += notes_on_deadline(week, self.assignment)
+        terms = terms_in_canvas(Record(self.ledger, self.week, self.assignment), by_student)
+        last = week.facts.last(CanvasTerms)
+        if not last or replace(last, id=0, time="") != terms:
+            week.add(terms)
+        notes += notes_on_deadline(week, self.assignment)
         if terms.excused:
             notes.append(f"Excused in Canvas: {', '.join(terms.excused)}.")
 
-    def _collect_student(self, student: str, person: Person, attempts: list[Attempt]) -> None:
+    def _collect_student(
+        self, before: WeekLedger, student: str, person: Person, attempts: list[Attempt]
+    ) -> None:
         """Oldest first, so that any work's first time is known. No download is in a transaction."""
-        with self.ledger.week(self.week, [student]) as week:
-            _date_what_came_in_zips(week, student, attempts)
-        history = week.facts.of(Arrival, student)
-        new = [a for a in attempts if not any(_is_at(seen, a) for seen in history)]
-        if student in week.submissions:
+        history = before.facts.of(Arrival, student)
+        new = [a for a in attempts if not any(is_at(seen, a) for seen in history)]
+        if student in before.submissions:
             self.collected.add(student, Delivery.UNCHANGED)
         elif history:  # its folder was removed, and the newest work goes back in place
             new = [attempt for attempt in attempts if attempt.files][::-1] + new
@@ -114,7 +128,7 @@ class Collection:
             except Refused as refusal:
                 self._pass_over(student, person, attempt, str(refusal), is_latest)
                 continue
-            arrival = replace(_arrival(person, attempt), student=student)
+            arrival = replace(arrival_of(person, attempt), student=student)
             # That an earlier attempt is older than what is here needs no note.
             collected = self.collected if is_latest else Collected(self.collected.outcomes)
             with self.ledger.week(self.week, [student]) as week:
@@ -124,14 +138,14 @@ class Collection:
 
     def _download(self, attempt: Attempt) -> Files:
         if not attempt.files:
-            raise Refused(f"it has no file, and is of the kind {attempt.submission_type}")
+            raise Refused(f"it is {NOT_FILES.get(attempt.submission_type or '', 'no file')}")
         if sum(file.size or 0 for file in attempt.files) > MAX_BYTES:
             raise Refused(TOO_LARGE)
         work = {}
         for file in attempt.files:
             if file.id not in self.downloads:
                 self.downloads[file.id] = self.api.download(file)
-            name = _file_name(file)
+            name = file_name(file)
             work[f"{file.id}-{name}" if name in work else name] = self.downloads[file.id]
         return work
 
@@ -156,53 +170,16 @@ class Collection:
     ) -> None:
         said = attempt.body or attempt.url or f"See this attempt in {self.assignment.title}."
         work = work or {"not-collected.txt": said.encode(errors="replace")}
-        by_path = {f"{_folder(person, attempt)}/{name}": data for name, data in work.items()}
-        arrival = replace(_arrival(person, attempt), submission=fingerprint(work))
+        by_path = {
+            f"{unmatched_folder(person, attempt)}/{name}": data for name, data in work.items()
+        }
+        arrival = replace(arrival_of(person, attempt), submission=fingerprint(work))
         unmatched = Unmatched(by_path, why, candidates, arrival)
         set_aside(self.ledger, self.week, unmatched, self.collected)
 
     def _clear_unmatched(self, person: Person, attempts: list[Attempt]) -> None:
         """What was set aside of these attempts holds up no total, now that the work is in."""
         for attempt in attempts:
-            folder = self.ledger.course.unmatched(self.week) / _folder(person, attempt)
+            folder = self.ledger.course.unmatched(self.week) / unmatched_folder(person, attempt)
             for path in folder.glob("*"):
                 path.unlink()
-
-
-def _date_what_came_in_zips(week: WeekLedger, student: str, attempts: list[Attempt]) -> None:
-    """A zip names each file's upload, so its work gets its time with no download."""
-    history = list(week.facts.of(Arrival, student))
-    for seen in history:
-        is_dated = any(other.upload == seen.upload and other.handed_in for other in history)
-        same = [attempt for attempt in attempts if attempt.upload == seen.upload]
-        if seen.upload and same and not is_dated:
-            dated = replace(seen, id=0, time="", handed_in=same[0].handed_in, marked_late=False)
-            week.add(replace(dated, group=str(same[0].group.id or "")))
-
-
-def _file_name(file: Attachment) -> str:
-    """A name that stays in its folder on any system, and is not hidden there."""
-    name = unicodedata.normalize("NFC", file.display_name)
-    path = PurePosixPath(re.sub(r'[\x00-\x1f/\\<>:"|?*]', "_", name).strip(". ") or "file")
-    name = path.stem.encode()[:STEM_BYTES].decode(errors="ignore") + path.suffix[:10]
-    return f"uploaded-{name}" if name in EXCHANGE_FILES else name  # an upload cannot date itself
-
-
-def _sender(person: Person) -> str:
-    return f"{label(person.last + person.first)[:30]}_{person.canvas}"
-
-
-def _folder(person: Person, attempt: Attempt) -> str:
-    """Of an attempt in `unmatched/`."""
-    return f"{_sender(person)}_attempt_{attempt.attempt}"
-
-
-def _arrival(person: Person, attempt: Attempt) -> Arrival:
-    """Its path is the one that Canvas's zip would have, so that feedback can go back in a zip."""
-    arrival = Arrival(submission="", source=Source.CANVAS, sender=person.canvas)
-    arrival.upload, arrival.handed_in = attempt.upload, attempt.handed_in
-    arrival.group = str(attempt.group.id or "")
-    if attempt.files:
-        main = max(attempt.files, key=lambda f: (f.display_name.lower().endswith(".ipynb"), f.id))
-        arrival.path = f"{_sender(person)}_{main.id}_{_file_name(main)}"
-    return arrival

@@ -7,20 +7,18 @@ from ..export.penalty import score_to_upload, who_takes_the_penalty
 from ..export.term import TERM_TITLE, term_standings
 from ..feedback.write import write_feedback
 from ..ledger.week import WeekLedger
+from ..lms.anonymous import refuse_anonymous
 from ..problem import Problem
-from ..records import gate
 from ..records.facts import EXCUSED
 from ..records.totals import Standing, State
 from ..rounding import rounded
-from .collect import is_collected
 from .course import CanvasCourse, NoAssignment
+from .obstacles import NOT_ASSIGNED, not_collected, obstacle, would_tell_answers
 from .penalty import seconds_late
 from .plan import Plan
 from .record import Record
 from .replies import Assignment, Submission
-from .terms import changed_since_collecting, terms_in_canvas
 
-NOT_ASSIGNED = "not among those who have this assignment in Canvas"
 TERM_POINTS = 100
 HOLDS_NO_POINTS = ("pass_fail", "not_graded")
 
@@ -46,6 +44,7 @@ class Planner:
             raise Problem("That is one assignment. Name its week, or give the course's address.")
         proposal, weeks = Proposal(), weeks_to_export(self.ledger, name)
         for week in weeks:
+            refuse_anonymous(week.name, week.submissions)
             try:
                 proposal.plans.append(self._plan_week(week, is_term=not name))
             except NoAssignment as problem:
@@ -78,11 +77,11 @@ class Planner:
     def _plan_week(self, week: WeekLedger, is_term: bool) -> Plan:
         assignment = self.canvas.assignment_of(week.name)
         plan = self._start(week.name, assignment)
-        outdated = _outdated(week, plan)
+        outdated = not_collected(week, plan)
         for student, standing in week.standings.items():
             if standing.state is State.WITHDRAWN:
                 plan.submissions.pop(student, None)
-            elif why := _obstacle(week, standing, student in plan.submissions, outdated):
+            elif why := obstacle(week, standing, plan.submissions.get(student), outdated):
                 plan.leave_out(student, why)
             elif student in plan.submissions:
                 self._choose_grade(plan, week, standing, is_term)
@@ -145,7 +144,7 @@ class Planner:
                 continue
             if lacking := [each.name for each in plans if student in each.left_out]:
                 plan.leave_out(student, f"it waits for {', '.join(lacking)}")
-            elif term.percent is None or any(map(_would_tell_answers, weeks, standings)):
+            elif term.percent is None or any(map(would_tell_answers, weeks, standings)):
                 plan.leave_out(student, "the term has no total yet")
             elif student not in plan.submissions:
                 plan.leave_out(student, NOT_ASSIGNED)
@@ -154,40 +153,6 @@ class Planner:
         self._protect(plan)
         plan.find_changes(seconds_late={})
         return plan
-
-
-def _outdated(week: WeekLedger, plan: Plan) -> dict[str, str]:
-    """What Canvas has of each student that has not been collected."""
-    terms = terms_in_canvas(plan.record, plan.submissions)
-    found = dict.fromkeys(changed_since_collecting(week, terms), "another deadline or excuse")
-    for student, there in plan.submissions.items():
-        if there.submitted_at and not is_collected(week.facts, student, there.user_id, there):
-            found |= dict.fromkeys([student, *week.standing_of(student).partners], "newer work")
-    return found
-
-
-def _obstacle(
-    week: WeekLedger, standing: Standing, is_assigned: bool, outdated: dict[str, str]
-) -> str:
-    """Why a student's week cannot be sent."""
-    if not is_assigned:
-        is_absent = standing.total is None and not standing.is_withheld
-        return "" if is_absent else NOT_ASSIGNED
-    if news := outdated.get(standing.student):
-        return f"Canvas has {news}. Run `losslab collect {week.name} --canvas`"
-    if standing.is_withheld:
-        return f"no total: {standing.why}"
-    if _would_tell_answers(week, standing):
-        return f"a total tells which answers are right, and {gate.why_open(week.name, week.terms)}"
-    return ""
-
-
-def _would_tell_answers(week: WeekLedger, standing: Standing) -> bool:
-    if not (week.course.has_syllabus and standing.submission):
-        return False
-    terms, now, student = week.record.terms, week.record.now, standing.student
-    is_exam = week.course.syllabus.entry(week.name).is_exam
-    return gate.is_open(terms, now) and not gate.may_show_total(terms, student, now, is_exam)
 
 
 def _scaled(share: float, assignment: Assignment) -> float:

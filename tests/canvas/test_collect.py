@@ -100,6 +100,16 @@ def test_it_dates_what_came_in_a_zip_without_downloading_it(room):
     assert room.term.totals() == {"ana": 5.4, "bo": 5.4, "cy": "missing"}
 
 
+def test_marks_on_an_anonymous_zip_follow_the_work_to_its_student(room):
+    [upload] = room.submit(room.ana, room.DAY_LATE, essay="Two readings decide it.")
+    zipped = {f"LATE_anon_x1y2z_{upload}_{WEEK}.ipynb": room.canvas.files[upload][1]}
+    room.term.collect(zipped, None, "--from", "canvas")
+    room.term.grade()
+    room.term.mark(f"anonymous.{WEEK}.x1y2z", 4)
+    assert "without a name" in room.term.refuses("send", WEEK, "--canvas", room.canvas.url)
+    assert room.graded() == {"ana": 9, "bo": "missing", "cy": "missing"}
+
+
 def test_what_is_no_file_or_cannot_be_had_goes_to_a_person(room):
     room.submit(room.ana)
     link = {"submission_type": "online_url", "url": "https://example.org/notebook"}

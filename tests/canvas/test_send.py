@@ -84,6 +84,13 @@ def test_a_total_waits_for_its_students_deadline(ready):
     assert ready.scores() == {"bo": 10.8}
 
 
+def test_with_no_deadline_here_nobody_gets_0_before_canvass(ready):
+    ready.term.edit(SYLLABUS, "due = 2026-09-27\n", "")
+    ready.canvas.override(ready.week, "2099-01-01T00:00:00Z", users=[ready.cy])
+    assert "cy: their deadline in Canvas is still ahead" in ready.term.run("send", "--yes")
+    assert ready.scores() == {"ana": 12, "bo": 12}
+
+
 def test_the_late_penalty_is_taken_once_whoever_takes_it(ready):
     ready.send("--no-feedback")
     ready.canvas.percent_per_day = 25  # switched on afterwards
