@@ -119,8 +119,8 @@ class Download:
         with ledger.transaction():
             finder = senders.ByRegister(ledger, week, latest, roster)
             whose = {key: finder.owners(origin) for key, origin in latest.items()}
+        senders.name_the_anonymous(ledger, week, latest, whose)
         if self.source is Source.CANVAS:
-            senders.name_canvas_senders(ledger, week, latest, whose)
             self.collected.notes += senders.note_on_canvas_groups(ledger, week, latest, whose)
         return whose
 

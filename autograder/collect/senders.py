@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from ..ledger.ledger import Ledger
 from ..ledger.register import Register
-from ..lms.anonymous import is_anonymous
+from ..lms.anonymous import anonymous_id, is_anonymous
 from ..lms.downloads import Origin
 from ..lms.moodle import Worksheet
 from ..lms.person import Person, named
@@ -115,17 +115,20 @@ def _as_meant(register: Register, sender: Person) -> Person:
     return sender
 
 
-def name_canvas_senders(
+def name_the_anonymous(
     ledger: Ledger, week: str, senders: Senders, whose: dict[str, Owners]
 ) -> None:
-    """A file that came without a name before, and has one now, says who that student was."""
+    """Moodle's number for a participant, and Canvas's for a file, stay when names are shown."""
     with ledger.transaction():
         seen = blind.canvas_arrivals(ledger, week)
     hidden = {arrival.upload: arrival.student for arrival in seen if is_anonymous(arrival.student)}
     names = {}
     for key, origin in senders.items():
-        if origin.upload in hidden and origin.person.canvas and whose[key].students:
-            (names[hidden[origin.upload]],) = whose[key].students
+        for student in whose[key].students:
+            if origin.person.participant:
+                names[anonymous_id(week, origin.sender)] = student
+            elif origin.person.canvas and origin.upload in hidden:
+                names[hidden[origin.upload]] = student
     blind.give_names(ledger, week, names)
 
 

@@ -1,5 +1,6 @@
 """Change a setting in `course.toml`, and keep the rest of it as it was written."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,18 @@ def set_in_syllabus(root: Path, week: str, name: str, value: Any) -> None:
     else:
         entry[name] = _as_toml(value)
     files.write(root / SYLLABUS_FILE, tomlkit.dumps(syllabus))
+
+
+def add_to_late_policy(root: Path, name: str, value: str) -> None:
+    """At the top of `[late]`. Its end would be below the comment that belongs to the next table."""
+    text = (root / SYLLABUS_FILE).read_text(encoding="utf-8-sig")
+    line = tomlkit.dumps({name: value})
+    text, found = re.subn(r"(?m)^\[late\].*\n", lambda heading: heading[0] + line, text, count=1)
+    if not found:  # it is written on one line, or with dots
+        syllabus = tomlkit.parse(text)
+        syllabus.setdefault("late", {})[name] = value
+        text = tomlkit.dumps(syllabus)
+    files.write(root / SYLLABUS_FILE, text)
 
 
 def _as_toml(value: Any) -> Any:

@@ -5,9 +5,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-import tomlkit
-
-from .. import files
+from ..course.editing import add_to_late_policy
 from ..course.folder import CONFIG_FILE, Course
 from ..course.syllabus import SYLLABUS_FILE
 from ..problem import Problem
@@ -99,12 +97,8 @@ def _ask(course: Course) -> str:
 def record_who_takes_it(course: Course, answer: str) -> Path:
     """Returns the file that now says so."""
     if course.has_syllabus:
-        path = course.root / SYLLABUS_FILE
-        syllabus = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
-        syllabus.setdefault("late", {})["taken_by"] = answer
-        files.write(path, tomlkit.dumps(syllabus))
-    else:
-        path = course.home / CONFIG_FILE
-        with path.open("a", encoding="utf-8") as config:
-            config.write(f'\n{PLAIN_SETTING} = "{answer}"\n')
-    return path
+        add_to_late_policy(course.root, "taken_by", answer)
+        return course.root / SYLLABUS_FILE
+    with (course.home / CONFIG_FILE).open("a", encoding="utf-8") as config:
+        config.write(f'\n{PLAIN_SETTING} = "{answer}"\n')
+    return course.home / CONFIG_FILE

@@ -162,6 +162,8 @@ def test_a_blind_penalty_waits_while_someone_has_an_extension_by_name(term):
 def test_a_blind_zip_without_its_worksheet_makes_up_no_name(term, word):
     term.collect(moodle(word, 7, SIX) | moodle(word, 8, TWO), None, "--from", "moodle")
     assert graded(term) == {SEVEN: 6, EIGHT: 2}
+    term.collect(moodle("Ana Ruiz", 7, SIX) | moodle("Bo Berg", 8, TWO))
+    assert term.totals() == {"ana-ruiz": 6, "bo-berg": 2}
 
 
 def test_a_scale_needs_to_be_told_what_earns_each_step(term):

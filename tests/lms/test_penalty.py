@@ -8,6 +8,9 @@ from lms_files import FILE, SIX, command_to, gradebook, graded, to_canvas, to_mo
 from plain_course import answer, check, course_of
 from small_term import DAY_LATE, ON_TIME, SYLLABUS, TOO_LATE, WEEK, Term, moodle, worksheet
 
+from autograder import files
+from autograder.course.editing import add_to_late_policy
+
 ROWS = [(1, "Ana Ruiz", ON_TIME, "ana"), (2, "Bo Berg", DAY_LATE, "bo")]
 SHEET = worksheet(*ROWS, (3, "Cy Ito", TOO_LATE, "cy"), columns=["Username"])
 
@@ -56,6 +59,22 @@ def test_a_terminal_is_asked_once(late, typed, who, bos):
         assert to_moodle(late, SHEET)[0][1] == bos
     assert tomllib.loads((late.root / SYLLABUS).read_text())["late"]["taken_by"] == who
     assert to_moodle(late, SHEET)[0][1] == bos
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[late]  # ours\ncutoff_days = 5\n\n# Letters\n[grades]\n",
+        "late = { cutoff_days = 5 }\n# Letters\n[grades]\n",
+        "late.cutoff_days = 5\n[grades]\n",
+    ],
+)
+def test_the_answer_is_written_however_the_policy_is(tmp_path, text):
+    files.write(tmp_path / SYLLABUS, text)
+    add_to_late_policy(tmp_path, "taken_by", "lms")
+    written = (tmp_path / SYLLABUS).read_text()
+    assert tomllib.loads(written)["late"] == {"cutoff_days": 5, "taken_by": "lms"}
+    assert ("# Letters\n[grades]" in written) == ("# Letters" in text)
 
 
 def test_enter_alone_is_no_answer(late):

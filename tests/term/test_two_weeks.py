@@ -55,7 +55,7 @@ def fill(room, path, score, separator=","):
 @pytest.fixture(scope="module")
 def term(tmp_path_factory):
     room = Classroom.new(tmp_path_factory.mktemp("term"))
-    room.edit("source/course.toml", "# taken_by", "taken_by")
+    room.edit("source/course.toml", "[late]\n", '[late]\ntaken_by = "losslab"\n')
     room.edit(
         "source/course.toml",
         '# start = 2027-09-06\n# time_zone = "Europe/Paris"',
