@@ -67,7 +67,9 @@ def _add_course_commands(group: Any) -> None:
     sub.switch("--solutions", "in either file: the model solutions, once the week is over")
     sub = _command(group, "close", "end a week by hand, so that its answers may go out", REQUIRED)
     sub.switch("--reopen", "take that back")
-    _command(group, "site", "build the public course site").path("folder", "DIR")
+    sub = _command(group, "site", "build the public course site")
+    sub.path("folder", "DIR")
+    sub.switch("--stills", "a quick preview, whose figures do not move")
 
 
 def _add_canvas_options(sub: Parser) -> None:

@@ -175,7 +175,7 @@ def running(
     from .grade.submission import Isolation
 
     isolation, url = Isolation(options.isolated, _private(course)), options.scheduler
-    jobs = min(options.jobs or _cores(), len(students))
+    jobs = min(options.jobs or cores(), len(students))
     paths = {student: course.path("submitted", bundle.week, student) for student in students}
     submissions = ((student, take_in(path)[0]) for student, path in paths.items())
     title = f"{'Finding hints for' if bundle.locates else 'Grading'} {bundle.week}"
@@ -189,7 +189,7 @@ def _bytes_of(path: Path) -> bytes:
     return path.read_bytes() if path.is_file() else b""
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

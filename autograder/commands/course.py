@@ -153,9 +153,9 @@ def close(week: str, reopen: bool) -> None:
         print(f"{week} is closed. Later work earns nothing, and its answers may go out.")
 
 
-def site(folder: Path) -> None:
+def site(folder: Path, stills: bool) -> None:
     from ..site.publish import publish
 
     with its_ledger() as ledger:
-        shown = publish(ledger, folder)
+        shown = publish(ledger, folder, moving=not stills)
     print(f"Wrote {folder / 'index.html'}, with {', '.join(shown) or 'no week yet'}.")

@@ -1,36 +1,146 @@
 """A week's lecture as a run of blocks, from which both its page and its slides are made."""
 
 import base64
-import json
 import re
 from dataclasses import dataclass
-from pathlib import Path
+from enum import Enum, auto
+
+import nbformat
+from nbformat import NotebookNode
+
+from ..build import cells
+from ..course.lesson import PART
+from ..course.week import Week
+from ..grade.names import names
+from .figure import Figure
+from .frames import Studio, Wanted
+from .practice import cards_html
+
+HEADING = re.compile(r"#+ ")
+FENCE = "~" * 12  # longer than any in the HTML between a pair
+
+
+class Kind(Enum):
+    PROSE = auto()
+    CODE = auto()
+    FIGURE = auto()
+    CARDS = auto()
 
 
 @dataclass
 class Block:
-    """Markdown, or a picture and its description."""
+    """One cell, or one picture of a cell that has several."""
 
-    text: str
-    png: bytes = b""
+    kind: Kind
+    source: str  # the cell's, as the handout has it
+    markdown: str = ""  # of prose or code. The lecture's own heading is gone, and `###` is `##`
+    html: str = ""  # of a figure or the recall cards
+    figure: Figure | None = None
+
+    @property
+    def myst(self) -> str:
+        """As a Sphinx page has it."""
+        return self.markdown or raw_html(self.html)
 
 
-def lecture(released: Path) -> list[Block]:
-    blocks, part = [], ""
-    for cell in json.loads(released.read_bytes())["cells"]:
-        source = "".join(cell["source"])
-        if cell["cell_type"] == "markdown" and (heading := re.match(r"## +(.+)", source)):
-            part, source = heading[1].strip().lower(), source[heading.end() :]
-        if part != "lecture" or "nbgrader" in cell["metadata"] or not source.strip():
-            continue
-        pictures = [output["data"] for output in cell.get("outputs", [])]
-        if pictures:
-            blocks += [
-                Block("".join(data["text/plain"]), base64.b64decode(data["image/png"]))
-                for data in pictures
-            ]
-        elif cell["cell_type"] == "code":
-            blocks.append(Block(f"```python\n{source}\n```"))
-        else:
-            blocks.append(Block(re.sub(r"(?m)^#(##+ )", r"\1", source.strip())))
+def raw_html(html: str) -> str:
+    return f"{FENCE}{{raw}} html\n{html}\n{FENCE}"
+
+
+def lecture(
+    week: Week, handout: dict[str, bytes], *, moving: bool = True, whole: bool = False
+) -> list[Block]:
+    """The blocks of `handout`, which has passed the gate.
+
+    Unless they are `moving`, figures are the notebook's stills, and nothing is drawn. The `whole`
+    notebook is for one that has no part called Lecture. Graded cells are left out of it too.
+    """
+    notebook = nbformat.reads(handout[f"{week.name}.ipynb"].decode(), as_version=4)
+    shown = _cells_to_show(notebook.cells, whole)
+    code = [cell for cell in notebook.cells if _is_run(cell)]
+    wanted = _pictures_in(shown, code)
+    figures = [each.stored for each in wanted]
+    if moving and wanted:
+        figures = Studio(week, handout, [cell.source for cell in code]).figures(wanted)
+    in_turn, blocks = iter(figures), []
+    for cell in shown:
+        for _ in _stored_figures(cell):
+            figure = next(in_turn)
+            blocks.append(Block(Kind.FIGURE, cell.source, html=figure.html, figure=figure))
+        if not _stored_figures(cell) and (block := _text_block(week, cell, whole)):
+            blocks.append(block)
     return blocks
+
+
+def figure_files(blocks: list[Block]) -> dict[str, bytes]:
+    """What has to lie in the site for these blocks' figures, by address."""
+    needed: dict[str, bytes] = {}
+    for block in blocks:
+        if block.figure:
+            needed |= block.figure.files
+    return needed
+
+
+def _cells_to_show(notebook_cells: list[NotebookNode], whole: bool) -> list[NotebookNode]:
+    shown, part = [], ""
+    for cell in notebook_cells[1:]:  # the first is the title
+        if cell.cell_type == "markdown" and (heading := PART.match(cell.source)):
+            part = heading[1].strip().lower()
+        if (whole or part == "lecture") and "nbgrader" not in cell.metadata:
+            shown.append(cell)
+    return shown
+
+
+def _text_block(week: Week, cell: NotebookNode, whole: bool) -> Block | None:
+    text = cell.source.strip()
+    if not text:
+        return None
+    if cell.cell_type == "code":
+        return Block(Kind.CODE, cell.source, f"```python\n{text}\n```")
+    if cell.source == cells.cards(week.questions.card)[0].source:
+        return Block(Kind.CARDS, cell.source, html=cards_html(week.questions.card))
+    if not whole:
+        if heading := PART.match(text):
+            text = text[heading.end() :].strip()
+        text = re.sub(r"(?m)^#(##+ )", r"\1", text)
+    return Block(Kind.PROSE, cell.source, text) if text else None
+
+
+def _is_run(cell: NotebookNode) -> bool:
+    """No figure depends on a check."""
+    return cell.cell_type == "code" and not cell.metadata.get("nbgrader", {}).get("grade")
+
+
+def _stored_figures(cell: NotebookNode) -> list[Figure]:
+    found = []
+    for output in cell.get("outputs", []):
+        found.append(Figure(output.data["text/plain"], base64.b64decode(output.data["image/png"])))
+    return found
+
+
+def _pictures_in(shown: list[NotebookNode], code: list[NotebookNode]) -> list[Wanted]:
+    wanted, ids = [], [cell.id for cell in code]
+    for place, cell in enumerate(shown):
+        for stored in _stored_figures(cell):
+            position = ids.index(cell.id)
+            before = [each.source for each in code[:position] if not _only_draws(each)]
+            wanted.append(Wanted(stored, position, [*before, cell.source], _section(shown, place)))
+    return wanted
+
+
+def _only_draws(cell: NotebookNode) -> bool:
+    return bool(cell.outputs) and not names(cell.source).binds
+
+
+def _section(shown: list[NotebookNode], place: int) -> str:
+    """The prose from the heading above that place to the heading below it."""
+    texts: list[str] = []
+    for position, cell in enumerate(shown):
+        if cell.cell_type != "markdown":
+            continue
+        if HEADING.match(cell.source):
+            if position > place:
+                break
+            texts = []
+        texts.append(cell.source)
+    return "\n\n".join(texts)

@@ -1,7 +1,6 @@
 """Write the site's pages, and have Sphinx build them."""
 
 import importlib.util
-import re
 import shutil
 import subprocess
 import sys
@@ -18,10 +17,12 @@ from ..ledger.ledger import Ledger
 from ..pages.render import MATH_STYLE
 from ..problem import Problem
 from ..release.handouts import Outgoing, write_zip
-from .lecture import Block, lecture
+from .lecture import Block, figure_files, lecture, raw_html
+from .practice import quiz_html
 from .slides import slides_page
 
 MARKER = ".losslab-site"
+STATIC = Path(__file__).parent / "static"
 SETTINGS = {
     "extensions": ["myst_parser", "autograder.site.mathematics"],
     "myst_enable_extensions": ["dollarmath"],
@@ -29,9 +30,9 @@ SETTINGS = {
     "html_math_renderer": "mathml",
     "html_theme": "furo",
     "html_extra_path": ["extra"],
-    "html_static_path": ["static"],
-    "html_css_files": ["site.css"],
-    "html_js_files": ["site.js"],
+    "html_static_path": ["static", str(STATIC)],
+    "html_css_files": ["site.css", "figures.css", "practice.css"],
+    "html_js_files": ["site.js", "figures.js", "practice.js"],
     "html_show_copyright": False,
     "html_show_sphinx": False,
     "html_copy_source": False,
@@ -55,7 +56,7 @@ def _is_out(syllabus: Syllabus, week: str) -> bool:
     return is_wanted and (opens is None or opens <= datetime.now(syllabus.time_zone).date())
 
 
-def publish(ledger: Ledger, folder: Path) -> list[str]:
+def publish(ledger: Ledger, folder: Path, moving: bool = True) -> list[str]:
     """Returns the weeks that it shows. An earlier site in `folder` is replaced."""
     if not all(map(importlib.util.find_spec, ("sphinx", "myst_parser", "furo"))):
         raise Problem("The site needs Sphinx. Install losslab with its `site` extra.")
@@ -68,9 +69,10 @@ def publish(ledger: Ledger, folder: Path) -> list[str]:
     with tempfile.TemporaryDirectory() as temporary:
         pages, built = Path(temporary, "pages"), Path(temporary, "built")
         for week in shown:
-            write_zip(pages / "extra" / f"{week}.zip", week, outgoing.handout(week))
-            blocks = lecture(course.path("release", week) / f"{week}.ipynb")
-            _write_week(pages, week, syllabus.entry(week).title, blocks)
+            handout = outgoing.handout(week)
+            write_zip(pages / "extra" / f"{week}.zip", week, handout)
+            blocks = lecture(outgoing.week(week), handout, moving=moving)
+            _write_week(pages, week, syllabus.entry(week).title, blocks, quiz_html(handout))
         _write_the_rest(pages, syllabus, shown)
         sphinx = [sys.executable, "-P", "-m", "sphinx", "-q", "-d", f"{temporary}/cache"]
         ran = subprocess.run([*sphinx, pages, built], capture_output=True, text=True)
@@ -98,21 +100,15 @@ def _write_the_rest(pages: Path, syllabus: Syllabus, shown: list[str]) -> None:
     files.fill(pages, {name: text.encode() for name, text in texts.items()})
 
 
-def _write_week(pages: Path, week: str, title: str, blocks: list[Block]) -> None:
+def _write_week(pages: Path, week: str, title: str, blocks: list[Block], quiz: str) -> None:
     links = [f'<a href="{week}.zip" download>Download the notebook</a>']
     if blocks:
         files.write(pages / "extra" / f"{week}-slides.html", slides_page(title, blocks))
         links.append(f'<a href="{week}-slides.html">Slides</a>')
-    texts = [f"# {title}", f"<p>{' · '.join(links)}</p>"]
-    if any(block.png for block in blocks):
-        texts.append(
-            "The figures stand still here. Their sliders and buttons work in the notebook."
-        )
-    for number, block in enumerate(blocks):
-        if block.png:
-            files.write(pages / f"{week}-{number}.png", block.png)
-        description = re.sub(r"[\[\]$*_]", " ", block.text)
-        texts.append(f"![{description}]({week}-{number}.png)" if block.png else block.text)
+    texts = [f"# {title}", f"<p>{' · '.join(links)}</p>", *(block.myst for block in blocks)]
+    if quiz:
+        texts += ["## Practice quiz", raw_html(quiz)]
+    files.fill(pages / "extra", figure_files(blocks))
     files.write(pages / f"{week}.md", "\n\n".join(texts))
 
 

@@ -1,6 +1,5 @@
 """Cut a lecture into slides."""
 
-import base64
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -80,10 +79,10 @@ def _height(text: str) -> float:
 def slides_page(title: str, blocks: list[Block]) -> str:
     slides, heading = [Slide("")], "Lecture"
     for block in blocks:
-        if block.png:
-            slides.append(Slide(heading, [], base64.b64encode(block.png).decode(), block.text))
+        if figure := block.figure:
+            slides.append(Slide(heading, [], next(iter(figure.files)), figure.description))
             continue
-        for piece in _pieces(OPTIONAL_FOLD.sub("", block.text).strip()):
+        for piece in _pieces(OPTIONAL_FOLD.sub("", block.markdown or block.source).strip()):
             if found := re.fullmatch(r"#+ +(.*)", piece):
                 heading = found[1]
                 continue

@@ -20,7 +20,7 @@ TAUGHT = [name for name in WEEKS if name.startswith("week")]
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     room = Classroom.new(tmp_path_factory.mktemp("site"))
-    room.run("site", "site")
+    room.run("site", "site", "--stills")
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=room.root / "site")
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
