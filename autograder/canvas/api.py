@@ -10,7 +10,7 @@ from canvasapi.util import combine_kwargs
 from pydantic import BaseModel
 
 from .address import Address
-from .connection import Refused, connect, trying_to
+from .connection import Refused, connect, fetch, trying_to
 from .replies import Assignment, Attachment, Group, Submission, User
 
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -73,10 +73,13 @@ class Api:
         return bool(reply["late_policy"]["late_submission_deduction_enabled"])
 
     def download(self, file: Attachment) -> bytes:
-        with trying_to(f"hand over {file.display_name}"):
-            data = self.requester.request("GET", _url=file.url).content if file.url else b""
-        if not file.url or file.size not in (None, len(data)):  # such as a page that says "log in"
-            raise Refused(f"Canvas did not hand over the whole of {file.display_name}")
+        refusal = Refused(f"Canvas did not hand over the whole of {file.display_name}")
+        if not file.url:
+            raise refusal
+        with trying_to(f"download {file.display_name}"):
+            data = fetch(self.requester, file.url)
+        if data is None or file.size not in (None, len(data)):  # such as a page that says "log in"
+            raise refusal
         return data
 
     def upload(self, assignment: Assignment, user: int, file: Path) -> int:

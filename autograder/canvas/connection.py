@@ -47,6 +47,16 @@ def connect(site: str) -> Requester:
     return requester
 
 
+def fetch(requester: Requester, url: str) -> bytes | None:
+    """None if it is refused. `Requester.request` would format each file for its log, slowly."""
+    response = requester._session.get(url)
+    if response.status_code == HTTPStatus.UNAUTHORIZED and "WWW-Authenticate" in response.headers:
+        raise exceptions.InvalidAccessToken("")
+    if response.status_code >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        raise exceptions.CanvasException("")
+    return response.content if response.ok else None
+
+
 def _token() -> str:
     token = os.environ.get(TOKEN_VARIABLE, "").strip()
     if not token:

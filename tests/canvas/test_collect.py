@@ -119,6 +119,8 @@ def test_what_is_no_file_or_cannot_be_had_goes_to_a_person(room):
     assert room.graded() == {"ana": 6, "bo": "held", "cy": "held"}
     [kept] = (room.term.root / "unmatched" / WEEK).glob("chenbo*/*")
     assert kept.read_text() == link["url"]
+    room.canvas.fail(404, f"/stored/{upload}")
+    assert room.graded()["cy"] == "held"
     room.submit(room.bo, room.DAY_LATE)
     assert room.graded() == {"ana": 6, "bo": 5.4, "cy": 6}
 

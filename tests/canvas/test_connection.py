@@ -87,6 +87,7 @@ def test_throttling_and_passing_errors_are_waited_out(room):
         ("hang", "/stored", "did not answer"),
         ("throttle", "users", "too many requests"),
         (500, "submissions", "an error of its own"),
+        (503, "/stored", "an error of its own"),
         (403, "users", "refused to list the class"),
         (404, "assignments", "Not Found"),
         ("login page", "assignments", "check the address"),
