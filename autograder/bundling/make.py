@@ -20,6 +20,7 @@ from ..grade.bundle import Bundle, Master, Role
 from ..grade.names import names
 from ..problem import Problem
 from .sources import UNLIMITED_CELL_SECONDS, files_beside, own_files, sources_of, stock_timeout
+from .titles import give_titles
 
 LESSON_CELL_SECONDS = 10
 ONLY_SHOW = {"figures", "practice", "progress"}
@@ -55,6 +56,7 @@ def _from_lesson(course: Course, name: str, fingerprint: str) -> Bundle:
             is_support = cell.name == "setup" or cell.name.startswith("given_")
             cell.role = Role.SUPPORT if is_support else Role.LESSON
     attach(master, lesson.items.values())
+    give_titles(master)
     has_asserts = any(item.kind is Kind.ASSERTS for item in master.items)
     if has_asserts or any(exercise.is_variable for exercise in week.exercises.values()):
         for cell in master.cells:
@@ -112,4 +114,5 @@ def _plain_master(course: Course, path: Path) -> Master:
         raise Problem(f"{path}: {str(error).splitlines()[0]}") from None
     master = master_of(path.stem, solved, released, course.config)
     attach(master, ordinary_items(master))
+    give_titles(master)
     return master

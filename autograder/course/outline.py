@@ -1,6 +1,7 @@
 """What a week asks and what each item is worth: all that totals and pages need to know of it."""
 
 import functools
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -23,6 +24,19 @@ QUESTIONS = {Kind.QUESTION, Kind.OPINION}
 DECLARED = {Kind.FUNCTION, *QUESTIONS}
 FOR_A_MARKER = {Kind.WRITTEN, Kind.MARKED_CODE, Kind.TASK}
 
+CALLED = {
+    Kind.QUESTION: "question",
+    Kind.OPINION: "prediction",
+    Kind.ASSERTS: "test",
+    Kind.WRITTEN: "written answer",
+    Kind.MARKED_CODE: "code",
+    Kind.TASK: "task",
+}
+
+
+def in_words(name: str) -> str:
+    return name.replace("_", " ").replace("-", " ")
+
 
 @dataclass
 class Item:
@@ -41,6 +55,27 @@ class Item:
     takes_one_letter: bool = False
     model: str = ""
     rubric: list[tuple[float, str]] = field(default_factory=list)
+    title: str = ""  # plain text, which a student may see at any time
+
+    def __post_init__(self) -> None:
+        """An item that was stored without a title makes do with what it has."""
+        if self.title:
+            return
+        self.title = in_words(self.name).capitalize()
+        if self.concept or re.search(r"[0-9a-f]{8}", self.name):  # nbgrader makes such names up
+            self.title = self.description.capitalize()
+
+    @property
+    def description(self) -> str:
+        """What it is, in a word or two."""
+        if self.concept:
+            return "pre-question" if self.kind is Kind.OPINION else "post-question"
+        return CALLED.get(self.kind) or in_words(self.name)
+
+    @property
+    def full_title(self) -> str:
+        """With a question's concept, which may hint at its key."""
+        return f"{self.title}: {self.concept}" if self.concept else self.title
 
     @functools.cached_property
     def key(self) -> str:

@@ -1,22 +1,16 @@
-"""What one student's page says. While the week is open, it says nothing of a question's key."""
+"""One student's page: the total, what to do next, and then each item."""
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass
 
-from ..course.outline import FOR_A_MARKER, QUESTIONS, Item, Kind
-from ..grade.result import ItemResult, LaterHints, Status
+from ..course.outline import Kind
+from ..grade.result import LaterHints, Status
 from ..pages.render import page
 from ..records.concepts import before_and_after
-from ..records.totals import Score, Standing, WeekRecord
+from ..records.totals import Standing, WeekRecord
+from .section import Pool, Section, section_of
 
-VERDICTS = {
-    Status.CORRECT: "✓ Correct",
-    Status.WRONG: "✗ Not right",
-    Status.UNANSWERED: "… Not answered",
-    Status.CRASHED: "✗ Stopped with an error",
-    Status.TIMED_OUT: "✗ Ran out of time",
-    Status.TO_MARK: "… Awaits marking",
-    Status.HELD: "… A person will look at this",
-}
+STEPS_SHOWN = 3
 CHANGES = {
     (False, True): "You had this wrong before the lecture, and have it right now.",
     (True, True): "Right before, and right again in a new situation.",
@@ -30,29 +24,6 @@ CHANGES = {
 
 
 @dataclass
-class Section:
-    item: Item
-    answer: ItemResult
-    points: float
-    verdict: str
-    style: str = ""
-    score: float | None = None
-    is_kept_back: bool = False
-    is_credited_though_wrong: bool = False
-    hint: str = ""  # plain text, which may quote the student's code
-    later_hints: dict[str, str] = field(default_factory=dict)  # plain text, by title
-    explanation: str = ""  # the instructor's Markdown
-    criteria: dict[str, bool] = field(default_factory=dict)
-    comments: list[str] = field(default_factory=list)
-
-
-def is_explained(item: Item, result: ItemResult) -> bool:
-    """Whether the message is the instructor's word on the option that was chosen."""
-    was_read = result.status in (Status.CORRECT, Status.WRONG) and result.mistake != "unreadable"
-    return item.kind in QUESTIONS and was_read
-
-
-@dataclass
 class Pages:
     week: WeekRecord
     title: str
@@ -60,23 +31,25 @@ class Pages:
     is_exam: bool
 
     def html(self, standing: Standing, name: str, found: dict[str, LaterHints]) -> str:
-        sections = [self._section(standing, score) for score in standing.scores]
-        for section in sections:
-            if section.hint and section.item.name in found:
-                section.later_hints = found[section.item.name].stages
+        sections = self._sections(standing, found)
+        taught = [section for section in sections if section.item.kind is not Kind.OPINION]
         kept_back = [section for section in sections if section.is_kept_back]
-        shows_total = not kept_back or self._may_show_total(standing)
-        together = [standing.shown.get(section.item.key, 0) for section in kept_back]
-        pairs = {} if self.is_open else before_and_after(standing.scores)
+        together = sum(standing.shown.get(section.item.key, 0) for section in kept_back)
+        pairs = {} if self.is_open else before_and_after(standing.current_scores)
         return page(
             "feedback",
             title=self.title,
             name=name or standing.student,
             standing=standing,
             points=self.week.out_of,
+            shows_total=not kept_back or self._may_show_total(standing),
             sections=sections,
-            shows_total=shows_total,
-            kept_back=(sum(together), sum(s.points for s in kept_back)) if kept_back else None,
+            one_cause=_one_cause(sections),
+            to_mend=_to_mend(taught),
+            is_waiting=any(section.score is None for section in sections),
+            taught=taught,
+            guesses=[section for section in sections if section.item.kind is Kind.OPINION],
+            kept_back=Pool([], together, sum(s.points for s in kept_back)) if kept_back else None,
             concepts={name: CHANGES[pair] for name, pair in pairs.items() if pair in CHANGES},
         )
 
@@ -85,33 +58,48 @@ class Pages:
         deadline = self.week.terms.deadline(standing.student)
         return not self.is_exam and (deadline is None or deadline < self.week.now)
 
-    def _section(self, standing: Standing, score: Score) -> Section:
-        item, result = score.item, score.result
-        section = Section(item, result, score.points, _verdict(score))
-        if self.is_open and item.kind is Kind.QUESTION and is_explained(item, result):
-            section.verdict, section.is_kept_back = "… Answered", True
-            return section
-        section.style, section.score = score.status, standing.shown.get(item.key)
-        section.comments = score.comments
-        is_settled = result.status is Status.HELD and score.by_person is not None
-        if is_explained(item, result):
-            section.explanation = result.message[:1].upper() + result.message[1:]
-            section.is_credited_though_wrong = item.kind is Kind.OPINION and bool(result.mistake)
-        elif not (is_settled or (self.is_open and self.is_exam)):
-            section.hint = "" if result.status is Status.UNANSWERED else result.message
-            section.criteria = {} if result.status is Status.CORRECT else result.criteria
-        return section
+    def _sections(self, standing: Standing, found: dict[str, LaterHints]) -> list[Section]:
+        sections = []
+        for number, score in enumerate(standing.current_scores, start=1):
+            shown = standing.shown.get(score.item.key)
+            section = section_of(score, shown, number, self.is_open, self.is_exam)
+            if section.hint and score.item.name in found:
+                section.later_hints = found[score.item.name].stages
+            sections.append(section)
+        _pool_uneven_equals(sections)
+        return sections
 
 
-def _verdict(score: Score) -> str:
-    result = score.result
-    words = VERDICTS[result.status]
-    if result.status is Status.CORRECT and result.mistake:
-        words = "✓ Credited for answering"
-    elif result.status is Status.WRONG and result.share:
-        words = "✗ Partly right"
-    if score.by_person is None:
-        return words
-    if score.item.kind in FOR_A_MARKER or result.status is Status.HELD:
-        return "marked by hand"
-    return f"{words}; the points were set by hand"
+def _one_cause(sections: list[Section]) -> str:
+    """Why nothing could be graded, where one thing such as an unreadable file is to blame."""
+    hints = {section.hint for section in sections}
+    if len(hints) == 1 and all(section.style == Status.HELD for section in sections):
+        return hints.pop()
+    return ""
+
+
+def _to_mend(sections: list[Section]) -> list[Section]:
+    """Where most was lost, in the notebook's order, since one mistake often causes the next."""
+    costly = [section for section in sections if section.lost > 0]
+    costly.sort(key=lambda section: round(section.lost, 1), reverse=True)
+    return sorted(costly[:STEPS_SHOWN], key=lambda section: section.number)
+
+
+def _pool_uneven_equals(sections: list[Section]) -> None:
+    """One point among three is 0.33, 0.34 and 0.33. Such items show their points together."""
+    equals = defaultdict(list)
+    for section in sections:
+        item = section.item
+        if item.part and section.points and not section.is_kept_back:
+            equals[item.part, item.weight, item.kind is Kind.OPINION].append(section)
+    for members in equals.values():
+        if len({section.points for section in members}) == 1:
+            continue
+        scores = [section.score for section in members if section.score is not None]
+        members[-1].ends_pool = Pool(
+            titles=[section.item.title for section in members],
+            score=sum(scores) if scores else None,
+            points=sum(section.points for section in members),
+        )
+        for section in members:
+            section.is_pooled = True

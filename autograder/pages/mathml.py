@@ -16,8 +16,8 @@ SECONDS_FOR_A_FORMULA, SECONDS_FOR_A_TEXT = 1, 5  # of processor time
 MOST_MEMORY, LONGEST_MATHML = 256 * 2**20, 200_000
 STYLE = (Path(__file__).parent / "static" / "math.css").read_text(encoding="utf-8")
 CLASSES = set(re.findall(r"\.(tex-[a-z-]+)", STYLE))
-TAG_NAMES = """math mrow mi mn mo mtext mspace msub msup msubsup mmultiscripts mprescripts mfrac msqrt
-mroot mover munder munderover mtable mtr mtd mpadded mphantom"""
+TAG_NAMES = """math mrow mi mn mo mtext mspace msub msup msubsup mmultiscripts mprescripts mfrac
+msqrt mroot mover munder munderover mtable mtr mtd mpadded mphantom"""
 ATTRIBUTE_NAMES = """display displaystyle scriptlevel mathvariant mathcolor mathbackground mathsize
 stretchy symmetric movablelimits minsize maxsize lspace rspace accent linethickness width height
 depth voffset"""

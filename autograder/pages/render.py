@@ -5,6 +5,7 @@ import functools
 import html
 import re
 import secrets
+from pathlib import Path
 from typing import Any
 
 import nh3
@@ -91,6 +92,16 @@ def message(text: str) -> Markup:
     return Markup(inline(text[:1].upper() + text[1:]))
 
 
+@functools.cache
+def static(name: str) -> Markup:
+    """A style sheet or script of ours, to go inside a page."""
+    return Markup((Path(__file__).parent / "static" / name).read_text(encoding="utf-8"))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
 TEMPLATES = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
@@ -102,9 +113,11 @@ TEMPLATES.filters.update(
     markdown=markdown,
     students_markdown=lambda text: markdown(inert(text)),
     message=message,
+    counted=counted,
     points=points_text,
     words=lambda name: name.replace("_", " "),
 )
+TEMPLATES.globals.update(static=static)
 
 
 def page(template: str, **values: Any) -> str:
