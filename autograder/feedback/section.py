@@ -73,7 +73,7 @@ class Section:
             return self.hint
         if self.explanation:
             return "Read what is wrong with your choice, and work the question again."
-        if any(not line.earned for line, _ in self.rubric):
+        if any(line.earned < 1 for line, _ in self.rubric):
             return "See what the marker looked for, and add what your answer lacks."
         if self.comments:
             return "Read your marker's comment."
@@ -117,13 +117,13 @@ def _add_rubric(section: Section, lines: list[RubricLine], is_open: bool, is_exa
     """A rubric is a model answer in brief, so an open week shows only what the student had."""
     are_round = all(round(line.points, 6) == rounded(line.points) for line in lines)
     for line in lines:
-        if is_open and (is_exam or not line.earned):
+        if is_open and (is_exam or line.earned < 1):
             section.has_lines_kept_back = True
         elif are_round:
             section.rubric.append((line, points_text(line.points)))
         else:
             share = Fraction(line.points / section.points).limit_denominator(100)
-            section.rubric.append((line, f"{share} of {points_text(section.points)}"))
+            section.rubric.append((line, f"{share} × {points_text(section.points)}"))
 
 
 def _verdict(score: Score) -> str:

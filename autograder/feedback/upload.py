@@ -7,6 +7,7 @@ from typing import Any
 from .. import files
 from ..ledger.week import WeekLedger
 from ..lms.downloads import CANVAS_ANONYMOUS, moodle_origin
+from ..pages.mathml import back_to_tex
 from ..records.facts import Arrival, Source
 from ..records.totals import Standing
 
@@ -70,7 +71,7 @@ def upload_file(name: str, html: str) -> bytes:
 
 
 def _as_notebook(html: str) -> bytes:
-    body = html[html.index("<main>") : html.index("</body>")]
+    body = back_to_tex(html[html.index("<main>") : html.index("</body>")])
     # nbformat's constructors would validate each piece, for every student.
     output = {"output_type": "display_data", "metadata": {}, "data": {"text/html": body}}
     cell: dict[str, Any] = {"cell_type": "code", "metadata": {}, "source": ""}

@@ -33,7 +33,7 @@ class Written:
 def write_feedback(ledger: Ledger, name: str, student: str | None = None) -> Written:
     week = ledger.read(name, details=True)
     chosen = _chosen(week, student)
-    if not any(standing.is_current for standing in chosen):
+    if not any(map(_gets_a_page, chosen)):
         who = f"{student} has no" if student else "Nobody has a"
         raise Problem(f"{who} current result for {name}. Run `losslab grade {name}`.")
     written = Written(withheld=[standing for standing in chosen if standing.is_withheld])
@@ -45,14 +45,14 @@ def write_feedback(ledger: Ledger, name: str, student: str | None = None) -> Wri
         folder = ledger.course.path("feedback", name, standing.student)
         for old in [*folder.glob("*.html"), *(folder / file for file in EXCHANGE_FILES)]:
             old.unlink(missing_ok=True)  # it may be about other work
-        if not (standing.is_current and (arrival := standing.arrival)):
+        if not _gets_a_page(standing):
             continue
         html = pages.html(
             standing, ledger.register.name(standing.student), hints.get(standing.student, {})
         )
         _write_page(week, standing, html, secrets)
         written.pages.append(folder / f"{name}.html")
-        if arrival.source not in UPLOADED_TO:
+        if not (arrival := standing.arrival) or arrival.source not in UPLOADED_TO:
             continue
         if file := upload_name(week, standing.student, arrival):
             uploads[arrival.source][file] = upload_file(file, html)
@@ -63,6 +63,13 @@ def write_feedback(ledger: Ledger, name: str, student: str | None = None) -> Wri
         written.zips.append(ledger.course.path("feedback", f"{name}-{source}.zip"))
         files.write_zip(written.zips[-1], members.items())
     return written
+
+
+def _gets_a_page(standing: Standing) -> bool:
+    """Graded work does, and so does a score for someone with no file."""
+    if standing.submission:
+        return standing.is_current and standing.arrival is not None
+    return standing.total is not None
 
 
 def _chosen(week: WeekLedger, student: str | None) -> list[Standing]:

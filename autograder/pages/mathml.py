@@ -22,6 +22,7 @@ ATTRIBUTE_NAMES = """display displaystyle scriptlevel mathvariant mathcolor math
 stretchy symmetric movablelimits minsize maxsize lspace rspace accent linethickness width height
 depth voffset"""
 TAGS, ATTRIBUTES = set(TAG_NAMES.split()), set(ATTRIBUTE_NAMES.split())
+WRITTEN = re.compile(r'(?s)<span class="tex-(?P<kind>\w+)" data-tex="(?P<tex>[^"]*)".*?</span>')
 
 _of_this_thread = threading.local()  # an engine works only in the thread that made it
 
@@ -47,12 +48,13 @@ def typeset(formulas: Sequence[Formula]) -> list[str]:
     written = []
     for formula in formulas:
         mathml = _converted(engine, formula) if time.thread_time() < give_up_at else None
+        tex = f'data-tex="{html.escape(formula.tex)}"'
         if mathml is None:
             written.append(f"<code>{html.escape(formula.source)}</code>")
         elif formula.is_display:  # it may scroll sideways, so a keyboard has to reach it
-            written.append(f'<span class="tex-display" tabindex="0">{mathml}</span>')
+            written.append(f'<span class="tex-display" {tex} tabindex="0">{mathml}</span>')
         else:
-            written.append(f'<span class="tex-inline" dir="ltr">{mathml}</span>')
+            written.append(f'<span class="tex-inline" {tex} dir="ltr">{mathml}</span>')
     return written
 
 
@@ -62,3 +64,13 @@ def _converted(engine: quickjs.Context, formula: Formula) -> str | None:
     except (quickjs.JSException, UnicodeError):
         return None
     return mathml if len(mathml) <= LONGEST_MATHML else None
+
+
+def back_to_tex(page: str) -> str:
+    """For a notebook's output. JupyterLab strips MathML from that, and typesets TeX itself."""
+
+    def delimited(found: re.Match[str]) -> str:
+        tex = html.escape(html.unescape(found["tex"]))
+        return rf"\[{tex}\]" if found["kind"] == "display" else rf"\({tex}\)"
+
+    return WRITTEN.sub(delimited, page)

@@ -27,6 +27,7 @@ CLEANER = nh3.Cleaner(
     attributes={
         **nh3.ALLOWED_ATTRIBUTES,
         **dict.fromkeys(mathml.TAGS, mathml.ATTRIBUTES),
+        "span": {"data-tex"},
         "*": {"dir"},
     },
     tag_attribute_values={"span": {"tabindex": {"0"}}},

@@ -17,6 +17,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 WORDS_IN_A_PHRASE, TOKENS_IN_A_PHRASE = 3, 6
+A_FEW, A_CROWD = 4, 30  # students. A phrase that only a few have is rare, and a crowd's is not
 # Written answers: the rare phrases that two must share, and their share of the shorter answer's.
 FEWEST_PHRASES, LEAST_SHARE_OF_PROSE = 15, 0.45
 # Notebooks: the share of all their code, and the rare phrases that are evidence by themselves.
@@ -96,9 +97,10 @@ def _holders(answers: dict[str, Phrases]) -> Counter[tuple[str, ...]]:
     return Counter(tuple(students) for students in holders.values())
 
 
-def _rare_phrases(answers: dict[str, Phrases]) -> tuple[Counter[str], Counter[tuple[str, str]]]:
-    """How many each student has, and each pair shares. Rare is a tenth of the class at most."""
-    most_holders = min(max(len(answers) // 10, 4), 20)
+def _rare_phrases(
+    answers: dict[str, Phrases], most_holders: int
+) -> tuple[Counter[str], Counter[tuple[str, str]]]:
+    """How many each student has, and how many each pair shares."""
     held, shared = Counter[str](), Counter[tuple[str, str]]()
     for students, count in _holders(answers).items():
         if len(students) <= most_holders:
@@ -108,7 +110,8 @@ def _rare_phrases(answers: dict[str, Phrases]) -> tuple[Counter[str], Counter[tu
 
 
 def _alike_prose(answers: dict[str, Phrases]) -> Iterator[tuple[tuple[str, str], float]]:
-    held, shared = _rare_phrases(answers)
+    a_fifth = len(answers) // 5
+    held, shared = _rare_phrases(answers, min(max(a_fifth, A_FEW), A_CROWD))
     for (one, other), count in shared.items():
         share = count / min(held[one], held[other])
         if count >= FEWEST_PHRASES and share >= LEAST_SHARE_OF_PROSE:
@@ -119,7 +122,7 @@ def _alike_code(code: dict[str, dict[str, Phrases]]) -> Iterator[tuple[tuple[str
     """Right code converges, so likeness is not enough: it must also be unlikely by chance."""
     shared = Counter[tuple[str, str]]()
     for answers in code.values():
-        shared.update(_rare_phrases(answers)[1])
+        shared.update(_rare_phrases(answers, A_FEW)[1])
     unlikely = {students for students, count in shared.items() if count >= MANY_PHRASES}
     for one, other in unlikely | _same_choices(code):
         in_both = in_each = 0
@@ -139,7 +142,7 @@ def _same_choices(code: dict[str, dict[str, Phrases]]) -> set[tuple[str, str]]:
     for answers in code.values():
         of_rarest = np.zeros_like(surprise)
         for holders in sorted(_holders(answers), key=len, reverse=True):
-            if 2 <= len(holders) <= max(len(answers) // 4, 3):
+            if 2 <= len(holders) <= max(len(answers) // 4, A_FEW):
                 places = [place[student] for student in holders]
                 of_rarest[np.ix_(places, places)] = math.log(len(answers) / len(holders))
         surprise += of_rarest

@@ -60,17 +60,19 @@ class Marked:
     scores: list[float] = field(default_factory=list)  # of the answers that have been marked
     blank: int = 0
     waiting: int = 0
-    lines: dict[str, Rate] = field(default_factory=dict)  # who earned each line of the rubric
+    lines: dict[str, Rate] = field(
+        default_factory=dict
+    )  # who earned each line of the rubric in full
 
     def add(self, score: Score) -> None:
         if score.exact is None:
-            self.waiting += 1
+            self.waiting += score.result.status is Status.TO_MARK
         elif score.by_person is not None:
             self.scores.append(score.exact)
         elif score.result.status is Status.UNANSWERED:
             self.blank += 1
         for line in score.rubric:
-            self.lines.setdefault(line.text, Rate()).add(line.earned)
+            self.lines.setdefault(line.text, Rate()).add(line.earned == 1)
 
     @property
     def mean(self) -> float:

@@ -28,7 +28,7 @@ def formulas_in(text):
 
 @pytest.mark.parametrize("tex", [tex for tex in FORMULAS if tex not in BROKEN])
 def test_a_formula_is_drawn_and_the_sanitiser_takes_nothing_from_it(tex):
-    (written,) = mathml.typeset([mathml.Formula(tex, tex, is_display=True)])
+    (written,) = mathml.typeset([mathml.Formula(tex, f"{tex}\n", is_display=True)])
     assert "<math" in written
     as_parsed = ElementTree.canonicalize(written.replace("\u00a0", " "))
     cleaned = render(f"$${tex}\n$$").strip().removeprefix("<p>").removesuffix("</p>")
@@ -95,3 +95,8 @@ def test_right_to_left_text_keeps_its_order_and_its_formulas_theirs():
     html = render("$a-b$ هو الفرق\n\nIn English")
     assert html.count('<p dir="auto">') == 2
     assert 'dir="ltr"><math>' in html
+
+
+def test_a_notebook_gets_the_tex_back():
+    html = mathml.back_to_tex(render(r"$a<b$ and $$\frac{1}{2}$$"))
+    assert html == "<p>\\(a&lt;b\\) and \\[\\frac{1}{2}\\]</p>\n"

@@ -166,7 +166,7 @@ def pages_on_the_question(term):
 
 def test_before_the_deadline_feedback_is_the_same_for_a_right_and_a_wrong_choice(term):
     right, wrong = pages_on_the_question(term.with_dates("2999-01-01"))
-    assert right == wrong and "value_range: ✓ Correct" in right
+    assert right == wrong and "✓ Correct" in right
 
 
 def test_an_exams_feedback_waits_even_without_a_date(term):

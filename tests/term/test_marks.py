@@ -155,7 +155,9 @@ def test_an_override_changes_the_total_and_nothing_else(term):
         term.hand_in(student, work(WRONG), time=ON_TIME)
     before = term.grade()
     term.run("report", WEEK)
-    tables = re.findall(r"(?s)<table>.*?</table>", (term.root / f"reports/{WEEK}.html").read_text())
+    tables = re.findall(
+        r"(?s)<table class.*?</table>", (term.root / f"reports/{WEEK}.html").read_text()
+    )
     assert "is now 10.5." in term.mark("ana", 10.5, None)
     assert term.grade() == before and term.totals() == {"ana": 10.5, "bo": "to_mark"}
     term.run("report", WEEK)
@@ -184,8 +186,8 @@ def test_points_for_a_blank_do_not_make_it_right(term):
     assert (record["score"], record["status"], record["marked"]) == (1, "unanswered", True)
     assert "You left the pre-question open" in term.feedback("ana")
     term.run("report", WEEK)
-    assert (
-        "<td>no answers yet</td><td>1 of 1</td>" in (term.root / f"reports/{WEEK}.html").read_text()
+    assert re.search(
+        r"<td>no answers yet</td>\s*<td>1 of 1<", (term.root / f"reports/{WEEK}.html").read_text()
     )
 
 

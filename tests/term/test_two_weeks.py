@@ -255,4 +255,8 @@ def test_the_report_serves_before_the_lecture_and_flags_what_everyone_fails(tmp_
         room.run("report", "week03")
         page = (tmp_path / "reports/week03.html").read_text()
         assert option.misconception.replace("_", " ") in page and "0 of 5" in page
-        assert ("Look at mse." in page) == ("may need help" in page) == (stage == "after")
+        assert (
+            ("Look at <bdi>Mean squared error" in page)
+            == ("may need help" in page)
+            == (stage == "after")
+        )
