@@ -161,7 +161,7 @@ def pages_on_the_question(term):
         term.hand_in(student, work(essay=None, post=answer), time=ON_TIME)
     term.grade()
     right, wrong = term.feedback("a"), term.feedback("b")
-    return right, wrong.replace("answer = 20", "answer = 17").replace("for b", "for a")
+    return right, wrong.replace("answer = 20", "answer = 17").replace(">b<", ">a<")
 
 
 def test_before_the_deadline_feedback_is_the_same_for_a_right_and_a_wrong_choice(term):
