@@ -115,12 +115,12 @@ def section_of(
 
 def _add_rubric(section: Section, lines: list[RubricLine], is_open: bool, is_exam: bool) -> None:
     """A rubric is a model answer in brief, so an open week shows only what the student had."""
-    are_round = all(round(line.points, 6) == rounded(line.points) for line in lines)
+    are_round = all(round(line.points, 6) == round(line.points, 4) for line in lines)
     for line in lines:
         if is_open and (is_exam or line.earned < 1):
             section.has_lines_kept_back = True
         elif are_round:
-            section.rubric.append((line, points_text(line.points)))
+            section.rubric.append((line, f"{line.points:g}"))
         else:
             share = Fraction(line.points / section.points).limit_denominator(100)
             section.rubric.append((line, f"{share} × {points_text(section.points)}"))

@@ -71,6 +71,7 @@ def back_to_tex(page: str) -> str:
 
     def delimited(found: re.Match[str]) -> str:
         tex = html.escape(html.unescape(found["tex"]))
-        return rf"\[{tex}\]" if found["kind"] == "display" else rf"\({tex}\)"
+        formula = rf"\[{tex}\]" if found["kind"] == "display" else rf"\({tex}\)"
+        return f'<span dir="ltr">{formula}</span>'
 
     return WRITTEN.sub(delimited, page)

@@ -36,7 +36,8 @@ def test_a_formula_is_drawn_and_the_sanitiser_takes_nothing_from_it(tex):
 
 
 @pytest.mark.parametrize(
-    "tex", [*BROKEN, r"\def\a{\a\a}\a", r"\hspace{9999em}", "{" * 3000 + "}" * 3000]
+    "tex",
+    [*BROKEN, r"\def\a{\a\a}\a", r"\hspace{9999em}", r"\widetilde{abc}", "{" * 3000 + "}" * 3000],
 )
 def test_what_cannot_be_drawn_shows_as_its_source(tex):
     assert render(f"$${tex}$$ $y$").startswith(f"<p><code>$${tex}$$</code> <span")
@@ -99,4 +100,5 @@ def test_right_to_left_text_keeps_its_order_and_its_formulas_theirs():
 
 def test_a_notebook_gets_the_tex_back():
     html = mathml.back_to_tex(render(r"$a<b$ and $$\frac{1}{2}$$"))
-    assert html == "<p>\\(a&lt;b\\) and \\[\\frac{1}{2}\\]</p>\n"
+    assert "<math" not in html
+    assert re.findall('<span dir="ltr">(.*?)</span>', html) == [r"\(a&lt;b\)", r"\[\frac{1}{2}\]"]

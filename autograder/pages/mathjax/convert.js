@@ -150,12 +150,24 @@ function operator(node) {
   return token(node, attributes, text);
 }
 
+function symbols(node) {
+  if (node.isToken) return [...node.getText()].length;
+  if (/^msu/.test(node.kind)) return symbols(node.childNodes[0]);
+  return node.childNodes.reduce((count, child) => count + symbols(child), 0);
+}
+
 function underOrOver(node) {
   const [base, script] = node.childNodes;
   const isOver = node.isKind("mover");
   if (script?.isKind("mo") && script.getText() === "\u2015") {
     return element("mrow", { class: isOver ? "tex-top" : "tex-bottom" }, write(base));
   }
+  // Chromium stretches no hat or tilde, and a small one would seem to be on the middle letter.
+  const isWide = script?.isKind("mo") && script.attributes.get("stretchy") && symbols(base) > 1;
+  if (isWide && /[\^\u02c6]/.test(script.getText())) {
+    return element("mrow", { class: "tex-hat" }, write(base));
+  }
+  if (isWide && /[~\u02dc\u02c7]/.test(script.getText())) throw new Error("cannot stretch");
   const isAccent = script?.coreMO().getProperty("mathaccent") || node.attributes.get("accent");
   return layout(node, { accent: isOver && isAccent ? true : undefined });
 }
