@@ -53,7 +53,8 @@ RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 @functools.lru_cache(maxsize=1024)
 def markdown(text: str) -> Markup:
     """As in JupyterLab, formulas are set aside first, so that Markdown changes nothing in them."""
-    prose, formulas = "", []
+    prose = ""
+    formulas: list[Formula] = []
     for piece in prose_and_formulas(text.replace("\r\n", "\n")):
         if isinstance(piece, Formula):
             prose += f"{STAND_IN}-{len(formulas)}@"

@@ -333,7 +333,7 @@ def test_a_copied_exchange_folder_does_not_take_the_others_feedback(term):
     term.grade()
     assert "Released 1 " in term.run("feedback", WEEK)
     (page,) = term.root.glob("exchange/losslab/feedback/*")
-    assert "Feedback for ana" in page.read_text()
+    assert "Feedback for <bdi>ana" in page.read_text()
 
 
 @pytest.mark.parametrize(
