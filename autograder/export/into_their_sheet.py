@@ -71,9 +71,9 @@ class Upload:
         taken_by = self._taken_by()
         for week, column in zip(self.weeks, columns, strict=True):
             self._fill_week(week, column, taken_by)
-        if self.is_term and (column := self._term_column()):
-            self._fill_term(column)
-            columns.append(column)
+        if self.is_term and (of_the_term := self._term_column()):
+            self._fill_term(of_the_term)
+            columns.append(of_the_term)
         if any(len(positions) < len(columns) for positions in self.filled.values()):
             self.notes.append(
                 "Where there is no total, a cell is as it was in the sheet. Canvas would undo a "
