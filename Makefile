@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-colab test-torch lab lint install
+.PHONY: demo test test-colab test-hub test-torch lab lint install
 
 demo: install
 	$(BIN)/losslab demo
@@ -14,6 +14,10 @@ test: install
 test-colab: install .venv-colab/.installed
 	LOSSLAB_KERNEL_PYTHON=$(CURDIR)/.venv-colab/bin/python \
 		$(BIN)/pytest -q -n auto tests/one_file/test_runs_alone.py -k widgets_live
+
+# As root: it makes and removes Unix accounts.
+test-hub: install
+	$(BIN)/pytest -q -x tests/hub
 
 test-torch: .venv-torch/.installed
 	.venv-torch/bin/losslab build pytorch --check

@@ -11,5 +11,5 @@ here = Path(__file__).resolve().parent
 c.CourseDirectory.root = str(here)
 c.CourseDirectory.course_id = "losslab"
 
-# This suits one machine. On a JupyterHub, name an exchange that students can reach.
+# This suits one machine. On a JupyterHub, delete it, so that the hub's exchange is used.
 c.Exchange.root = str(here / "exchange")

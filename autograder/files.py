@@ -1,4 +1,7 @@
-"""Write files so that a crash leaves the old version or the new one, never half of either."""
+"""Write files so that a crash leaves the old version or the new one, never half of either.
+
+What is made in a folder that a group shares is shared with that group, whatever the umask.
+"""
 
 import contextlib
 import hashlib
@@ -7,6 +10,7 @@ import itertools
 import json
 import os
 import shutil
+import stat
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 CLUTTER = {"__pycache__", "__MACOSX", "Thumbs.db"}
+SHARED_FOLDER = stat.S_ISGID | stat.S_IWGRP
 
 
 def digest(*things: Any) -> str:
@@ -52,26 +57,71 @@ def contents(folder: Path) -> dict[str, bytes]:
     return {name: path.read_bytes() for name, path in listing(folder).items()}
 
 
-def write(path: Path, data: bytes | str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
+def share(path: Path | str, group: int) -> None:
+    """Let a group do what the owner can. Links and other people's files are left as they are."""
+    found = os.lstat(path)
+    if found.st_uid != os.geteuid() or stat.S_ISLNK(found.st_mode):
+        return
+    if found.st_gid != group:
+        os.chown(path, -1, group)
+    mode = found.st_mode | (found.st_mode & stat.S_IRWXU) >> 3
+    if stat.S_ISDIR(mode):
+        mode |= stat.S_ISGID
+    if mode != found.st_mode:
+        os.chmod(path, stat.S_IMODE(mode))  # noqa: PTH101
+
+
+def share_all(root: Path) -> None:
+    """Share all that one owns in a folder with the folder's group, but for git's and Python's."""
+    group = root.stat().st_gid
+    for folder, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if not name.startswith((".git", ".venv"))]
+        for path in [folder, *(f"{folder}/{name}" for name in names)]:
+            # A colleague's command may remove it meanwhile, and some disks have no modes.
+            with contextlib.suppress(OSError):
+                share(path, group)
+
+
+def share_like_its_folder(path: Path) -> None:
+    around = path.parent.stat()
+    if around.st_mode & SHARED_FOLDER == SHARED_FOLDER:
+        with contextlib.suppress(PermissionError):  # some disks have no modes
+            share(path, around.st_gid)
+
+
+def make_folder(path: Path) -> None:
+    """Make a folder, and those above it, where they are missing."""
+    if not path.is_dir():
+        make_folder(path.parent)
+        path.mkdir(exist_ok=True)
+        share_like_its_folder(path)
+
+
+def write(path: Path, data: bytes | str, mode: int | None = None) -> None:
+    make_folder(path.parent)
     draft = path.with_name(f".{path.name}.draft")
     try:
         draft.write_bytes(data.encode() if isinstance(data, str) else data)
+        if mode is not None:
+            draft.chmod(mode)
+        share_like_its_folder(draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 
 
 def fill(folder: Path, files: Mapping[str, bytes]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     for name, data in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
+        path = folder / name
+        make_folder(path.parent)
+        path.write_bytes(data)
+        share_like_its_folder(path)
 
 
 def next_numbered(folder: Path) -> Path:
     """The first of `folder`/1, `folder`/2 and so on that is free."""
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     paths = (folder / str(number) for number in itertools.count(1))
     return next(path for path in paths if not path.exists())
 
@@ -79,10 +129,13 @@ def next_numbered(folder: Path) -> Path:
 @contextlib.contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """A draft that becomes `path`, which must be absent or empty, only if the block finishes."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".losslab-", dir=path.parent) as holder:
+    make_folder(path.parent)
+    # An empty folder may be shared with a group, or be all that its user can write in.
+    place = path if path.is_dir() else path.parent
+    with tempfile.TemporaryDirectory(prefix=".losslab-", dir=place) as holder:
+        share_like_its_folder(Path(holder))
         draft = Path(holder, "draft")
-        draft.mkdir()
+        make_folder(draft)
         yield draft
         if path.exists():
             for child in draft.iterdir():

@@ -1,13 +1,11 @@
-"""Collect from nbgrader's exchange, where each submission is a folder STUDENT+WEEK+TIME."""
+"""Take in what students have sent through an exchange."""
 
-import os
-import re
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from .. import files
-from ..course.submitted import TIMESTAMP_FILE, Unreadable, fingerprint, read_folder
+from ..course.submitted import TIMESTAMP_FILE, Unreadable, fingerprint
 from ..ledger import folders
 from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
@@ -17,10 +15,21 @@ from .deliver import Collected, Delivery, Files, Unmatched, deliver, set_aside
 
 
 @dataclass
+class Sending:
+    """One press of Submit."""
+
+    sender: str
+    stamp: str
+    where: str  # for a person who has to look at it
+    read: Callable[[], Files]  # it may raise Unreadable
+    other_owner: str | None = None  # who made it, if that was not its sender
+
+
+@dataclass
 class Inbound:
     ledger: Ledger
     week: str
-    folder: Path
+    sendings: dict[str, Sending]  # by the exchange's name for each
     # nbgrader's own settings for collecting.
     student: str = "*"
     check_owner: bool = True
@@ -38,18 +47,14 @@ class Inbound:
         return self.collected
 
     def _arrivals(self) -> dict[str, list[Arrival]]:
-        # Some ids hold a +, as does a zone's offset. nbgrader ends a name with a random piece.
-        time = r".*?(?: \+\d\d(?::?\d\d)?)?"
-        pattern = re.compile(rf"(.+?)\+{re.escape(self.week)}\+({time})(?:\+[^+]*)?")
         excluded = self.ledger.course.settings["student_id_exclude"].split(",")
         found = defaultdict(list)
-        for path in sorted(self.folder.iterdir()):
-            match = pattern.fullmatch(path.name)
-            if match and self.student in ("*", match[1]) and match[1] not in excluded:
-                student = self._student(match[1])
-                arrival = Arrival(student=student, submission="", path=path.name, sender=match[1])
+        for name, sent in self.sendings.items():
+            if self.student in ("*", sent.sender) and sent.sender not in excluded:
+                student = self._student(sent.sender)
+                arrival = Arrival(student=student, submission="", path=name, sender=sent.sender)
                 arrival.source = Source.EXCHANGE
-                found[student].append(folders.with_stamp(arrival, match[2]))
+                found[student].append(folders.with_stamp(arrival, sent.stamp))
         return found
 
     def _student(self, login: str) -> str:
@@ -84,16 +89,16 @@ class Inbound:
         return in_time or arrivals
 
     def _read(self, arrival: Arrival) -> tuple[Files, str]:
-        """The folder's files, and why they cannot be taken as this student's, if so."""
-        path = self.folder / arrival.path
+        """The files, and why they cannot be taken as this student's, if so."""
+        sent = self.sendings[arrival.path]
         try:
-            work = {**read_folder(path), TIMESTAMP_FILE: arrival.stamp.encode()}
+            work = {**sent.read(), TIMESTAMP_FILE: arrival.stamp.encode()}
         except Unreadable as unreadable:
-            return {"not-copied.txt": f"See {path}".encode(errors="replace")}, str(unreadable)
+            return {"not-copied.txt": f"See {sent.where}".encode(errors="replace")}, str(unreadable)
         if files.is_clutter(arrival.student) or not arrival.handed_in:
             return work, "its name does not say whose it is and when it was sent"
-        if self.check_owner and (owner := _other_owner(path)) not in (None, arrival.sender):
-            return work, f"it was put in the exchange by {owner}, so it is held"
+        if self.check_owner and sent.other_owner:
+            return work, f"it was put in the exchange by {sent.other_owner}, so it is held"
         return work, ""
 
     def _unmatched(self, arrival: Arrival, work: Files, why: str) -> Unmatched:
@@ -104,13 +109,3 @@ class Inbound:
         is_known = arrival.student in self.ledger.register.students
         nobodys = replace(arrival, student="", submission=fingerprint(work))
         return Unmatched(by_path, why, [arrival.student] if is_known else [], nobodys)
-
-
-def _other_owner(folder: Path) -> str | None:
-    """Who made a folder, unless it was whoever is collecting."""
-    if not hasattr(os, "getuid") or folder.lstat().st_uid == os.getuid():
-        return None
-    try:
-        return folder.owner()
-    except KeyError:
-        return "an unknown user"

@@ -134,7 +134,8 @@ def release(week: str, zip: Path | None, notebook: Path | None, solutions: bool)
         done = f"Wrote {' and '.join(str(path) for path in (zip, notebook) if path)}."
     else:
         released = exchange.run(exchange.Release, this_course(week), week, force=True)
-        outgoing, done = released.outgoing, f"Released {week} to {near(Path(released.dest_path))}."
+        outgoing, done = released.outgoing, f"Released {week} to {released.where}."
+        notes += released.notes
     notes += [
         f"It asks students for their own {function.name}, since {function.week.name} is open."
         for function in outgoing.kept_back

@@ -1,5 +1,6 @@
 """What most commands begin with, and how they word things."""
 
+import atexit
 import contextlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,11 +10,18 @@ if TYPE_CHECKING:
     from ..course.folder import Course
     from ..ledger.ledger import Ledger
 
+_shared: set[Path] = set()
+
 
 def this_course(week: str | None = None) -> "Course":
     from ..course.folder import Course
 
     course = Course.find()
+    if course.settings["groupshared"] and course.root not in _shared:
+        # First what was made by hand or by a killed command, and last what a library writes.
+        _shared.add(course.root)
+        course.share_with_staff()
+        atexit.register(course.share_with_staff)
     if week is not None:
         course.require(week)
     return course

@@ -190,7 +190,7 @@ def _write_for_markers(week: str, markers: list[str]) -> None:
 
 
 def feedback(week: str, student: str | None, release: bool) -> None:
-    from ..course.submitted import SECRET_FILE
+    from ..course.submitted import TIMESTAMP_FILE
     from ..feedback.write import write_feedback
 
     with its_ledger(week) as ledger:
@@ -203,11 +203,11 @@ def feedback(week: str, student: str | None, release: bool) -> None:
     print(with_notes(headline, written.notes + waiting))
     for path in written.zips:
         print(f"Wrote {near(path)}, to upload.")
-    if release and any(page.with_name(SECRET_FILE).exists() for page in written.pages):
+    if release and any(page.with_name(TIMESTAMP_FILE).exists() for page in written.pages):
         from ..nbgrader_setup import exchange
 
         sent = exchange.run(exchange.ReleaseFeedback, ledger.course, week, student)
-        print(f"Released {sent.released} through the exchange.")
+        print(with_notes(f"Released {sent.released} through the exchange.", sent.notes))
 
 
 def report(week: str) -> None:

@@ -32,9 +32,13 @@ DEFAULT_SETTINGS = {
 }
 
 
-def _read_config(home: Path) -> Config:
+def read_config(home: Path, with_its_own: bool = True) -> Config:
+    """nbgrader's settings: the machine's, then the user's, then those of the course in `home`."""
+    places = [place for place in reversed(jupyter_config_path()) if Path(place).resolve() != home]
+    if with_its_own:
+        places.append(str(home))
     config = Config()
-    for place in [*reversed(jupyter_config_path()), str(home)]:
+    for place in places:
         path = Path(place, CONFIG_FILE)
         if path.exists():
             with contextlib.chdir(home):
@@ -54,7 +58,7 @@ class Course:
             raise Problem(
                 f"{CONFIG_FILE} is missing. Copy it from a folder that `losslab init` made."
             )
-        self.config = _read_config(self.home)
+        self.config = read_config(self.home)
         self.root = (self.home / self.config.CourseDirectory.get("root", ".")).resolve()
         self.config.CourseDirectory.root = str(self.root)
         self.has_syllabus = (self.root / SYLLABUS_FILE).exists()
@@ -128,12 +132,18 @@ class Course:
         return self.root / "unmatched" / week
 
     def secret(self) -> str:
-        """Seeds the hidden checks. It is made on first use, for its owner and group alone."""
+        """Seeds the hidden checks. It is made on first use, for the staff alone."""
         path = self.root / SECRET_FILE
         if not path.exists() or not path.stat().st_size:
-            path.touch(mode=0o660 if self.settings["groupshared"] else 0o600)
+            path.touch(mode=0o600)
             path.write_text(secrets.token_hex(32), encoding="ascii")
+            self.share_with_staff()
         return path.read_text(encoding="ascii").strip()
+
+    def share_with_staff(self) -> None:
+        """With `groupshared`, open this user's files here to the course folder's group."""
+        if self.settings["groupshared"] and sys.platform != "win32":
+            files.share_all(self.root)
 
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:
@@ -145,6 +155,7 @@ class Course:
             print("Another losslab command is writing here. Waiting for it.", file=sys.stderr)
             lock.acquire()
         try:
+            files.share_like_its_folder(Path(lock.lock_file))
             yield
         finally:
             lock.release()

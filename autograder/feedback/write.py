@@ -1,13 +1,14 @@
 """Write a week's feedback."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tqdm import tqdm
 
 from .. import files
-from ..course.submitted import EXCHANGE_FILES, SECRET_FILE
+from ..course.submitted import EXCHANGE_FILES, SECRET_FILE, TIMESTAMP_FILE
 from ..engine import Options
 from ..later_hints import later_hints
 from ..ledger.ledger import Ledger
@@ -97,15 +98,24 @@ def _secrets(week: WeekLedger) -> Counter[bytes]:
 
 def _write_page(week: WeekLedger, standing: Standing, html: str, secrets: Counter[bytes]) -> None:
     folder = week.course.path("feedback", week.name, standing.student)
-    # nbgrader's exchange hands a page back under its notebook's name.
+    sent = week.course.path("submitted", week.name, standing.student)
     for name in {week.name, *(score.item.notebook for score in standing.scores)}:
         files.write(folder / f"{name}.html", html)
-    sent = week.course.path("submitted", week.name, standing.student)
-    if all((sent / file).is_file() for file in EXCHANGE_FILES):
-        is_senders = (
-            standing.arrival
-            and standing.arrival.source is Source.EXCHANGE
-            and standing.arrival.sender
-        )
-        if is_senders or secrets[(sent / SECRET_FILE).read_bytes()] == 1:
-            files.fill(folder, {file: (sent / file).read_bytes() for file in EXCHANGE_FILES})
+    # These say which sending the page answers. ngshare has no secret.
+    address = {f: (sent / f).read_bytes() for f in EXCHANGE_FILES if (sent / f).is_file()}
+    arrival = standing.arrival
+    is_senders = arrival and arrival.source is Source.EXCHANGE and arrival.sender
+    has_own_secret = SECRET_FILE in address and secrets[address[SECRET_FILE]] == 1
+    if TIMESTAMP_FILE in address and (is_senders or has_own_secret):
+        files.fill(folder, address)
+        page = {f"{week.name}.html": html.encode()}
+        files.fill(folder, named_for(week.name, files.listing(sent), page))
+
+
+def named_for(week: str, sent: Iterable[str], feedback: dict[str, bytes]) -> dict[str, bytes]:
+    """The pages, with a copy for each notebook that was sent: students fetch by those names."""
+    pages = {name: data for name, data in feedback.items() if name.endswith(".html")}
+    for name in sent:
+        if name.endswith(".ipynb") and "/" not in name and f"{week}.html" in pages:
+            pages.setdefault(f"{name.removesuffix('.ipynb')}.html", pages[f"{week}.html"])
+    return pages

@@ -142,6 +142,7 @@ def open_ledger(course: Course, who: str = "") -> Iterator[Ledger]:
         if _stored_format(ledger) < tables.FORMAT:
             with course.lock():
                 _bring_up_to_date(ledger)
+            course.share_with_staff()  # SQLite makes its file for one writer
         ledger.read_calendar()
         if course.has_syllabus:
             with ledger.transaction():

@@ -9,11 +9,10 @@ def configure(c: Config) -> None:
     """A course's `nbgrader_config.py` calls this."""
     c.CourseDirectory.source_directory = "solutions"
     c.CourseDirectory.release_directory = "notebooks"
-    c.ExchangeFactory.release_assignment = f"{__name__}.exchange.Release"
-    c.ExchangeFactory.collect = f"{__name__}.exchange.Collect"
-    c.ExchangeFactory.release_feedback = f"{__name__}.exchange.ReleaseFeedback"
     c.HTMLExporter.preprocessors = [f"{__name__}.formgrader.marking_page.MarkingPage"]
     if "nbgrader" in sys.modules:  # our own commands read the file too, and mostly do without it
-        from .formgrader import install
+        from ..adapter import commands
+        from . import exchange, formgrader
 
-        install()
+        commands.install(**exchange.STEPS)
+        formgrader.install()

@@ -1,78 +1,146 @@
-"""nbgrader's exchange, with three steps changed. Its commands and Formgrader use these too."""
+"""The staff's steps with an exchange. Our commands, nbgrader's and Formgrader all take these."""
 
 import logging
-import tempfile
 from pathlib import Path
 from typing import Any, TypeVar
 
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.exchange import ExchangeError, default
+from nbgrader.exchange import ExchangeError, ExchangeFactory, default
 
 from .. import files
 from ..collect.deliver import Delivery
 from ..collect.inbound import Inbound
-from ..course.folder import Course
-from ..course.submitted import SECRET_FILE, TIMESTAMP_FILE
-from ..ledger.ledger import open_ledger
+from ..course.folder import CONFIG_FILE, Course
+from ..course.submitted import TIMESTAMP_FILE
+from ..ledger.folders import stamp_of
+from ..ledger.ledger import Ledger, open_ledger
 from ..problem import Problem
+from ..records.facts import Arrival, Source
 from ..release.handouts import Outgoing
+from .exchange_folder import ExchangeFolder
+from .ngshare import Ngshare, is_ngshare
 
 
-class Release(default.ExchangeReleaseAssignment):
+class Step(default.Exchange):
+    """It takes nbgrader's settings, and works with whichever exchange students submit to."""
+
+    def start(self) -> None:
+        self.notes: list[str] = []
+        try:
+            course = Course(Path(self.coursedir.root))
+            exchange = self._exchange(course)
+            with open_ledger(course) as ledger:
+                self.take(ledger, exchange, self.coursedir.assignment_id)
+        except Problem as problem:
+            self.fail(str(problem))
+        for note in self.notes:
+            self.log.warning(note)
+
+    def take(self, ledger: Ledger, exchange: ExchangeFolder | Ngshare, week: str) -> None:
+        raise NotImplementedError
+
+    def _exchange(self, course: Course) -> ExchangeFolder | Ngshare:
+        if not self.coursedir.course_id:
+            raise Problem(f"{CONFIG_FILE}: the exchange needs c.CourseDirectory.course_id. Set it.")
+        submit = ExchangeFactory(config=self.config).submit
+        if is_ngshare(submit):
+            return Ngshare(submit, self.coursedir, self.config)
+        if issubclass(submit, default.ExchangeSubmit):
+            return ExchangeFolder(course, self.coursedir, self.config)
+        raise Problem(
+            f"Students submit through {submit.__module__}, and losslab knows only nbgrader's "
+            "own exchange and ngshare. Use a zip or folder."
+        )
+
+
+class Release(Step, default.ExchangeReleaseAssignment):
     """Releases the handout that passes the gate today, with its copy of the student package."""
 
-    def copy_files(self) -> None:
-        with open_ledger(Course(Path(self.coursedir.root))) as ledger:
-            self.outgoing = Outgoing(ledger)
-            handout = self.outgoing.handout(self.coursedir.assignment_id)
-        with tempfile.TemporaryDirectory() as folder:
-            files.fill(Path(folder), handout)
-            self.src_path = folder
-            super().copy_files()
+    def take(self, ledger: Ledger, exchange: ExchangeFolder | Ngshare, week: str) -> None:
+        self.outgoing = Outgoing(ledger)
+        handout = self.outgoing.handout(week)
+        if not exchange.is_inside_the_course:
+            self._keep_students_out(ledger.course.root)
+        self.where = exchange.release(week, handout, replace=self.force)
+        self.log.info("Released %s to %s", week, self.where)
+
+    def _keep_students_out(self, root: Path) -> None:
+        """Whoever can fetch from a shared exchange may well have an account here."""
+        mode = root.stat().st_mode
+        if not mode & 0o007:
+            return
+        try:
+            root.chmod(mode & 0o7770)
+        except PermissionError:
+            raise Problem(
+                f"{root} holds the answers, and is open to every account here. "
+                "Have its owner run `chmod o-rwx` on it."
+            ) from None
+        self.notes.append(f"{root} was open to every account here. It is now closed to others.")
 
 
-class Collect(default.ExchangeCollect):
+class Collect(Step, default.ExchangeCollect):
     """Keeps earlier submissions, and believes neither a folder's links nor its timestamp.txt."""
 
-    def init_src(self) -> None:
-        """nbgrader's own stops at the first folder with a strange name."""
-        self.inbound_path = Path(self.root, self.coursedir.course_id, "inbound")
-        if not self.coursedir.course_id or not self.inbound_path.is_dir():
-            self.fail(f"Course not found: {self.inbound_path}")
-
-    def copy_files(self) -> None:
-        with open_ledger(Course(Path(self.coursedir.root))) as ledger:
-            inbound = Inbound(ledger, self.coursedir.assignment_id, self.inbound_path)
-            inbound.student = self.coursedir.student_id or "*"
-            inbound.check_owner, inbound.before_duedate = self.check_owner, self.before_duedate
-            self.collected = collected = inbound.collect()
-        for note in collected.all_notes:
-            self.log.warning(note)
+    def take(self, ledger: Ledger, exchange: ExchangeFolder | Ngshare, week: str) -> None:
+        inbound = Inbound(ledger, week, exchange.sendings(week))
+        inbound.student = self.coursedir.student_id or "*"
+        inbound.check_owner, inbound.before_duedate = self.check_owner, self.before_duedate
+        self.collected = collected = inbound.collect()
+        self.notes = collected.all_notes
         new, changed = collected.count(Delivery.NEW), collected.count(Delivery.RESUBMITTED)
         self.log.info("Collected %d new and %d changed submissions", new, changed)
 
 
-class ReleaseFeedback(default.ExchangeReleaseFeedback):
+class ReleaseFeedback(Step, default.ExchangeReleaseFeedback):
     """Passes over work that did not come through the exchange, where nbgrader would crash."""
 
-    src_path: str
-
-    def copy_files(self) -> None:
+    def take(self, ledger: Ledger, exchange: ExchangeFolder | Ngshare, week: str) -> None:
         self.released = 0
-        pattern = Path(self.src_path).relative_to(self.coursedir.root)
-        for secret in sorted(Path(self.coursedir.root).glob(f"{pattern}/{SECRET_FILE}")):
-            if secret.with_name(TIMESTAMP_FILE).exists():
-                self.src_path = str(secret.parent)
-                super().copy_files()
+        chosen = None if self.coursedir.student_id in ("", "*") else [self.coursedir.student_id]
+        facts = ledger.catch_up(week, chosen).facts
+        for student in ledger.course.students(week, chosen):
+            feedback = files.contents(ledger.course.path("feedback", week, student))
+            if TIMESTAMP_FILE not in feedback:
+                continue
+            answered = _sending_with(feedback[TIMESTAMP_FILE], facts.of(Arrival, student))
+            if exchange.send_feedback(week, answered, feedback):
                 self.released += 1
+            else:
+                self.notes.append(f"{student}: the exchange has no place for this page.")
+        self.log.info("Released %d through the exchange", self.released)
 
 
-Step = TypeVar("Step", bound=default.Exchange)
+def _sending_with(stamp: bytes, arrivals: list[Arrival]) -> Arrival | None:
+    """The student's own sending that has this timestamp.txt."""
+    for arrival in reversed(arrivals):
+        is_own = arrival.source is Source.EXCHANGE and arrival.sender
+        if is_own and arrival.stamp == stamp_of({TIMESTAMP_FILE: stamp}):
+            return arrival
+    return None
+
+
+def _listing(parent: Any, **named: Any) -> Any:
+    """The exchange's own list. Removing a week from ngshare would delete students' work too."""
+    factory = ExchangeFactory(config=named.get("config") or parent.config)
+    listing = factory.list(parent=parent, **named)
+    if is_ngshare(factory.list):
+        Ngshare(factory.submit, listing.coursedir, listing.config).guard_removal(listing)
+    return listing
+
+
+STEPS = {
+    "ReleaseAssignment": Release,
+    "Collect": Collect,
+    "ReleaseFeedback": ReleaseFeedback,
+    "List": _listing,
+}
+Taken = TypeVar("Taken", bound=Step)
 
 
 def run(
-    step: type[Step], course: Course, week: str, student: str | None = None, **settings: Any
-) -> Step:
+    step: type[Taken], course: Course, week: str, student: str | None = None, **settings: Any
+) -> Taken:
     """Take one of the steps above. The result has what it did."""
     directory = CourseDirectory(config=course.config, assignment_id=week, student_id=student or "*")
     quiet = logging.Logger("exchange", logging.CRITICAL + 1)
@@ -80,6 +148,5 @@ def run(
     try:
         action.start()
     except ExchangeError as error:
-        advice = f"Release {week} there first, or use a zip or folder."
-        raise Problem(f"nbgrader's exchange cannot be used ({error}). {advice}") from None
+        raise Problem(str(error)) from None
     return action

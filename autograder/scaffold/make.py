@@ -12,7 +12,7 @@ from ..problem import Problem
 def init(folder: Path, earlier: Path | None = None) -> None:
     """With the shipped weeks, or with those of an earlier course."""
     is_empty = folder.is_dir() and all(
-        child.name in (".git", ".venv") for child in folder.iterdir()
+        child.name in (".git", ".venv") or child.match(".losslab-*") for child in folder.iterdir()
     )
     if folder.exists() and not is_empty:
         raise Problem(f"{folder} is not empty. Name a new or empty folder.")

@@ -1,7 +1,6 @@
 """Write the site's pages, and have Sphinx build them."""
 
 import importlib.util
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -120,4 +119,5 @@ def _replace(folder: Path, built: Path) -> None:
         ):
             (folder / name).unlink()
     files.write(built / MARKER, "\n".join(files.listing(built)))
-    shutil.copytree(built, folder, dirs_exist_ok=True)
+    made = [path for path in built.rglob("*") if path.is_file()]
+    files.fill(folder, {str(path.relative_to(built)): path.read_bytes() for path in made})
