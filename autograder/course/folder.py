@@ -34,7 +34,7 @@ DEFAULT_SETTINGS = {
 
 def read_config(home: Path, with_its_own: bool = True) -> Config:
     """nbgrader's settings: the machine's, then the user's, then those of the course in `home`."""
-    places = [place for place in reversed(jupyter_config_path()) if Path(place).resolve() != home]
+    places = list(reversed(jupyter_config_path()))
     if with_its_own:
         places.append(str(home))
     config = Config()

@@ -31,9 +31,16 @@ main(sys.argv[1:])
 """
 
 
+def _quickest_place():
+    """Some disks take minutes to delete two environments. Memory does not."""
+    memory = os.statvfs("/dev/shm")
+    has_room = memory.f_bavail * memory.f_frsize > 3 * 1024**3
+    return "/dev/shm" if has_room and not memory.f_flag & os.ST_NOEXEC else "/tmp"
+
+
 class Machine:
     def __init__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix="losslab-hub-", dir="/tmp"))
+        self.folder = Path(tempfile.mkdtemp(prefix="losslab-hub-", dir=_quickest_place()))
         self.folder.chmod(0o755)
         self.course, self.password = self.folder / "staff/course", secrets.token_hex(16)
         suffix = secrets.token_hex(4)
@@ -94,7 +101,7 @@ class Machine:
                 f"ngshare['command'][1:3] = ['-c', {NGSHARE_ON_LOOPBACK!r}]\n"
                 "c.Spawner.http_timeout = 120\n"
             )
-        settings = {f"@jupyterlab/{name}": values for name, values in SETTINGS.items()}
+        settings = {f"@jupyterlab/{name.replace('/', ':')}": values for name, values in SETTINGS.items()}
         for prefix in (self.folder / "hub", self.folder / "staff/env"):
             for name, values in {
                 "etc/jupyter/labconfig/page_config.json": {"exposeAppInBrowser": "true"},

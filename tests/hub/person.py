@@ -26,7 +26,7 @@ class Person:
         self.home = machine.folder / "home" / self.name
         self.server = f"{machine.address}/user/{self.name}"
         context = browser.new_context(viewport={"width": 1280, "height": 900})
-        context.set_default_timeout(90_000)
+        context.set_default_timeout(60_000)
         context.route(
             lambda url: url.startswith("http") and not url.startswith(machine.address),
             lambda route: route.abort(),
