@@ -106,7 +106,7 @@ class ExchangeFolder:
 
     def send_feedback(self, week: str, answered: Arrival | None, feedback: Files) -> bool:
         """A page's name comes from a secret that only its student has. Anyone may read it."""
-        secret = feedback.get(SECRET_FILE)
+        secret = feedback.get(SECRET_FILE, b"").decode(errors="replace")
         if not secret:
             return False
         sent = []
@@ -120,7 +120,7 @@ class ExchangeFolder:
                 )
             default.ExchangeReleaseFeedback(**self.settings).init_dest()
             for name, page in named_for(week, sent, feedback).items():
-                notebook = os.fsencode(name.removesuffix(".html"))
+                notebook = name.removesuffix(".html").encode(errors="replace").decode()
                 hidden = notebook_hash(secret=secret, notebook_id=notebook)
                 files.write(self.path / "feedback" / f"{hidden}.html", page, mode=0o644)
         return True

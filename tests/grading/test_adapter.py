@@ -11,8 +11,9 @@ import pytest
 from lessons import ROOT
 from nbgrader import api, converters
 from nbgrader.apps import api as app_api
-from nbgrader.apps import releasefeedbackapp
+from nbgrader.apps import releasefeedbackapp, validateapp
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange import exchange_factory
 from nbgrader.server_extensions.formgrader import apihandlers, base, handlers
 
 from autograder.adapter import formgrader, schema
@@ -21,6 +22,8 @@ from autograder.course.folder import DEFAULT_SETTINGS
 # Each piece that is replaced or wrapped, with a fingerprint of the code that this was written for.
 # After a change, read the new code beside ours in `adapter`, and then update the fingerprint.
 PATCHED = [
+    (exchange_factory, "ExchangeFactory", "2882e3ef5889"),
+    (validateapp, "ValidateApp.start", "239eeb770005"),
     (api, "get_alembic_version", "3db2e6b20b2d"),
     (api, "Gradebook.notebook_submissions", "318dffcb1804"),
     (apihandlers, "AssignHandler.post", "7d1bc0279680"),

@@ -101,7 +101,9 @@ class Machine:
                 f"ngshare['command'][1:3] = ['-c', {NGSHARE_ON_LOOPBACK!r}]\n"
                 "c.Spawner.http_timeout = 120\n"
             )
-        settings = {f"@jupyterlab/{name.replace('/', ':')}": values for name, values in SETTINGS.items()}
+        settings = {
+            f"@jupyterlab/{name.replace('/', ':')}": values for name, values in SETTINGS.items()
+        }
         for prefix in (self.folder / "hub", self.folder / "staff/env"):
             for name, values in {
                 "etc/jupyter/labconfig/page_config.json": {"exposeAppInBrowser": "true"},
