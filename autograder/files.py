@@ -91,7 +91,7 @@ def share_like_its_folder(path: Path) -> None:
 
 def make_folder(path: Path) -> None:
     """Make a folder, and those above it, where they are missing."""
-    if not path.is_dir():
+    if not path.is_dir() and path != path.parent:
         make_folder(path.parent)
         path.mkdir(exist_ok=True)
         share_like_its_folder(path)

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 import secrets
 import sys
 from collections.abc import Iterable, Iterator
@@ -144,6 +145,16 @@ class Course:
         """With `groupshared`, open this user's files here to the course folder's group."""
         if self.settings["groupshared"] and sys.platform != "win32":
             files.share_all(self.root)
+
+    def require_writable_gradebook(self) -> None:
+        """SQLite's own error would not say whose it is, or what to do."""
+        path = Path(self.db_url.removeprefix("sqlite:///"))
+        if self.db_url.startswith("sqlite:///") and path.exists() and not os.access(path, os.W_OK):
+            raise Problem(
+                f"{path}: you may not write it. To share a course among staff, set "
+                f"c.CourseDirectory.groupshared = True in {CONFIG_FILE}, give the course folder "
+                "to their group, and have this file's owner run `losslab status`."
+            )
 
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:

@@ -137,6 +137,7 @@ class Ledger:
 
 @contextlib.contextmanager
 def open_ledger(course: Course, who: str = "") -> Iterator[Ledger]:
+    course.require_writable_gradebook()
     with tables.connect(course.db_url) as db:
         ledger = Ledger(course, db, who)
         if _stored_format(ledger) < tables.FORMAT:

@@ -95,8 +95,10 @@ def test_a_renamed_resubmission_with_the_staffs_roles_swapped(people):
 
 def test_each_of_the_staff_can_change_all_that_the_other_made(machine, people):
     ines, tom, *_ = people
+    ines.run("chmod g-w gradebook.db")
+    assert "have this file's owner run" in tom.run("losslab report week03", ok=False)
+    ines.run("losslab status")
     tom.run("mkdir notes && echo by hand > notes/a.txt && losslab report week03")
-    ines.run("losslab report week03")
     for person in (ines, tom):
         assert person.run("find . ! -readable -o ! -writable") == ""
 
