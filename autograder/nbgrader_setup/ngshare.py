@@ -66,6 +66,11 @@ class Ngshare:
                 raise Problem(f"{week} is in ngshare already. Add --force to replace it.")
             self._ask("DELETE", "assignment", week)
         self._ask("POST", "assignment", week, data={"files": _packed(handout)})
+        if week not in self._ask("GET", "assignments")["assignments"]:
+            raise Problem(
+                f"ngshare took {week} and did not store it, as it does under SQLAlchemy 2. "
+                "Have its server run with SQLAlchemy 1.4, and release again."
+            )
         return "ngshare"
 
     def guard_removal(self, listing: Any) -> None:
