@@ -4,7 +4,7 @@ import functools
 import glob
 from typing import Any
 
-from nbgrader.apps import validateapp
+from nbgrader.apps import NbGraderAPI, validateapp
 from nbgrader.exchange import ExchangeFactory
 from nbgrader.validator import Validator
 
@@ -16,6 +16,7 @@ def install(**steps: Any) -> None:
     """`steps` make the exchange's steps, and are named as the factory's methods are."""
     for name, step in steps.items():
         _replace_step(name, step)
+    _refuse_without_a_traceback()
     _fail_with_the_notebook()
 
 
@@ -29,6 +30,19 @@ def _replace_step(name: str, step: Any) -> None:
         return stock(factory, *arguments, **named)
 
     setattr(ExchangeFactory, name, make)
+
+
+def _refuse_without_a_traceback() -> None:
+    """When Formgrader's Unrelease is refused, its log already says why."""
+    stock = NbGraderAPI.unrelease
+
+    def unrelease(api: NbGraderAPI, assignment_id: str) -> dict[str, Any]:
+        outcome = stock(api, assignment_id)
+        if "ExchangeError" in outcome.get("error", ""):
+            del outcome["error"]
+        return outcome
+
+    NbGraderAPI.unrelease = unrelease
 
 
 class CountingValidator(Validator):

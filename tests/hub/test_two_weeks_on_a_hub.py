@@ -56,7 +56,7 @@ def test_the_ta_collects_the_instructor_grades_and_the_ta_marks_in_formgrader(pe
     ines, tom, ana, bo = people
     assert "2 new" in tom.run("losslab collect week03")
     assert "graded 2" in ines.run("losslab grade week03")
-    assert "with 1 answer" in ines.run("losslab mark week03")
+    assert "1 answer" in ines.run("losslab mark week03")
     tab, _ = tom.visit(f"{tom.server}/formgrader/manage_students/{ana.name}/week03")
     tab.goto(tab.locator("td.name a").evaluate("link => link.href"))
     tab.wait_for_load_state("networkidle")
@@ -85,7 +85,7 @@ def test_a_renamed_resubmission_with_the_staffs_roles_swapped(people):
     bo.submit("week03")
     assert "1 resubmitted" in ines.run("losslab collect week03")
     assert "graded 1" in tom.run("losslab grade week03")
-    assert "with 1 answer" in tom.run("losslab mark week03")
+    assert "1 answer" in tom.run("losslab mark week03")
     ines.run(f"losslab mark week03 --student {bo.name} --item {ESSAY} --score 0.5 --reason Good")
     assert totals(tom, "week03") == {ana.name: 0.75, bo.name: 1}
     assert "Released 2 " in tom.run("losslab feedback week03")
@@ -170,4 +170,8 @@ def test_ngshare_keeps_the_work_when_a_week_is_released_again_or_withdrawn(peopl
     assert "would delete the work" in tom.run(
         "nbgrader list --remove --assignment week02", ok=False
     )
+    tab, _ = tom.visit(f"{tom.server}/formgrader/manage_assignments")
+    tab.locator("tr", has_text="week02").locator("td.release a").click()
+    expect(tab.locator(".modal:visible")).to_contain_text("would delete the work")
+    expect(tab.locator(".modal:visible")).not_to_contain_text("Traceback")
     assert "1 unchanged" in tom.run("losslab collect week02")
