@@ -103,8 +103,9 @@ def _write_page(week: WeekLedger, standing: Standing, html: str, secrets: Counte
         files.write(folder / f"{name}.html", html)
     # These say which sending the page answers. ngshare has no secret.
     address = {f: (sent / f).read_bytes() for f in EXCHANGE_FILES if (sent / f).is_file()}
-    arrival = standing.arrival
-    is_senders = arrival and arrival.source is Source.EXCHANGE and arrival.sender
+    # In a group, the work that counts may be a partner's. The page goes to one's own sending.
+    own = week.facts.sightings(standing.student, week.submissions.get(standing.student, ""))
+    is_senders = any(seen.source is Source.EXCHANGE and seen.sender for seen in own)
     has_own_secret = SECRET_FILE in address and secrets[address[SECRET_FILE]] == 1
     if TIMESTAMP_FILE in address and (is_senders or has_own_secret):
         files.fill(folder, address)
