@@ -41,7 +41,8 @@ def ask_for_own(notebook: NotebookNode, beside: dict[str, bytes], kept: list[Kep
     notebook.cells = changed
     checks = json.loads(beside[CHECKS_FILE])
     own = {function.name: visible_check(function.week, function.name) for function in kept}
-    checks |= {"exercises": own | checks["exercises"], "ungraded": [*own, *checks["ungraded"]]}
+    checks["exercises"] = own | checks["exercises"]
+    checks["ungraded"] = [*own, *checks.get("ungraded", ())]
     beside[CHECKS_FILE] = checks_file(checks)
 
 

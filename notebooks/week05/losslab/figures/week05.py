@@ -287,9 +287,11 @@ def other_splits(scores: Function, yours: Function, plain: Function, income: Arr
             f"richest household {place}, {rows.sum()} splits: your NLL is the lower on "
             f"{np.sum(rows & lower_nll)}, and your RMSE on {np.sum(rows & lower_rmse)}"
         )
-    print("range of coverage by third, poorest first")
+    print("mean coverage (and its range) by third, poorest first")
     for name, table in [("yours", thirds), ("one variance", plain_thirds)]:
-        ranges = [f"{column.min():4.0%} to {column.max():4.0%}" for column in np.transpose(table)]
+        ranges = [
+            f"{c.mean():4.0%} ({c.min():4.0%} to {c.max():4.0%})" for c in np.transpose(table)
+        ]
         print(f"{name:>12}:", "   ".join(ranges))
 
 

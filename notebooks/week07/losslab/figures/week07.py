@@ -1,11 +1,12 @@
-"""Week 7's figures: calibration, collapse, extrapolation, beta-NLL and ensembles."""
+"""Week 7's figures, and the loops and slips that the lab runs on your functions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
+from losslab.datasets import load
 from losslab.figures.canvas import (
     BLUE,
     GREEN,
@@ -23,6 +24,8 @@ from losslab.figures.canvas import (
 )
 
 Array = np.ndarray
+Network = dict[str, Array]
+Function = Callable[..., Any]
 STYLES = [(BLUE, "-", "o"), (RED, "--", "s"), (GREEN, ":", "^")]
 CRASH = {"xlabel": "time after impact (ms)", "ylabel": "acceleration (g)"}
 WAVE = {"xlabel": "input x (no units)", "ylabel": "target y (no units)"}
@@ -224,20 +227,25 @@ def crash(misses: Mapping[str, Mapping[str, Sequence[Array]]]) -> None:
     show(figure, f"The held-out misses, in sigmas. The largest are {'; '.join(said)}.")
 
 
-@needs_matplotlib
-def worst_cases(alone: Array, together: Array) -> None:
-    """Held-out NLLs, with a row for each split. `alone` has a column for each seed."""
-    figure, axis = canvas("With a free variance, an ensemble's worst split is less bad")
-    columns = {f"seed {m}": nlls for m, nlls in enumerate(alone.T)} | {"ensemble": together}
-    for place, (name, nlls) in enumerate(columns.items()):
-        across = place + np.linspace(-0.2, 0.2, len(nlls))
-        axis.plot(across, nlls, "o", ms=4, color=RED if name == "ensemble" else BLUE)
-        axis.text(across[nlls.argmax()], nlls.max() + 0.08, f"{nlls.max():.1f}", ha="center")
-    axis.set_xticks(range(len(columns)), list(columns))
-    axis.set(xlabel="a dot for each split, with the worst labelled", ylabel="held-out NLL per row")
-    axis.margins(y=0.12)
-    worst = "; ".join(f"{name}: {nlls.max():.1f}" for name, nlls in columns.items())
-    show(figure, f"The held-out NLL on each of ten splits. The worst are {worst}.")
+def compare_variances(
+    on_crash: Function,
+    nll_on: Function,
+    runs: Mapping[str, tuple[Array, Array, int]],
+    penalties: Mapping[str, float],
+) -> None:
+    """Print each run's median scores over five seeds at each penalty, and draw its misses."""
+    _, acceleration = load("motorcycle").values()
+    misses: dict[str, dict[str, list[Array]]] = {f"run {run}": {} for run in runs}
+    for run, (train, test, epochs) in runs.items():
+        for kind, penalty in penalties.items():
+            fits = [on_crash(train, epochs, penalty, [seed]) for seed in range(5)]
+            seen = np.median([nll_on(train, *fit) for fit in fits])
+            new = np.median([nll_on(test, *fit) for fit in fits])
+            print(f"run {run}, {kind:8} variance: training NLL {seen:.2f}, held-out NLL {new:.2f}")
+            misses[f"run {run}"][kind] = [
+                ((acceleration - mus) / np.exp(log_vars / 2))[0, test] for mus, log_vars in fits
+            ]
+    crash(misses)
 
 
 def _bands(
@@ -345,3 +353,30 @@ def against_paper(scores: Array, published: Mapping[str, tuple[float, float]]) -
 @needs_matplotlib
 def slips(programs: Mapping[str, Array], published: Mapping[str, tuple[float, float]]) -> None:
     _beside_paper("A wrong gradient can agree with the paper too", programs, published)
+
+
+def on_concrete(run_networks: Function, score: Function, **settings: Any) -> Array:
+    """An ensemble's scores on each of 20 splits of the concrete, with five new seeds for each."""
+    *columns, strength = load("concrete").values()
+    recipe, shuffler, scores = np.column_stack(columns), np.random.RandomState(1), []
+    for seeds in np.arange(100).reshape(20, 5):
+        train, test = np.split(shuffler.permutation(1030), [927])
+        fit = run_networks(recipe[train], strength[train], recipe[test], seeds, **settings)
+        scores.append(score(strength[test], *fit))
+    return np.array(scores)
+
+
+def broken_passes(backward: Function) -> dict[str, Function]:
+    """The backward pass with each of week 6's slips planted in it."""
+
+    def one_path(x: Array, net: Network, hidden: Array, *g: Array) -> Network:
+        return backward(x, net | {"w2": net["w2"] * [1, 0]}, hidden, *g)
+
+    def frozen_biases(x: Array, net: Network, hidden: Array, *g: Array) -> Network:
+        return backward(x, net, hidden, *g) | {"b1": np.zeros_like(net["b1"])}
+
+    def no_gate(x: Array, net: Network, hidden: Array, *g: Array) -> Network:
+        # Every unit seems to be on, whether the pass tests its input or its output.
+        return backward(x, net | {"b1": net["b1"] + 1e6}, hidden + 1e-12, *g)
+
+    return {"one path": one_path, "frozen biases": frozen_biases, "no gate": no_gate}

@@ -1,6 +1,9 @@
-"""Week 6's figures: bends, gradients, batches and training."""
+"""Week 6's figures, and the loops and slips that the lesson runs on your functions."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,6 +26,8 @@ from losslab.figures.canvas import (
 )
 
 Array = np.ndarray
+Network = dict[str, Array]
+Function = Callable[..., Any]
 STYLES = [(BLUE, "-", "o"), (RED, "--", "s"), (GREEN, ":", "^")]
 CRASH = {"xlabel": "time after impact (ms)", "ylabel": "acceleration (g)"}
 
@@ -271,3 +276,55 @@ def learning_curves(curves: Mapping[str, Sequence[float]], line: float) -> None:
     axis.legend(loc="upper right", ncols=2, frameon=False, fontsize=9)
     ends = "; ".join(f"{name}: {curve[-1]:.2f}" for name, curve in curves.items())
     show(figure, f"Training loss against epoch for four programs. They end at {ends}.")
+
+
+def descend(
+    step: Function, gradient: Function, x: Array, y: Array, start: Network, epochs: int, seed: int
+) -> list[Network]:
+    """The network at the start and after each epoch, on batches of 100 rows at a rate of 0.01."""
+    rng, history, t = np.random.default_rng(seed), [start], 0
+    net = {name: w.copy() for name, w in start.items()}
+    average, square = ({name: np.zeros_like(w) for name, w in net.items()} for _ in range(2))
+    for _ in range(epochs):
+        for rows in np.split(rng.permutation(len(y)), range(100, len(y), 100)):
+            t += 1
+            for name, g in gradient(x[rows], y[rows], net).items():
+                stepped = step(net[name], np.asarray(g), average[name], square[name], t, 0.01)
+                net[name], average[name], square[name] = map(np.asarray, stepped)
+        history.append({name: w.copy() for name, w in net.items()})
+    return history
+
+
+def with_slips(gradient: Function, backward: Function) -> dict[str, Function]:
+    """The lesson's gradient as it is, and with each slip planted in its backward pass."""
+
+    def one_path(x: Array, net: Network, hidden: Array, *g: Array) -> Network:
+        return backward(x, net | {"w2": net["w2"] * [1, 0]}, hidden, *g)
+
+    def frozen_biases(x: Array, net: Network, hidden: Array, *g: Array) -> Network:
+        return backward(x, net, hidden, *g) | {"b1": np.zeros_like(net["b1"])}
+
+    def no_gate(x: Array, net: Network, hidden: Array, *g: Array) -> Network:
+        # Every unit seems to be on, whether the pass tests its input or its output.
+        return backward(x, net | {"b1": net["b1"] + 1e6}, hidden + 1e-12, *g)
+
+    passes: dict[str, Function] = {
+        "no slip": backward,
+        "one path": one_path,
+        "frozen biases": frozen_biases,
+        "no gate": no_gate,
+    }
+    return {name: partial(gradient, backward_pass=slip) for name, slip in passes.items()}
+
+
+def print_errors(name: str, errors: Mapping[str, float]) -> None:
+    print(f"{name:>13}:", *(f"  {array} {error:.0e}" for array, error in errors.items()))
+
+
+def colleagues_log() -> list[dict[str, Any]]:
+    """The log that lies beside the notebook, with its lists of numbers as arrays."""
+
+    def with_arrays(entry: dict[str, Any]) -> dict[str, Any]:
+        return {k: np.array(v) if isinstance(v, list) else v for k, v in entry.items()}
+
+    return json.loads(Path("colleague.json").read_text(), object_hook=with_arrays)
