@@ -7,6 +7,7 @@ import runpy
 from pathlib import Path
 from types import SimpleNamespace
 
+from autograder.course.slide_marks import without_marks
 from autograder.course.syllabus import read_syllabus
 from autograder.course.week import load_week
 
@@ -29,7 +30,7 @@ def figures_of(name):
 def prose(name):
     """A week's lesson and questions as one line of text."""
     texts = (
-        path.read_text()
+        without_marks(path.read_text())
         for path in week(name).folder.iterdir()
         if path.name in ("lesson.md", "questions.toml")
     )

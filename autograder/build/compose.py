@@ -10,6 +10,7 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 
 from ..course.lesson import DIRECTIVE, PART, is_set_up
 from ..course.outline import Item, Kind, share_points
+from ..course.slide_marks import without_marks
 from ..course.week import Week
 from ..grade.match import content_id
 from ..problem import Problem
@@ -65,7 +66,7 @@ def _give_ids(built: list[NotebookNode]) -> None:
 
 
 def _read(week: Week) -> Iterator[Directive | NotebookNode]:
-    text = (week.folder / "lesson.md").read_text(encoding="utf-8-sig")
+    text = without_marks((week.folder / "lesson.md").read_text(encoding="utf-8-sig"))
     lesson = jupytext.reads(text, fmt={"extension": ".md", "split_at_heading": True})
     part, points = "", week.syllabus.entry(week.name).points
     for cell in lesson.cells:

@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 from .. import files
 from ..course.folder import Course
 from ..course.lesson import code_cells, is_set_up
+from ..course.slide_marks import read_marks
 from ..course.sources import WeekSources
 from ..course.staff_code import staff_code
 from ..course.week import load_week
@@ -54,6 +55,7 @@ class Build:
         sources = WeekSources(course, name)
         sources.refuse_conflicts()
         self.course, self.week = course, load_week(course.root, name, course.syllabus)
+        read_marks(self.week.folder)  # to refuse a faulty one now, and not on the day of a lecture
         self.master = compose(self.week).master
         self.released = student_copy(self.master, course.config)
         self.folders = {step: course.path(step, name) for step in GENERATED}

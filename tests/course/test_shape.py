@@ -11,6 +11,7 @@ from classroom import Notebook
 from lessons import ROOT, WEEKS, figures_of, week
 
 from autograder.build.model_answers import written
+from autograder.course.slide_marks import without_marks
 from autograder.site.lecture import lecture
 
 TAUGHT = [name for name in WEEKS if name.startswith("week")]
@@ -40,7 +41,7 @@ NOT_SYMBOLS = {
 
 
 def lesson(name):
-    return (week(name).folder / "lesson.md").read_text()
+    return without_marks((week(name).folder / "lesson.md").read_text())
 
 
 def test_it_adds_up():
