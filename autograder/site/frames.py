@@ -35,6 +35,7 @@ class Wanted:
 
     stored: Figure
     cell: int  # among the code cells
+    namesakes: int  # how many earlier pictures of that cell have the same description
     depends_on: list[str]  # its cell, and those before it that could change it
     prose: str  # the text around it
 
@@ -47,10 +48,11 @@ class _Job:
     name: str  # of its files in the cache
     controls: list[Control]
 
-    @property
-    def address(self) -> dict[str, Any]:
-        """How the drawing process finds it."""
-        return {"cell": self.wanted.cell, "description": self.wanted.stored.description}
+    def task(self, **more: Any) -> dict[str, Any]:
+        """As the drawing process reads it."""
+        wanted = self.wanted
+        which = {"description": wanted.stored.description, "namesakes": wanted.namesakes}
+        return {"name": self.name, "cell": wanted.cell, **which, **more}
 
     @property
     def frames_file(self) -> str:
@@ -58,11 +60,11 @@ class _Job:
 
     def frames(self) -> dict[str, dict[str, Any]]:
         """Each frame's file and values. The last control changes fastest."""
-        names = [control.name for control in self.controls]
+        names, stem = [control.name for control in self.controls], self.frames_file
         combinations = itertools.product(*(control.values for control in self.controls))
         found = {}
         for number, values in enumerate(combinations):
-            found[f"{self.name}-{number}.webp"] = dict(zip(names, values, strict=True))
+            found[f"{stem}-{number}.webp"] = dict(zip(names, values, strict=True))
         return found
 
 
@@ -71,14 +73,16 @@ class Studio:
 
     def __init__(self, week: Week, handout: dict[str, bytes], code_cells: list[str]) -> None:
         self.week, self.handout, self.code_cells = week.name, handout, code_cells
-        self.cache = week.root / CACHE / week.name
+        self.cache = week.root.resolve() / CACHE / week.name
 
     def figures(self, wanted: list[Wanted]) -> list[Figure]:
         """One that the handout cannot draw again stays as it is stored there."""
         ingredients, jobs = Ingredients(self.handout), []
         for each in wanted:
             made_from = ingredients.fingerprint(each.depends_on)
-            name = files.digest(made_from, each.stored.still, each.stored.description)
+            name = files.digest(
+                made_from, each.stored.still, each.stored.description, each.namesakes
+            )
             jobs.append(_Job(each, name, []))
         self._draw_stills([job for job in jobs if not self._has_still(job)])
         for job in jobs:
@@ -88,7 +92,8 @@ class Studio:
         self._forget_all_but(jobs)
         return [self._figure(job) for job in jobs]
 
-    def _described(self, job: _Job) -> dict[str, Any]:
+    def _offered(self, job: _Job) -> list[dict[str, Any]] | None:
+        """Its controls as the notebook has them, or None if its cell did not draw it."""
         return json.loads((self.cache / f"{job.name}.json").read_bytes())
 
     def _still(self, job: _Job) -> Path:
@@ -97,10 +102,10 @@ class Studio:
     def _has_still(self, job: _Job) -> bool:
         if not (self.cache / f"{job.name}.json").exists():
             return False
-        return not self._described(job) or self._still(job).exists()
+        return self._offered(job) is None or self._still(job).exists()
 
     def _controls(self, job: _Job) -> list[Control]:
-        offered = [Control(**control) for control in self._described(job).get("controls", [])]
+        offered = [Control(**control) for control in self._offered(job) or []]
         controls = thinned(
             offered, numbers_in(f"{job.wanted.prose} {job.wanted.stored.description}")
         )
@@ -116,11 +121,13 @@ class Studio:
     def _draw_stills(self, jobs: list[_Job]) -> None:
         if not jobs:
             return
-        stills = [{**job.address, "name": job.name} for job in jobs]
-        with self._drawn(jobs, [{"stills": stills, "frames": []}], len(jobs)) as drawn:
+        with self._drawn([[job.task() for job in jobs]], len(jobs)) as drawn:
             for job in jobs:
-                for path in drawn.glob(f"{job.name}.*"):
-                    files.write(self.cache / path.name, path.read_bytes())
+                still, offered = drawn / f"{job.name}.webp", json.dumps(None)
+                if still.exists():
+                    files.write(self._still(job), still.read_bytes())
+                    offered = still.with_suffix(".json").read_text(encoding="utf-8")
+                files.write(self.cache / f"{job.name}.json", offered)
 
     def _draw_frames(self, jobs: list[_Job]) -> None:
         if not jobs:
@@ -128,30 +135,30 @@ class Studio:
         count = sum(len(job.frames()) for job in jobs)
         print(f"Drawing {count:,} frames for {self.week}.", file=sys.stderr)
         processes = min(cores(), MOST_PROCESSES, math.ceil(count / FRAMES_WORTH_A_PROCESS))
-        orders = []
-        for turn in range(processes):
-            share = []
-            for job in jobs:
-                values = dict(list(job.frames().items())[turn::processes])
-                share.append({**job.address, "still": str(self._still(job)), "values": values})
-            orders.append({"stills": [], "frames": share})
-        with self._drawn(jobs, orders, count) as drawn:
+        shares: list[list[dict[str, Any]]] = [[] for _ in range(processes)]
+        for job in jobs:
+            every = list(job.frames().items())
+            for turn, tasks in enumerate(shares):
+                tasks.append(
+                    job.task(still=str(self._still(job)), frames=dict(every[turn::processes]))
+                )
+        with self._drawn(shares, count) as drawn:
             for job in jobs:
                 frames = [(drawn / name).read_bytes() for name in job.frames()]
                 files.write(self.cache / job.frames_file, _as_script(frames))
 
     @contextmanager
-    def _drawn(self, jobs: list[_Job], orders: list[dict[str, Any]], count: int) -> Iterator[Path]:
-        """A folder with what one process for each order has drawn."""
-        cells = self.code_cells[: max(job.wanted.cell for job in jobs) + 1]
+    def _drawn(self, shares: list[list[dict[str, Any]]], count: int) -> Iterator[Path]:
+        """A folder with the `count` pictures that one process for each share of tasks has drawn."""
+        cells = self.code_cells[: max(task["cell"] for task in shares[0]) + 1]
         seconds = CELL_SECONDS + FRAME_SECONDS * count
-        with tempfile.TemporaryDirectory() as temporary, ThreadPoolExecutor(len(orders)) as pool:
+        with tempfile.TemporaryDirectory() as temporary, ThreadPoolExecutor(len(shares)) as pool:
             running = []
-            for number, order in enumerate(orders):
+            for number, tasks in enumerate(shares):
                 folder = Path(temporary, f"handout-{number}")
                 order_file = Path(temporary, f"order-{number}.json")
                 files.fill(folder, self.handout)
-                files.write(order_file, json.dumps({"cells": cells, **order}))
+                files.write(order_file, json.dumps({"cells": cells, "tasks": tasks}))
                 running.append(pool.submit(self._run, folder, order_file, seconds))
             for process in running:
                 process.result()
@@ -175,7 +182,7 @@ class Studio:
                 cause = error.stderr.decode(errors="replace").strip().split("\n")[-1]
             raise Problem(
                 f"source/{self.week}: a figure cannot be drawn for the site: {cause}. "
-                "Mend the figure, or narrow its control."
+                "Mend the figure, or narrow its controls."
             ) from None
 
     def _forget_all_but(self, jobs: list[_Job]) -> None:
@@ -187,7 +194,7 @@ class Studio:
                 path.unlink()
 
     def _figure(self, job: _Job) -> Figure:
-        if not self._described(job):
+        if self._offered(job) is None:
             return job.wanted.stored
         figure = Figure(job.wanted.stored.description, self._still(job).read_bytes(), job.controls)
         if job.controls:

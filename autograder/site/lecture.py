@@ -114,17 +114,21 @@ def _is_run(cell: NotebookNode) -> bool:
 def _stored_figures(cell: NotebookNode) -> list[Figure]:
     found = []
     for output in cell.get("outputs", []):
-        found.append(Figure(output.data["text/plain"], base64.b64decode(output.data["image/png"])))
+        description = output.data.get("text/plain", "")
+        found.append(Figure(description, base64.b64decode(output.data["image/png"])))
     return found
 
 
 def _pictures_in(shown: list[NotebookNode], code: list[NotebookNode]) -> list[Wanted]:
     wanted, ids = [], [cell.id for cell in code]
     for place, cell in enumerate(shown):
+        descriptions: list[str] = []
         for stored in _stored_figures(cell):
-            position = ids.index(cell.id)
+            position, namesakes = ids.index(cell.id), descriptions.count(stored.description)
+            descriptions.append(stored.description)
             before = [each.source for each in code[:position] if not _only_draws(each)]
-            wanted.append(Wanted(stored, position, [*before, cell.source], _section(shown, place)))
+            depends_on, prose = [*before, cell.source], _section(shown, place)
+            wanted.append(Wanted(stored, position, namesakes, depends_on, prose))
     return wanted
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-MOST_FRAMES = 160  # for one figure, before the values that the prose names
-STRIDES = (1, 2, 3, 4, 5, 8, 10, 20, 25, 50, 100, 250, 1000, 10_000, math.inf)
+MOST_FRAMES = 200  # for one figure, before the values that the prose names
+STRIDES = (1, 2, 4, 5, 10, 20, 25, 50, 100, 250, 1000, 10_000, math.inf)
 NUMBER_WORDS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
 NUMBER = re.compile(r"(?<![\w.^])-?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?")
 DISPLAYED_FORMULA = re.compile(r"(?s)\$\$.*?\$\$")
