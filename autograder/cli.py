@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 from . import commands
 from .problem import Problem
+from .sandbox.backends import BACK_ENDS, BEST, NONE
 
 ROSTER = "Moodle's grading worksheet, Canvas's gradebook, or a plain class list"
 OPTIONAL, REQUIRED = "?", ""
@@ -104,7 +105,13 @@ def _add_grading_commands(group: Any) -> None:
     sub.value("--scheduler", "URL", "grade on a Dask cluster, as in tls://host:8786")
     sub.switch("--json", "print a record for each student and item", dest="as_json")
     sub.switch("--force", "also grade what is unchanged")
-    sub.switch("--no-isolation", "let students' code run as you", dest="isolated")
+    either = sub.add_mutually_exclusive_group()
+    does = "how to confine students' code (default: the best way that works here)"
+    either.add_argument("--isolation", choices=list(BACK_ENDS), default=BEST, help=does)
+    does = "let students' code run as you"
+    either.add_argument(
+        "--no-isolation", action="store_const", const=NONE, dest="isolation", help=does
+    )
 
 
 def _add_marking_commands(group: Any) -> None:

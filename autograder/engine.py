@@ -22,7 +22,7 @@ from .problem import Problem
 from .records.facts import Outline
 from .records.log import TOTAL, Change
 from .records.totals import Standing
-from .sandbox.launch import why_no_isolation
+from .sandbox.backends import BEST, NONE, Isolation
 
 if TYPE_CHECKING:
     from .grade.submission import Graded
@@ -34,7 +34,7 @@ SECONDS_BETWEEN_COMMITS = 1.0
 class Options:
     student: str | None = None
     jobs: int | None = None
-    isolated: bool = True
+    isolation: str = BEST
     force: bool = False
     scheduler: str | None = None
 
@@ -45,18 +45,14 @@ class Summary:
     graded: int = 0  # submissions: a group's counts once
     unchanged: int = 0
     changes: list[Change] = field(default_factory=list)  # of items
+    back_ends: set[str] = field(default_factory=set)  # that this run used
+    passed_over: dict[str, str] = field(default_factory=dict)  # why, by the back end's name
 
 
 def grade(ledger: Ledger, week: str, options: Options) -> Summary:
-    if options.scheduler and not options.isolated:
+    if options.scheduler and options.isolation == NONE:
         raise Problem(
             "Workers always isolate students' code. Leave out --no-isolation or --scheduler."
-        )
-    if options.isolated and not options.scheduler and (why := why_no_isolation()):
-        raise Problem(
-            f"This system cannot isolate students' code: {why}. Grade on Linux, in WSL 2 or in a "
-            "Linux virtual machine; or add --no-isolation, which lets their code do anything "
-            "that you can."
         )
     with ledger.course.lock():
         return Grading(ledger, week, options).run()
@@ -67,7 +63,7 @@ class Grading:
         self.ledger, self.course, self.name, self.options = ledger, ledger.course, week, options
         secret = self.course.secret() if self.course.has_syllabus else ""
         wording = ledger.sources(week).wording
-        self.grader = files.digest(kit_version(), secret, options.isolated, wording)
+        self.grader = files.digest(kit_version(), secret, options.isolation, wording)
         self.summary = Summary()
         self.changes: list[Change] = []
 
@@ -140,6 +136,8 @@ class Grading:
         with running(self.course, bundle, students, self.options) as results:
             for graded in results:
                 finished.append(graded)
+                self.summary.back_ends.add(graded.result.isolation)
+                self.summary.passed_over |= graded.passed_over
                 if time.monotonic() - stored > SECONDS_BETWEEN_COMMITS:
                     self._store(finished)
                     finished, stored = [], time.monotonic()
@@ -172,9 +170,8 @@ def running(
     """These students' results as they finish, from the pool that the options ask for."""
     from .grade.cluster import cluster_pool
     from .grade.pool import grade_all, local_pool
-    from .grade.submission import Isolation
 
-    isolation, url = Isolation(options.isolated, _private(course)), options.scheduler
+    isolation, url = Isolation(options.isolation, _private(course)), options.scheduler
     jobs = min(options.jobs or cores(), len(students))
     paths = {student: course.path("submitted", bundle.week, student) for student in students}
     submissions = ((student, take_in(path)[0]) for student, path in paths.items())

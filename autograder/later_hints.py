@@ -4,6 +4,7 @@ The search takes longer than grading, and changes no score. So it is a run of it
 finds is kept beside each autograded notebook, and not in the gradebook.
 """
 
+import contextlib
 import dataclasses
 import json
 from pathlib import Path
@@ -14,7 +15,7 @@ from .course.outline import Kind
 from .grade.result import LaterHints, Result, Status
 from .grade.version import kit_version
 from .records.totals import Standing
-from .sandbox.launch import why_no_isolation
+from .sandbox.backends import NoIsolation
 
 SEARCHED = (Status.WRONG, Status.CRASHED)
 Found = dict[str, LaterHints]  # by exercise
@@ -29,12 +30,14 @@ def later_hints(
     results = {s.author: s.result for s in standings if s.result and _has_a_wrong_function(s)}
     paths = {student: _kept_at(course, week, student, results[student]) for student in results}
     waiting = [student for student, path in paths.items() if not path.exists()]
-    can_run = options.scheduler or not options.isolated or not why_no_isolation()
-    if waiting and can_run:
+    if waiting:
         from .bundling.make import make_bundle
 
         bundle = dataclasses.replace(make_bundle(course, week), locates=True)
-        with engine.running(course, bundle, waiting, options) as searched:
+        with (
+            contextlib.suppress(NoIsolation),
+            engine.running(course, bundle, waiting, options) as searched,
+        ):
             for graded in searched:
                 _keep(graded.later_hints, paths[graded.student])
     found = {author: _read(path) for author, path in paths.items() if path.exists()}

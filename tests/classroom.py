@@ -15,10 +15,12 @@ from pathlib import Path
 import pytest
 from lessons import ROOT
 
-from autograder.sandbox.launch import why_no_isolation
+from autograder.sandbox.launch import ConfinedLauncher
 from autograder.scaffold.make import init, new_week
 
-needs_isolation = pytest.mark.skipif(bool(why_no_isolation()), reason="this system cannot isolate")
+needs_isolation = pytest.mark.skipif(
+    bool(ConfinedLauncher.why_not()), reason="this system cannot isolate"
+)
 ENVIRONMENT = {
     **os.environ,
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",

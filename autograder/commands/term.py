@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..problem import Problem
 from ..rounding import points_text
+from ..sandbox.backends import NONE
 from .canvas import collect_from_canvas, is_from_canvas
 from .shared import counted, its_ledger, near, with_notes
 
@@ -101,7 +102,11 @@ def _grading_notes(week: str, summary: "Summary") -> Iterator[str]:
         if standing.lateness.unknown and not standing.override:
             yield f"{standing.student}: Its time is needed: {standing.lateness.unknown}."
     yield from _held(summary)
-    if not all(result.isolated for result in results.values()):
+    for name, why in summary.passed_over.items():
+        yield f"Isolation by `{name}` was passed over: {why}."
+    if summary.passed_over:
+        yield f"Students' code was isolated by `{'` and `'.join(sorted(summary.back_ends))}`."
+    if any(result.isolation == NONE for result in results.values()):
         yield "Students' code ran without isolation, and each result records that."
 
 

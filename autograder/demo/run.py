@@ -10,7 +10,7 @@ from ..course.folder import Course
 from ..course.syllabus import SYLLABUS_FILE
 from ..export.penalty import US, record_who_takes_it
 from ..marking.entries import read_marking_sheet
-from ..sandbox.launch import why_no_isolation
+from ..sandbox.backends import NoIsolation
 from ..scaffold.make import init
 from .downloads import moodle_download
 from .students import GeneratedClass, names
@@ -34,8 +34,10 @@ def run_demo(folder: Path, losslab: Callable[..., None]) -> dict[str, Path]:
         work[last] = work[last][:5000]  # an upload that was cut off
         archive, worksheet = moodle_download(Path(), WEEK, work, due)
         losslab("collect", WEEK, str(archive), "--roster", str(worksheet))
-        # The generated answers are the kit's own code, so they can do without isolation.
-        losslab("grade", WEEK, *(["--no-isolation"] if why_no_isolation() else []))
+        try:
+            losslab("grade", WEEK)
+        except NoIsolation:  # the generated answers are the kit's own code, and can do without
+            losslab("grade", WEEK, "--no-isolation")
         losslab("mark", WEEK, "--markers", "generated")
         losslab("mark", WEEK, "--read", str(fill_in(Path("marking", WEEK, "generated.csv"))))
         losslab("feedback", WEEK)

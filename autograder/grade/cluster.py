@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError
 
 from ..problem import Problem
-from ..sandbox.launch import why_no_isolation
+from ..sandbox.backends import Isolation, NoIsolation
 from .bundle import Bundle
 from .pool import Pool
-from .submission import Graded, Isolation, Submitted, grade_submission
+from .submission import Graded, Submitted, grade_submission
 from .version import kit_version
 
 CONNECT_SECONDS = 5
@@ -26,11 +26,12 @@ class Shipment:
 
 def _grade(shipment: Shipment, student: str, submitted: Submitted) -> Graded:
     """Runs on a worker."""
-    if why := why_no_isolation():
-        raise Problem(f"A worker cannot isolate students' code, so it refuses: {why}.")
     if kit_version() != shipment.kit:
         raise Problem("A worker has another version of losslab. Install the same one everywhere.")
-    return grade_submission(shipment.bundle, submitted, student, shipment.isolation)
+    try:
+        return grade_submission(shipment.bundle, submitted, student, shipment.isolation)
+    except NoIsolation as refusal:
+        raise NoIsolation(f"A worker refuses. {refusal}") from None
 
 
 @contextlib.contextmanager

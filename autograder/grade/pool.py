@@ -11,8 +11,9 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessP
 from dataclasses import dataclass
 
 from ..problem import Problem
+from ..sandbox.backends import Isolation
 from .bundle import Bundle
-from .submission import Graded, Isolation, Submitted, close_grader, grade_submission
+from .submission import Graded, Submitted, close_grader, grade_submission
 from .workers import worker_context
 
 QUEUED_PER_WORKER = 3

@@ -39,7 +39,7 @@ class Result:
     submission: str  # a fingerprint of what was handed in
     bundle: str  # and of all that decided its scores
     grader: str = ""  # and of the rest: the kit, the secret, the isolation and the hints' wording
-    isolated: bool = True
+    isolation: str = ""  # the back end that ran it, or "none"
     notes: list[str] = field(default_factory=list)
     id: int = 0  # in the gradebook
 

@@ -6,7 +6,6 @@ import threading
 import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from losslab.checking.verdict import Verdict
 
@@ -16,7 +15,7 @@ from ..course.staff_code import staff_code
 from ..course.submitted import EXCHANGE_FILES, Unreadable, fingerprint
 from ..course.week import Week, load_week
 from ..problem import Problem
-from ..sandbox.launch import ConfinedLauncher, Launcher
+from ..sandbox.backends import NONE, Isolation, open_launcher
 from ..sandbox.replies import Output, Reply
 from ..sandbox.session import Session, TooManyCrashes
 from .answers import Answer
@@ -31,14 +30,6 @@ from .run import Run
 
 Submitted = dict[str, bytes] | Unreadable
 MAX_NAME_BYTES = 200
-
-
-@dataclass(frozen=True)
-class Isolation:
-    on: bool = True
-    private: tuple[Path, ...] = ()  # unreadable even where they lie among Python's libraries
-
-
 ISOLATED = Isolation()
 
 
@@ -48,6 +39,7 @@ class Graded:
     result: Result
     files: dict[str, bytes] = field(default_factory=dict)  # for autograded/
     later_hints: dict[str, LaterHints] = field(default_factory=dict)  # by exercise
+    passed_over: dict[str, str] = field(default_factory=dict)  # why, by the back end's name
 
 
 _thread, _loading = threading.local(), threading.Lock()
@@ -62,10 +54,12 @@ def grade_submission(
         close_grader()
         _thread.grader = grader = Grader(bundle, isolation)
     try:
-        return grader.grade(student, submitted)
+        graded = grader.grade(student, submitted)
     except Problem:
         close_grader()  # its warm process may be what failed
         raise
+    graded.passed_over = grader.passed_over
+    return graded
 
 
 def close_grader() -> None:
@@ -102,11 +96,8 @@ def _drawn(answer: Answer, outputs: list[Output]) -> dict[str, bytes]:
 class Grader:
     def __init__(self, bundle: Bundle, isolation: Isolation) -> None:
         self.bundle, self.isolation = bundle, isolation
-        private = list(isolation.private)
         figures = {n: data for n, data in bundle.supplies.items() if n.startswith("losslab/")}
-        self.launcher = (
-            ConfinedLauncher(bundle.preload, private, figures) if isolation.on else Launcher()
-        )
+        self.launcher, self.passed_over = open_launcher(isolation, bundle.preload, figures)
         self.rehearsal = Rehearsal()
         self.close = weakref.finalize(self, self.launcher.close)
         self.week = self._declarations()
@@ -139,7 +130,7 @@ class Grader:
         return graded
 
     def _blank_result(self, submission: str) -> Result:
-        return Result({}, submission, self.bundle.fingerprint, isolated=self.isolation.on)
+        return Result({}, submission, self.bundle.fingerprint, isolation=self.launcher.name)
 
     def _grade_found(self, student: str, submission: str, found: Found) -> Graded:
         supplies = _merged(found.beside, self.bundle)
@@ -186,7 +177,7 @@ class Grader:
     def _rehearse(self) -> None:
         """Grade the instructor's own answers, so that a fault of the course is nobody's zero."""
         advice = "Mend it, or supply the library or file that it needs."
-        if self.isolation.on:
+        if self.isolation.name != NONE:
             advice += " Graded code sees only its own folder, and can start no program."
         works = [_solved(master) for master in self.bundle.masters]
         supplies = self.bundle.supplies | notebook_files(works)

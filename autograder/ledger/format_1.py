@@ -25,6 +25,7 @@ from ..grade.result import Held, ItemResult, Result, Status
 from ..problem import Problem
 from ..records import tables
 from ..records.facts import GivenRounding, Mark, Outline, SheetRow
+from ..records.store import isolation_in
 from ..records.totals import Score, Standing
 from ..rounding import is_tie
 from . import folders
@@ -167,7 +168,7 @@ class WeekMigration:
         )
         is_current = self.bundle and stored["assignment"] == self.fingerprint
         bundle = self.bundle.fingerprint if self.bundle and is_current else STALE
-        result = Result({}, submission, bundle, STALE, stored["isolated"], stored["notes"])
+        result = Result({}, submission, bundle, STALE, isolation_in(stored), stored["notes"])
         answers = self._answers_in(path) if path else self._answers_as_stored(stored)
         for item in stored["items"]:
             key, status = f"{item['notebook']}/{item['cell']}", Status(item["status"])

@@ -78,7 +78,7 @@ def add_result(db: Connection, week: str, student: str, result: Result) -> None:
         "fingerprint": result.bundle,
         "grader": result.grader,
         "verdicts": json.dumps(verdicts),
-        "data": json.dumps({**data, "notes": result.notes, "isolated": result.isolated}),
+        "data": json.dumps({**data, "notes": result.notes, "isolation": result.isolation}),
     }
     added = db.execute(tables.result.insert(), row)
     assert added.inserted_primary_key
@@ -105,10 +105,15 @@ def read_results(db: Connection, week: str, students: Students) -> dict[str, Res
     return results
 
 
+def isolation_in(stored: dict[str, Any]) -> str:
+    """Before format 3 there was one back end, and a result said only whether it was used."""
+    return stored.get("isolation") or ("kernel" if stored["isolated"] else "none")
+
+
 def fill_in_details(db: Connection, week: str, results: dict[str, Result]) -> None:
     for student, text in _last_results(db, week, list(results), "data"):
         result, data = results[student], json.loads(text)
-        result.notes, result.isolated = data["notes"], data["isolated"]
+        result.notes, result.isolation = data["notes"], isolation_in(data)
         for key, details in data["items"].items():
             item = result.items[key]
             item.message, item.mistake, item.criteria, item.text, item.attached = details

@@ -90,7 +90,8 @@ def _grants(scratch: Path, private: list[Path]) -> Grants:
 
 
 def _restrict_files(grants: Grants, scratch: Path) -> None:
-    rules = Landlock(strict=False)
+    # Seccomp refuses signals and sockets. Some of RHEL 9's kernels claim scopes and lack them.
+    rules = Landlock(strict=False).allow_all_scope()
     for path, access in grants:
         rules.add_path_rule(path, access=access)
     rules.allow_read_write(scratch)

@@ -10,7 +10,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from .. import files
@@ -33,20 +33,12 @@ ENVIRONMENT = {
     "MKL_NUM_THREADS": "1",
 }
 PID_BYTES = 32  # room for a process id as text
-
-
-def why_no_isolation() -> str | None:
-    """What keeps this machine from confining code, or None if nothing does."""
-    if sys.platform != "linux":
-        return "it is not Linux"
-    try:
-        import py_landlock
-        import pyseccomp  # noqa: F401
-
-        py_landlock.get_abi_version()
-    except Exception as error:
-        return f"it needs Landlock (Linux 5.13 or later) and libseccomp: {error}"
-    return None
+ESCAPES = """
+import socket
+print(open(canary).read())
+open(planted, "w").close()
+socket.create_connection(("127.0.0.1", port), 1).close()
+"""
 
 
 def _remove(path: Path) -> None:
@@ -61,16 +53,40 @@ def _remove(path: Path) -> None:
         subprocess.run(["rm", "-rf", path], capture_output=True, check=True)
 
 
+class LauncherGone(Problem):
+    def __str__(self) -> str:
+        return f"The process that isolates students' code has stopped. Grade again. {self.args[0]}"
+
+
 class Launcher:
     """Has one scratch folder, so it serves one submission at a time. This one does not isolate."""
 
-    def __init__(self) -> None:
+    name = "none"
+    escapes = ESCAPES  # what the proof tries, from inside
+
+    @staticmethod
+    def why_not() -> str | None:
+        """What rules this back end out, as far as can be told without starting it."""
+        return None
+
+    def __init__(
+        self,
+        preload: Sequence[str] = (),
+        private: Sequence[Path] = (),
+        figures: Mapping[str, bytes] | None = None,
+    ) -> None:
         self.home = Path(tempfile.mkdtemp(prefix="losslab-")).resolve()
         self.scratch = self.home / "scratch"
         self.scratch.mkdir()
 
     def close(self) -> None:
         shutil.rmtree(self.home, ignore_errors=True)
+
+    def last_words(self) -> str:
+        """The last line that the back end's own processes wrote, which may say why they stopped."""
+        log = self.home / "launcher.log"
+        said = log.read_text(errors="replace") if log.exists() else ""
+        return said.strip().rpartition("\n")[2]
 
     def reset(self, supplies: Mapping[str, bytes]) -> None:
         """Leave only `supplies` in the scratch folder."""
@@ -93,6 +109,22 @@ class Launcher:
 class ConfinedLauncher(Launcher):
     """Forks children from a warm process, which imports `preload` and cannot read `private`."""
 
+    name = "kernel"
+    confinement = "autograder.sandbox.confine"  # the module whose `confine_parent` is called
+
+    @staticmethod
+    def why_not() -> str | None:
+        if sys.platform != "linux":
+            return "this is not Linux"
+        try:
+            import py_landlock
+            import pyseccomp  # noqa: F401
+
+            py_landlock.get_abi_version()
+        except Exception as error:
+            return f"it needs Landlock (Linux 5.13 or later) and libseccomp: {error}"
+        return None
+
     def __init__(
         self, preload: list[str], private: list[Path], figures: Mapping[str, bytes]
     ) -> None:
@@ -101,7 +133,7 @@ class ConfinedLauncher(Launcher):
         files.fill(self.scratch, figures)
         self.is_ready = False
         self.control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        with theirs, (self.home / "warm.log").open("wb") as log:
+        with theirs, (self.home / "launcher.log").open("wb") as log:
             self.warm = subprocess.Popen(
                 [sys.executable, "-P", "-m", "autograder.sandbox.warm", str(theirs.fileno())],
                 stdin=subprocess.PIPE,
@@ -112,7 +144,11 @@ class ConfinedLauncher(Launcher):
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
-        settings = {"preload": preload, "private": [str(path) for path in private]}
+        settings = {
+            "preload": preload,
+            "private": [str(path) for path in private],
+            "confinement": self.confinement,
+        }
         assert self.warm.stdin
         with self.warm.stdin as pipe:
             pipe.write(json.dumps(settings).encode())
@@ -160,7 +196,4 @@ class ConfinedLauncher(Launcher):
                 socket.send_fds(self.control, [b"?"], [connection.fileno(), file.fileno()])
             return int(self.control.recv(PID_BYTES))
         except (ConnectionError, ValueError):
-            said = (self.home / "warm.log").read_text(errors="replace").strip().split("\n")[-1]
-            raise Problem(
-                f"The process that isolates students' code has stopped. Grade again. {said}"
-            ) from None
+            raise LauncherGone(self.last_words()) from None

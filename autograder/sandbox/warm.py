@@ -10,10 +10,11 @@ import shutil
 import signal
 import socket
 import sys
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-from . import child, confine, programs
+from . import child, programs
 from .memory import WATCH_SECONDS, MemoryWatch
 from .shell import Shell
 
@@ -53,6 +54,8 @@ def _fork_on_request(control: socket.socket, restrict: Callable[[], None], shell
                 watch.forget_all()
                 restrict()
                 child.serve(socket.socket(fileno=connection), log, shell)
+            except Exception:
+                traceback.print_exc()  # heard only if it comes before the child starts to serve
             finally:
                 os._exit(0)
         watch.add(pid, log)
@@ -64,6 +67,7 @@ def _fork_on_request(control: socket.socket, restrict: Callable[[], None], shell
 def main() -> None:
     control = socket.socket(fileno=int(sys.argv[1]))
     settings = json.load(sys.stdin)
+    confinement = importlib.import_module(settings["confinement"])
     scratch = Path.cwd()
     shell = Shell.start()
     for name in settings["preload"]:
@@ -72,7 +76,7 @@ def main() -> None:
     _warm_up(shell)
     programs.note_attempts()
     shell.refuse_programs()
-    restrict = confine.confine_parent(scratch, [Path(path) for path in settings["private"]])
+    restrict = confinement.confine_parent(scratch, [Path(path) for path in settings["private"]])
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that dead children need no waiting for
     gc.freeze()  # or a child's garbage collections would copy the memory that it shares
     with contextlib.suppress(ConnectionError):

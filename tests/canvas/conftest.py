@@ -3,7 +3,7 @@ from canvas.stand_in import StandIn
 from small_term import WEEK, Term, work
 
 from autograder.canvas import connection
-from autograder.sandbox.launch import why_no_isolation
+from autograder.sandbox.launch import ConfinedLauncher
 
 
 class Class:
@@ -45,7 +45,7 @@ class Class:
 
 @pytest.fixture
 def room(tmp_path, monkeypatch):
-    if why_no_isolation():
+    if ConfinedLauncher.why_not():
         pytest.skip("this system cannot isolate")
     monkeypatch.setattr(connection, "PAUSES_WHEN_THROTTLED", (0, 0, 0))
     monkeypatch.setattr(connection, "PAUSES_AFTER_A_FAILURE", (0,))

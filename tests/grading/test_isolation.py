@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 import socket
 import subprocess
 import sys
@@ -12,9 +11,7 @@ import psutil
 import pytest
 from classroom import ENVIRONMENT, Classroom, Notebook, needs_isolation
 from lessons import ROOT
-from small_term import Term
 
-from autograder import engine
 from autograder.sandbox.launch import ConfinedLauncher
 from autograder.sandbox.session import Session
 
@@ -198,13 +195,11 @@ def test_memory_is_watched_while_the_grader_asks_for_nothing():
         assert psutil.wait_procs([session.process.process], timeout=30)[1] == []
 
 
-def test_without_isolation_grading_stops_unless_asked(tmp_path, monkeypatch):
+def test_without_isolation_grading_is_recorded_and_done_again(tmp_path):
     room = Classroom.new(tmp_path)
     room.hand_in(
         "ana", Notebook.solved().write("mse", "def mse(y, y_hat):\n    import os; os.abort()")
     )
-    monkeypatch.setattr(engine, "why_no_isolation", lambda: "it is not Linux")
-    assert re.search("WSL 2.*--no-isolation", Term(tmp_path).refuses("grade", "week03"))
     graded = room.grade("week03", "--no-isolation")["ana"]
     assert (graded["mse"]["status"], graded["rmse"]["status"]) == ("crashed", "correct")
     assert "ran without isolation" in room.run("grade", "week03", "--no-isolation")
