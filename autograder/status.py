@@ -8,6 +8,7 @@ from . import files
 from .course.folder import Course
 from .ledger.ledger import Ledger
 from .ledger.week import WeekLedger
+from .records.facts import CanvasTerms
 from .records.totals import State
 from .upgrade.apply import news
 
@@ -78,4 +79,6 @@ def _steps_of(week: WeekLedger) -> Iterator[str]:
         yield f"say when {someone[State.LATE_UNKNOWN]} handed in {name}"
     graded = [student for student, standing in week.standings.items() if standing.is_current]
     if not all(week.course.path("feedback", name, student).exists() for student in graded):
+        if week.facts.last(CanvasTerms):  # its work came through Canvas's API
+            yield f"losslab send {name}"
         yield f"losslab feedback {name}, then losslab export {name} -o FILE"

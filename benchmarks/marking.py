@@ -30,9 +30,8 @@ if __name__ == "__main__":
         print(f"mark: {seconds(room.run, 'mark', week):.1f} s")
         path = room.root / "marking" / week / "marker.html"
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        print(
-            f"{path.stat().st_size / 1e6:.1f} MB, opens in {seconds(page.goto, path.as_uri()):.2f} s"
-        )
+        opening = seconds(page.goto, path.as_uri())
+        print(f"{path.stat().st_size / 1e6:.1f} MB, opens in {opening:.2f} s")
         times = []
         while page.inner_text("#progress") != "All marked":
             times += [page.evaluate(PRESS, key) for key in ("1", "Enter")]

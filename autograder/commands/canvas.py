@@ -6,7 +6,8 @@ import sys
 from typing import TYPE_CHECKING
 
 from ..problem import Problem
-from .shared import counted, its_ledger, with_notes
+from ..words import counted
+from .shared import its_ledger, with_notes
 
 if TYPE_CHECKING:
     from ..canvas.course import CanvasCourse

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from .shared import counted, its_ledger, with_notes
+from ..words import counted
+from .shared import its_ledger, with_notes
 
 
 def extend(week: str | None, sheet: Path) -> None:

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 from ..problem import Problem
 from ..rounding import points_text
 from ..sandbox.backends import NONE
+from ..words import counted
 from .canvas import collect_from_canvas, is_from_canvas
-from .shared import counted, its_ledger, near, with_notes
+from .shared import its_ledger, near, with_notes
 
 if TYPE_CHECKING:
     from ..engine import Summary

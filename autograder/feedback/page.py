@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ..course.outline import Kind
 from ..grade.result import LaterHints, Status
 from ..pages.render import page
+from ..records import gate
 from ..records.concepts import before_and_after
 from ..records.totals import Standing, WeekRecord
 from .section import Pool, Section, section_of
@@ -36,13 +37,15 @@ class Pages:
         kept_back = [section for section in sections if section.is_kept_back]
         together = sum(standing.shown.get(section.item.key, 0) for section in kept_back)
         pairs = {} if self.is_open else before_and_after(standing.current_scores)
+        week = self.week
+        may_show_total = gate.may_show_total(week.terms, standing.student, week.now, self.is_exam)
         return page(
             "feedback",
             title=self.title,
             name=name or standing.student,
             standing=standing,
             points=self.week.out_of,
-            shows_total=not kept_back or self._may_show_total(standing),
+            shows_total=not kept_back or may_show_total,
             sections=sections,
             one_cause=_one_cause(sections),
             to_mend=_to_mend(taught),
@@ -52,11 +55,6 @@ class Pages:
             kept_back=Pool([], together, sum(s.points for s in kept_back)) if kept_back else None,
             concepts={name: CHANGES[pair] for name, pair in pairs.items() if pair in CHANGES},
         )
-
-    def _may_show_total(self, standing: Standing) -> bool:
-        """A total tells how many questions were right, so it waits for the student's deadline."""
-        deadline = self.week.terms.deadline(standing.student)
-        return not self.is_exam and (deadline is None or deadline < self.week.now)
 
     def _sections(self, standing: Standing, found: dict[str, LaterHints]) -> list[Section]:
         sections = []

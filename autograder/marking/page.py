@@ -5,17 +5,14 @@ import dataclasses
 import hashlib
 import itertools
 import json
-from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any
 
-from markupsafe import Markup
-
-from .. import files, pages
+from .. import files
 from ..course.outline import Item, Kind
 from ..ledger.week import WeekLedger
 from ..pages.inert import inert
-from ..pages.render import markdown, page
+from ..pages.render import markdown, page, static
 from ..records.rubric import ticks_now
 from .embedded import Embedded
 from .waiting import Waiting, attachments
@@ -32,20 +29,16 @@ def marking_page(week: WeekLedger, marker: str, answers: list[Waiting], folder: 
         "course": files.digest(course.secret(), "marking page")[:10],  # for the browser's storage
         "questions": [contents.question(list(group)) for _, group in by_item],
     }
-    script = _static("mark.js")
+    script = static("mark.js")
     return page(
         "mark",
         title=course.syllabus.entry(week.name).title if course.has_syllabus else week.name,
         data=data,
         embedded=contents.embedded.contents,
-        style=_static("mark.css"),
+        style=static("mark.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-
-
-def _static(name: str) -> Markup:
-    return Markup((package_files(pages) / "static" / name).read_text(encoding="utf-8"))
 
 
 @dataclasses.dataclass
@@ -63,7 +56,7 @@ class Contents:
         outputs = _outputs(self.week.course.path("source", self.week.name), item)
         plots = [base64.b64decode(plot) for plot in _texts(outputs, "image/png")]
         return {
-            "title": item.name,
+            "title": item.full_title,
             "points": points,
             "prompt": markdown(item.prompt),
             "model": markdown(item.model),

@@ -16,6 +16,7 @@ from markupsafe import Markup
 from losslab.show import inline
 
 from ..rounding import points_text
+from ..words import counted
 from . import mathml
 from .formulas import Formula, prose_and_formulas
 from .inert import JOINER, inert
@@ -98,10 +99,6 @@ def message(text: str) -> Markup:
 def static(name: str) -> Markup:
     """A style sheet or script of ours, to go inside a page."""
     return Markup((Path(__file__).parent / "static" / name).read_text(encoding="utf-8"))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 TEMPLATES = Environment(
