@@ -4,12 +4,12 @@
   "use strict";
 
   const PLAY_MS = 120;
-  const NEAR = "1000px 0px";
+  const NEAR = "800px 0px";
 
   // Until the reader does something, only this many bytes of frames are loaded.
   let bytesToSpare = 500_000;
   const readerActs = new Promise((resolve) => {
-    for (const type of ["scroll", "pointermove", "pointerdown", "keydown", "focusin"]) {
+    for (const type of ["scroll", "pointerdown", "keydown", "focusin"]) {
       addEventListener(type, resolve, { capture: true, once: true, passive: true });
     }
   });
@@ -48,7 +48,7 @@
       this.texts = this.readout
         ? JSON.parse(this.input.dataset.texts)
         : [...this.input.options].map((option) => option.text);
-      const longest = Math.max(...this.texts.map((text) => text.length));
+      const longest = Math.max(4, ...this.texts.map((text) => text.length));
       this.readout?.style.setProperty("min-width", `${longest}ch`);
       this.say(this.position);
     }
