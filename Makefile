@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-colab test-hub test-torch lab lint install
+.PHONY: demo test test-colab test-hub test-lite test-torch lab lint install
 
 demo: install
 	$(BIN)/losslab demo
@@ -18,6 +18,9 @@ test-colab: install .venv-colab/.installed
 # As root: it makes and removes Unix accounts.
 test-hub: install
 	$(BIN)/pytest -q -x tests/hub
+
+test-lite: install
+	$(BIN)/pytest -q -n 2 --dist loadscope tests/lite
 
 test-torch: .venv-torch/.installed
 	.venv-torch/bin/losslab build pytorch --check

@@ -15,8 +15,9 @@ from ..course.syllabus import Syllabus
 from ..ledger.ledger import Ledger
 from ..pages.render import MATH_STYLE
 from ..problem import Problem
-from ..release.handouts import Outgoing, write_zip
+from ..release.handouts import Outgoing
 from .lecture import Block, figure_files, lecture, raw_html
+from .lite.ways import Ways
 from .practice import quiz_html
 from .slides import slides_page
 
@@ -39,6 +40,9 @@ SETTINGS = {
 STYLE = """details { margin: .6em 0; }
 summary { cursor: pointer; }
 article a { text-decoration: underline; }
+.ways { display: flex; flex-wrap: wrap; gap: .5em; }
+.ways a { padding: .6em 1em; border: 1px solid; border-radius: .3em; text-decoration: none; }
+.ways a.first { background: #0072b2; border-color: #0072b2; color: #fff; font-weight: bold; }
 """
 SCRIPT = """// On a phone, tables and code scroll sideways, and a keyboard has to reach them.
 document.querySelectorAll(".table-wrapper, pre").forEach((box) => { box.tabIndex = 0; });
@@ -67,11 +71,14 @@ def publish(ledger: Ledger, folder: Path, moving: bool = True) -> list[str]:
     shown = [week for week in shown if not is_left_alone(course, week)]
     with tempfile.TemporaryDirectory() as temporary:
         pages, built = Path(temporary, "pages"), Path(temporary, "built")
+        ways = Ways(pages / "extra", earlier_site=folder)
         for week in shown:
             handout = outgoing.handout(week)
-            write_zip(pages / "extra" / f"{week}.zip", week, handout)
+            entry = syllabus.entry(week)
+            buttons = ways.buttons(week, handout, has_points=bool(entry.total))
             blocks = lecture(outgoing.week(week), handout, moving=moving)
-            _write_week(pages, week, syllabus.entry(week).title, blocks, quiz_html(handout))
+            _write_week(pages, week, entry.title, buttons, blocks, quiz_html(handout))
+        ways.finish()
         _write_the_rest(pages, syllabus, shown)
         sphinx = [sys.executable, "-P", "-m", "sphinx", "-q", "-d", f"{temporary}/cache"]
         ran = subprocess.run([*sphinx, pages, built], capture_output=True, text=True)
@@ -99,12 +106,14 @@ def _write_the_rest(pages: Path, syllabus: Syllabus, shown: list[str]) -> None:
     files.fill(pages, {name: text.encode() for name, text in texts.items()})
 
 
-def _write_week(pages: Path, week: str, title: str, blocks: list[Block], quiz: str) -> None:
-    links = [f'<a href="{week}.zip" download>Download the notebook</a>']
+def _write_week(
+    pages: Path, week: str, title: str, buttons: str, blocks: list[Block], quiz: str
+) -> None:
+    texts = [f"# {title}", buttons]
     if blocks:
         files.write(pages / "extra" / f"{week}-slides.html", slides_page(title, blocks))
-        links.append(f'<a href="{week}-slides.html">Slides</a>')
-    texts = [f"# {title}", f"<p>{' · '.join(links)}</p>", *(block.myst for block in blocks)]
+        texts.append(f'<p><a href="{week}-slides.html">Slides</a></p>')
+    texts += [block.myst for block in blocks]
     if quiz:
         texts += ["## Practice quiz", raw_html(quiz)]
     files.fill(pages / "extra", figure_files(blocks))

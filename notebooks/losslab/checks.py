@@ -20,11 +20,11 @@ from .checking.values import encode
 from .checking.values.tensors import is_tensor
 from .checking.verdict import NOT_MENDED, Verdict, failures, is_usable, judge
 from .hints.stages import later_stages
-from .show import MARKS, inline, publish, report, say
+from .show import IN_A_BROWSER, MARKS, inline, publish, report, say
 from .stored import stored
 from .watch import WATCH, Absent, cell_that_makes, not_run
 
-SEARCH_SECONDS = 0.36
+SEARCH_SECONDS = 1.5 if IN_A_BROWSER else 0.36  # Python is several times slower there
 INTERRUPTED = "You stopped it. If it was not ending by itself, see whether every loop does."
 
 

@@ -3,9 +3,11 @@
 import html
 import os
 import re
+import sys
 from typing import Any
 
 MARKS = {"pass": ("✓", "#009e73"), "fail": ("✗", "#d55e00"), "wait": ("…", "#888888")}
+IN_A_BROWSER = sys.platform == "emscripten"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 # A widget dies with its kernel. JupyterLab then writes an error in its place, as bare text,
@@ -79,6 +81,8 @@ def _is_static() -> bool:
 def say_missing(library: str, purpose: str) -> None:
     if not _is_static():
         how = f"Run `%pip install {library}` in a new cell, then restart the kernel."
+        if IN_A_BROWSER:
+            how = "It could not be fetched. Reload the page to try again."
         say("wait", "Not installed", f"{purpose} needs {library}. {how} No points depend on it.")
 
 

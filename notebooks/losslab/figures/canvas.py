@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from typing import Any, ParamSpec
 
 from ..show import publish, publish_live, say_missing, widgets
+from ..stored import stored
+from ..watch import WATCH
 
 try:
     from matplotlib.figure import Figure
@@ -58,13 +60,16 @@ class Choice:
 
 
 def needs_matplotlib(figure: Callable[Arguments, None]) -> Callable[Arguments, None]:
-    """Where matplotlib is missing, say so in place of this figure."""
+    """Where matplotlib is missing, say so, under the cell's stored picture if there is one."""
 
     @functools.wraps(figure)
     def drawn_if_possible(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
-        if Figure is None:
-            return say_missing("matplotlib", "this figure")
-        return figure(*args, **kwargs)
+        if Figure is not None:
+            return figure(*args, **kwargs)
+        if still := stored().get("stills", {}).get(WATCH.running.strip()):
+            publish(still["data"], still["metadata"])
+            return say_missing("matplotlib", "redrawing this figure")
+        return say_missing("matplotlib", "this figure")
 
     return drawn_if_possible
 

@@ -23,7 +23,7 @@ from .entry import (
     within_limit,
 )
 
-INTEGER_LIMIT = 2**63
+INTEGER_LIMIT, LARGEST_INDEX = 2**63, 1000
 MAX_CHARACTERS = 10_000_000  # in an array of text, where every entry is as wide as the longest
 DTYPES = {"b": "|b1", "i": "<i8", "u": "<i8", "f": "<f8", "single": "<f4"}
 MOST_SHOWN, DIGITS = 60, 6
@@ -41,6 +41,16 @@ def as_numbers(value: Any) -> np.ndarray | None:
     if array.dtype.kind == "O" and array.ndim and all(map(_is_number, array.flat)):
         return array.astype(float)
     return array.astype(float) if array.dtype.kind in "biuf" else None
+
+
+def _usable_as_indices(array: np.ndarray) -> np.ndarray:
+    """In a browser an index has 32 bits, and `np.bincount` and `np.repeat` refuse 64.
+
+    Larger whole numbers keep their 64 bits, so that their squares do not overflow.
+    """
+    if array.dtype.kind == "i" and np.all((array > -LARGEST_INDEX) & (array < LARGEST_INDEX)):
+        return array.astype(np.intp)
+    return array
 
 
 def _is_number(value: Any) -> bool:
@@ -119,9 +129,8 @@ class Array(ValueType):
         if not all(type(side) is int and 0 <= side <= MAX_ENTRIES for side in shape):
             raise TooLarge
         if kind in DTYPES:
-            return (
-                np.frombuffer(base64.b64decode(data[self.tag]), DTYPES[kind]).reshape(shape).copy()
-            )
+            flat = np.frombuffer(base64.b64decode(data[self.tag]), DTYPES[kind])
+            return _usable_as_indices(flat).reshape(shape).copy()
         items = [inner(item) for item in data[self.tag]]
         if kind != "U":
             return np.fromiter(items, object, len(items)).reshape(shape)

@@ -1,0 +1,1 @@
+"""Work in the browser: JupyterLite, and the buttons that lead to it."""

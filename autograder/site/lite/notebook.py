@@ -1,0 +1,56 @@
+"""A week's notebook for the browser.
+
+It is the one-file notebook. That carries its own checks, so a student's copy keeps working whatever
+happens to the site.
+"""
+
+import json
+from typing import Any
+
+from losslab.stored import CHECKS_FILE
+
+from ... import files
+from ...build.handout import checks_file
+from ...release.handouts import Files
+from ...release.one_file import one_file
+
+KERNEL = {"name": "python", "display_name": "Python (Pyodide)", "language": "python"}
+
+
+def for_the_browser(week: str, handout: Files, has_points: bool) -> bytes:
+    released = json.loads(handout[f"{week}.ipynb"])
+    texts = {cell["id"]: "".join(cell["source"]) for cell in released["cells"]}
+    beside = {name: files.digest(data) for name, data in handout.items() if name != f"{week}.ipynb"}
+
+    checks = json.loads(handout[CHECKS_FILE]) | {"stills": _stills(released)}
+    if has_points:
+        checks["hand_in"] = (
+            "To hand in: restart and run all, press “Download to hand in” at the top of the "
+            f"site's page, and upload `{week}.ipynb` where your course asks for it."
+        )
+    notebook = json.loads(one_file(week, handout | {CHECKS_FILE: checks_file(checks)}))
+    notebook["cells"].sort(key=lambda cell: cell["id"] in texts)  # the unpacking cell goes first
+
+    # The page reads this. `began_as` tells it which cells a student has changed.
+    notebook["metadata"]["losslab_site"] = {
+        "week": week,
+        "version": files.digest(texts, beside),
+        "has_points": has_points,
+        "began_as": texts,
+        "kernelspec": notebook["metadata"]["kernelspec"],
+    }
+    notebook["metadata"]["kernelspec"] = KERNEL
+    return json.dumps(notebook).encode()
+
+
+def _stills(released: dict[str, Any]) -> dict[str, Any]:
+    """Each figure's stored picture, by its cell's text, for when matplotlib cannot be fetched."""
+    stills = {}
+    for cell in released["cells"]:
+        pictures = [out for out in cell.get("outputs", []) if "image/png" in out.get("data", {})]
+        if len(pictures) == 1:
+            data = {
+                kind: "".join(pictures[0]["data"][kind]) for kind in ("image/png", "text/plain")
+            }
+            stills["".join(cell["source"]).strip()] = {**pictures[0], "data": data}
+    return stills

@@ -1,0 +1,85 @@
+"""The browser's Python: Pyodide, its wheels, and a lock file that says where each is.
+
+What the checks need lies in the site. The rest of Pyodide's distribution, with matplotlib, stays
+where JupyterLite looks for it by default.
+"""
+
+import hashlib
+import importlib.util
+import json
+from pathlib import Path
+from typing import Any
+
+from ... import files
+from ...problem import Problem
+from ...sandbox import runtime
+
+HERE = Path(__file__).parent
+LOCK = "pyodide-lock.json"
+KERNEL = "@jupyterlite/pyodide-kernel-extension"
+KERNEL_WHEELS = ("piplite", "ipykernel", "pyodide_kernel")
+
+
+def extension(name: str) -> Path:
+    """The folder of an installed JupyterLab extension."""
+    from jupyter_core.paths import jupyter_path
+
+    for folder in jupyter_path("labextensions"):
+        if Path(folder, name).is_dir():
+            return Path(folder, name)
+    raise Problem(f"{name} is not installed. Install losslab with its `site` extra.")
+
+
+class BrowserPython:
+    def __init__(self) -> None:
+        """Fetches what is not in the cache yet."""
+        if not importlib.util.find_spec("jupyterlite_pyodide_kernel"):
+            raise Problem("JupyterLite is not installed. Install losslab with its `site` extra.")
+        self.pyodide = runtime.pyodide()
+        wheels = [*runtime.wheels(), *runtime.wheels(HERE / "wheels.txt")]
+        for name in KERNEL_WHEELS:
+            wheels += extension(KERNEL).glob(f"static/pypi/{name}-*.whl")
+        self.wheels = {_package(wheel): wheel for wheel in wheels}
+        self.lock = self._lock()
+
+    def _lock(self) -> dict[str, Any]:
+        from jupyterlite_pyodide_kernel.constants import PYODIDE_CDN_URL
+
+        lock = json.loads((self.pyodide / LOCK).read_bytes())
+        for entry in lock["packages"].values():
+            entry["file_name"] = f"{PYODIDE_CDN_URL}/{entry['file_name']}"
+        for name, wheel in self.wheels.items():
+            lock["packages"][name] = {
+                "name": name,
+                "version": wheel.name.split("-")[1],
+                "file_name": wheel.name,
+                "sha256": hashlib.sha256(wheel.read_bytes()).hexdigest(),
+                "package_type": "package",
+                "install_dir": "site",
+                "imports": [name.replace("-", "_")],
+                "depends": [],  # they are all loaded at the start
+            }
+        return lock
+
+    def can_import(self, module: str) -> bool:
+        return any(module in entry["imports"] for entry in self.lock["packages"].values())
+
+    def write(self, folder: Path) -> None:
+        copied = [*self.pyodide.iterdir(), *self.wheels.values()]
+        copied += [HERE / "start.js", HERE / "start.py"]
+        files.fill(folder, {path.name: path.read_bytes() for path in copied})
+        files.write(folder / LOCK, json.dumps(self.lock))
+
+    def kernel_settings(self, folder: str) -> dict[str, Any]:
+        """A lesson never imports matplotlib itself, so it has to be loaded beforehand."""
+        packages = {"packages": [*self.wheels, "matplotlib"]}
+        return {
+            f"{KERNEL}:kernel": {
+                "pyodideUrl": f"./{folder}/start.js",
+                "loadPyodideOptions": packages,
+            }
+        }
+
+
+def _package(wheel: Path) -> str:
+    return wheel.name.partition("-")[0].replace("_", "-").lower()

@@ -1,0 +1,107 @@
+"""Serve a site from loopback, and work in its JupyterLite as a student does."""
+
+import contextlib
+import functools
+import http.server
+import shutil
+import threading
+
+from playwright.sync_api import expect
+
+# No name resolves, so not even a worker's request can leave this machine.
+OFFLINE = [
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
+PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+LAPTOP = {"viewport": {"width": 1280, "height": 800}}
+PATIENCE_MS = 180_000
+RUN = """async ([code, cellId]) => {
+    const ran = { said: "", trouble: "", pictures: 0 };
+    const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
+    const asked = kernel.requestExecute({ code }, true, { cellId });
+    asked.onIOPub = ({ content }) => {
+        if (content.traceback || content.name === "stderr") {
+            ran.trouble += content.traceback ?? content.text;
+        } else {
+            ran.said += content.text ?? content.data?.["text/plain"] ?? "";
+            ran.pictures += Boolean(content.data?.["image/png"]);
+        }
+    };
+    await asked.done;
+    return ran;
+}"""
+
+
+class Quiet(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+
+@contextlib.contextmanager
+def served(folder):
+    handler = functools.partial(Quiet, directory=folder)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def chromium(playwright):
+    expect.set_options(timeout=PATIENCE_MS)
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+
+
+def new_page(browser, device):
+    """In a browser profile of its own. Errors that no script catches go to `page.errors`."""
+    page = browser.new_context(**device).new_page()
+    page.context.set_default_timeout(PATIENCE_MS)
+    page.errors = []
+    page.on("pageerror", lambda error: page.errors.append(str(error)))
+    return page
+
+
+def opened(page):
+    expect(page.locator("#losslab-download")).to_be_enabled()
+
+
+def open_week(page, site, week):
+    page.goto(f"{site}/{week}.html")
+    page.get_by_role("link", name="Work in your browser").click()
+    opened(page)
+
+
+def press_run(page, place):
+    """With the toolbar's button, since a phone has no Shift+Enter."""
+    place.locator(".cm-content").click()
+    page.locator("[data-jp-item-name=run]").click()
+
+
+def type_into(page, place, source):
+    place.locator(".cm-content").click()
+    page.keyboard.press("Control+a")
+    page.keyboard.insert_text(source)
+
+
+def saved(page):
+    expect(page.locator("#losslab-state")).to_have_text("Saved")
+
+
+def download(page):
+    with page.expect_download() as started:
+        page.locator("#losslab-download").click()
+    return started.value
+
+
+def run_everything(page):
+    page.evaluate("async () => { await jupyterapp.commands.execute('notebook:run-all-cells') }")
+
+
+def run_in_the_kernel(page, code, cell_id=""):
+    """What the code `said`, its errors and warnings as `trouble`, and its number of `pictures`."""
+    page.wait_for_function("jupyterapp.shell.currentWidget.sessionContext.session?.kernel")
+    return page.evaluate(RUN, [code, cell_id])
