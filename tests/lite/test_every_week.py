@@ -9,10 +9,12 @@ import json
 import pytest
 from classroom import Notebook
 from in_lite import LAPTOP, new_page, opened, run_in_the_kernel, served
+from jupyterlite_pyodide_kernel.constants import PYODIDE_VERSION
 from lessons import ALL_WEEKS, ROOT, week
 
 from autograder.build.handout import handout
 from autograder.build.samples import sample_answers
+from autograder.sandbox import runtime
 from autograder.site.lite.ways import Ways
 
 WEEKS = [name for name in ALL_WEEKS if name != "pytorch"]
@@ -55,6 +57,10 @@ def page(browser, ways):
         yield page
 
 
+def test_the_kernel_is_made_for_the_pinned_pyodide():
+    assert runtime.VERSION == PYODIDE_VERSION
+
+
 def test_only_the_week_that_needs_torch_has_no_button(ways):
     assert [name for name in ALL_WEEKS if not ways.address(name)] == ["pytorch"]
     assert (ways.extra / "pytorch.ipynb").exists() and (ways.extra / "pytorch.zip").exists()
@@ -63,7 +69,7 @@ def test_only_the_week_that_needs_torch_has_no_button(ways):
 @pytest.mark.parametrize("name", WEEKS)
 def test_it_agrees_with_the_grader(ways, page, name):
     published = ways.extra / "lite/files" / f"{name}.ipynb"
-    stills = json.dumps(json.loads(published.read_bytes())["cells"]).count('"image/png": [')
+    stills = sum(bool(cell.get("outputs")) for cell in json.loads(published.read_bytes())["cells"])
     solved = Notebook(published).answered_from(ROOT / "solutions" / name / f"{name}.ipynb")
     run_in_the_kernel(page, FORGET_THE_LAST_WEEK)
     code = [cell for cell in solved.cells if cell["cell_type"] == "code"]

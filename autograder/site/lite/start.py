@@ -5,6 +5,7 @@ def _prepare_the_shell() -> None:
     from typing import Any
 
     from IPython import get_ipython
+    from IPython.display import display
 
     shell: Any = get_ipython()
     run_cell = shell.run_cell
@@ -19,10 +20,11 @@ def _prepare_the_shell() -> None:
         if (error.name or "").partition(".")[0] != "matplotlib":
             shell.showtraceback((kind, error, trace), **more)
             return
-        print(
+        said = (
             "… Nothing in this cell from the import onwards was run: matplotlib could not be "
             "fetched.\nReload the page to try again. Your code is kept, and is handed in."
         )
+        display({"text/plain": said}, raw=True)  # a marker would take printed text for the answer
 
     shell.run_cell = run_cell_with_its_id
     shell.set_custom_exc((ModuleNotFoundError,), on_a_missing_module)
