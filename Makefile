@@ -30,6 +30,12 @@ test-torch: .venv-torch/.installed
 lab: install
 	$(BIN)/losslab lab $(WEEK)
 
+PORT ?= 8000
+.PHONY: site
+site: install
+	$(BIN)/losslab site site
+	$(BIN)/python -m http.server $(PORT) --bind 127.0.0.1 --directory site
+
 lint: install
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check

@@ -22,6 +22,10 @@ def points_text(points: float) -> str:
     return f"{rounded(points):.2f}".rstrip("0").removesuffix(".")
 
 
+def worth(points: float) -> str:
+    return f"{points:g} point{'' if points == 1 else 's'}"
+
+
 def rounded_to_sum(scores: Sequence[float], total: float) -> list[float]:
     """Round each score up or down so that they add up to `total`, their rounded sum.
 

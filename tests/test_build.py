@@ -7,7 +7,8 @@ import pytest
 from classroom import Classroom, Notebook
 
 from autograder import files
-from autograder.build.weeks import build, drift, write_syllabus
+from autograder.build.syllabus_page import write_syllabus
+from autograder.build.weeks import build, drift
 from autograder.course.folder import Course
 from autograder.problem import Problem
 

@@ -11,6 +11,7 @@ from losslab.declare import Exercise
 
 from ..course.outline import marking_guide
 from ..course.questions import Card, Question, Written
+from ..rounding import worth
 from .model_answers import BEGIN, END, unmarked
 from .student_copy import HANDED_OUT_AS
 from .week_answers import with_bug
@@ -20,10 +21,6 @@ def role(name: str, **flags: Any) -> dict[str, Any]:
     """nbgrader's metadata for a cell."""
     unset = dict.fromkeys(("grade", "solution", "locked", "task"), False)
     return {"nbgrader": {"schema_version": 3, "grade_id": name, **unset, **flags}}
-
-
-def worth(points: float) -> str:
-    return f"{points:g} point{'' if points == 1 else 's'}"
 
 
 def _test(week: str, name: str, visible: str, answer: str, points: float) -> NotebookNode:

@@ -14,6 +14,7 @@ from ..course.slide_marks import without_marks
 from ..course.week import Week
 from ..grade.match import content_id
 from ..problem import Problem
+from ..rounding import worth
 from . import cells, ordinary
 from .week_answers import model_answers
 
@@ -74,7 +75,7 @@ def _read(week: Week) -> Iterator[Directive | NotebookNode]:
         if cell.cell_type == "markdown" and (heading := PART.match(cell.source)):
             part = heading[1].strip().lower()
             if part in points:
-                with_points = f"{heading[0]}\n\n*{cells.worth(points[part])}*"
+                with_points = f"{heading[0]}\n\n*{worth(points[part])}*"
                 cell.source = cell.source.replace(heading[0], with_points, 1)
         if cell.cell_type == "code":
             if (directives := _directives(cell.source, part)) is not None:
@@ -189,7 +190,7 @@ def expand(
 
 def _title(week: Week) -> NotebookNode:
     entry, due = week.syllabus.entry(week.name), week.syllabus.due(week.name)
-    facts = [week.syllabus.title, cells.worth(entry.total) if entry.total else "no points"]
+    facts = [week.syllabus.title, worth(entry.total) if entry.total else "no points"]
     if due:
         facts.append(f"due {due:%A} {due.day} {due:%B %Y, %H:%M} ({due.tzinfo})")
     return new_markdown_cell(f"# {entry.title}\n\n*{' · '.join(facts)}*")

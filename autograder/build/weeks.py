@@ -23,7 +23,7 @@ from .compose import compose
 from .execute import execute
 from .handout import code_of, own_files, package_for, supplies
 from .student_copy import student_copy
-from .syllabus_page import SYLLABUS_PAGE, syllabus_page
+from .syllabus_page import SYLLABUS_PAGE, is_syllabus_current
 
 STAMP_FILE = ".built.json"
 GENERATED = ("source", "release")
@@ -178,14 +178,9 @@ def build(course: Course, name: str) -> bool:
     return True
 
 
-def write_syllabus(course: Course) -> None:
-    files.write(course.root / SYLLABUS_PAGE, syllabus_page(course.syllabus))
-
-
 def drift(course: Course, names: list[str]) -> list[str]:
     """What a build would change, or refuse to."""
     drifted = [name for name in names if not Build(course, name).is_current()]
-    page = course.root / SYLLABUS_PAGE
-    if not page.exists() or page.read_text(encoding="utf-8") != syllabus_page(course.syllabus):
+    if not is_syllabus_current(course):
         drifted.append(SYLLABUS_PAGE)
     return drifted

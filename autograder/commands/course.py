@@ -96,6 +96,7 @@ def lab(week: str | None) -> None:
 
 def build(week: str | None, check: bool) -> None:
     from ..build import weeks
+    from ..build.syllabus_page import write_syllabus
 
     course = dated_course(week)
     names = [week] if week else list(course.syllabus.weeks)
@@ -109,7 +110,7 @@ def build(week: str | None, check: bool) -> None:
         return
     for name in names:
         print(f"{name}: {'built' if weeks.build(course, name) else 'up to date'}", flush=True)
-    weeks.write_syllabus(course)
+    write_syllabus(course)
 
 
 def release(week: str, zip: Path | None, notebook: Path | None, solutions: bool) -> None:
@@ -136,11 +137,7 @@ def release(week: str, zip: Path | None, notebook: Path | None, solutions: bool)
         released = exchange.run(exchange.Release, this_course(week), week, force=True)
         outgoing, done = released.outgoing, f"Released {week} to {released.where}."
         notes += released.notes
-    notes += [
-        f"It asks students for their own {function.name}, since {function.week.name} is open."
-        for function in outgoing.kept_back
-    ]
-    print(with_notes(done, notes))
+    print(with_notes(done, notes + outgoing.notes_on_kept_back(week)))
 
 
 def close(week: str, reopen: bool) -> None:
@@ -158,5 +155,6 @@ def site(folder: Path, stills: bool) -> None:
     from ..site.publish import publish
 
     with its_ledger() as ledger:
-        shown = publish(ledger, folder, moving=not stills)
-    print(f"Wrote {folder / 'index.html'}, with {', '.join(shown) or 'no week yet'}.")
+        published = publish(ledger, folder, moving=not stills)
+    done = f"Wrote {folder / 'index.html'}, with {', '.join(published.shown) or 'no week yet'}."
+    print(with_notes(done, published.notes))

@@ -234,9 +234,11 @@ def export(week: str | None, to: str, roster: Path | None, output: Path, **optio
 
 
 def status() -> None:
+    from ..build.syllabus_page import write_syllabus
     from ..status import status
 
     with its_ledger() as ledger:
+        write_syllabus(ledger.course)
         print("\n".join(status(ledger)))
 
 

@@ -179,9 +179,19 @@ class Syllabus(Table):
         return found
 
     def release(self, week: str) -> date | None:
-        if self.weeks[week].release or not self.start:
+        """None for a week that is open already, as all are in a course with no dates."""
+        if self.weeks[week].release or not self.start or self._is_preparation(week):
             return self.weeks[week].release
         return self.start + timedelta(weeks=self.positions()[week])
+
+    def _is_preparation(self, week: str) -> bool:
+        """What stands above the first points or exam is there to be done before term."""
+        for name, entry in self.weeks.items():
+            if entry.total or entry.is_exam:
+                return False
+            if name == week:
+                break
+        return True
 
     def due(self, week: str) -> datetime | None:
         """The week's own deadline, or else the end of its last day."""

@@ -13,6 +13,7 @@ from ..build.handout import handout
 from ..build.leaks import code_answers_of, find_leak
 from ..build.model_answers import unmarked
 from ..build.student_copy import through
+from ..build.syllabus_page import write_syllabus
 from ..build.weeks import build
 from ..course.folder import Course
 from ..course.week import Week, load_week, reference_function
@@ -37,6 +38,7 @@ class Outgoing:
     def handout(self, name: str) -> Files:
         """Built afresh if `source` has changed, so that it has always passed the build's checks."""
         build(self.course, name)
+        write_syllabus(self.course)
         beside = handout(self.course.path("release", name))
         notebook = nbformat.reads(beside.pop(f"{name}.ipynb").decode(), as_version=4)
         self._pass_the_gate(name, notebook, beside)
@@ -60,6 +62,15 @@ class Outgoing:
             if cell.metadata.pop("nbgrader", {}).get("grade") and cell.cell_type == "code":
                 cell.outputs = [out for out in cell.outputs if out.output_type != "execute_result"]
         return {f"{name}-solutions.ipynb": _saved(solved), **beside}
+
+    def notes_on_kept_back(self, name: str) -> list[str]:
+        """About the week that went out last."""
+        if not self.kept_back:
+            return []
+        functions = ", ".join(function.name for function in self.kept_back)
+        weeks = list(dict.fromkeys(function.week.name for function in self.kept_back))
+        are_open = f"{' and '.join(weeks)} {'is' if len(weeks) == 1 else 'are'} open"
+        return [f"{name} asks students for their own {functions}, since {are_open}."]
 
     def _pass_the_gate(self, name: str, notebook: NotebookNode, beside: Files) -> None:
         """Take out what open weeks ask for, and then search for anything of theirs that is left."""

@@ -53,7 +53,7 @@ def lecture(
     """The blocks of `handout`, which has passed the gate.
 
     Unless they are `moving`, figures are the notebook's stills, and nothing is drawn. The `whole`
-    notebook is for one that has no part called Lecture. Graded cells are left out of it too.
+    notebook is for one that has no part called Lecture. It has the exercises, but no checks.
     """
     notebook = nbformat.reads(handout[f"{week.name}.ipynb"].decode(), as_version=4)
     shown = _cells_to_show(notebook.cells, whole)
@@ -86,9 +86,15 @@ def _cells_to_show(notebook_cells: list[NotebookNode], whole: bool) -> list[Note
     for cell in notebook_cells[1:]:  # the first is the title
         if cell.cell_type == "markdown" and (heading := PART.match(cell.source)):
             part = heading[1].strip().lower()
-        if (whole or part == "lecture") and "nbgrader" not in cell.metadata:
+        is_lesson = "nbgrader" not in cell.metadata
+        if (is_lesson and (whole or part == "lecture")) or (whole and _is_to_write_or_use(cell)):
             shown.append(cell)
     return shown
+
+
+def _is_to_write_or_use(cell: NotebookNode) -> bool:
+    """An exercise as it is handed out, or a given function. Its text refers to it."""
+    return _is_run(cell) and cell.metadata.get("losslab") != "question"
 
 
 def _text_block(week: Week, cell: NotebookNode, whole: bool) -> Block | None:

@@ -1,132 +1,81 @@
-"""Write the site's pages, and have Sphinx build them."""
+"""Make the public site from the handouts, so that all of it has passed the gate for answers."""
 
-import importlib.util
-import subprocess
-import sys
 import tempfile
-from datetime import datetime
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from .. import files
 from ..build.handout import PACKAGE
 from ..build.syllabus_page import syllabus_page
-from ..build.weeks import is_left_alone
-from ..course.syllabus import Syllabus
 from ..ledger.ledger import Ledger
-from ..pages.render import MATH_STYLE
-from ..problem import Problem
 from ..release.handouts import Outgoing
-from .lecture import Block, figure_files, lecture, raw_html
+from .folder import replace_site, require_room_for_a_site
+from .home import Home
+from .lecture import figure_files, lecture
 from .lite.ways import Ways
-from .practice import quiz_html
+from .public import refuse_taken_names, why_kept_back
 from .slides import slides_page
-
-MARKER = ".losslab-site"
-STATIC = Path(__file__).parent / "static"
-SETTINGS = {
-    "extensions": ["myst_parser", "autograder.site.mathematics"],
-    "myst_enable_extensions": ["dollarmath"],
-    "myst_dmath_double_inline": True,
-    "html_math_renderer": "mathml",
-    "html_theme": "furo",
-    "html_extra_path": ["extra"],
-    "html_static_path": ["static", str(STATIC)],
-    "html_css_files": ["site.css", "figures.css", "practice.css"],
-    "html_js_files": ["site.js", "figures.js", "practice.js"],
-    "html_show_copyright": False,
-    "html_show_sphinx": False,
-    "html_copy_source": False,
-}
-STYLE = """details { margin: .6em 0; }
-summary { cursor: pointer; }
-article a { text-decoration: underline; }
-.ways { display: flex; flex-wrap: wrap; gap: .5em; }
-.ways a { padding: .6em 1em; border: 1px solid; border-radius: .3em; text-decoration: none; }
-.ways a.first { background: #0072b2; border-color: #0072b2; color: #fff; font-weight: bold; }
-"""
-SCRIPT = """// On a phone, tables and code scroll sideways, and a keyboard has to reach them.
-document.querySelectorAll(".table-wrapper, pre").forEach((box) => { box.tabIndex = 0; });
-// The theme leaves its two sidebars without names for a screen reader.
-document.querySelector(".sidebar-drawer")?.setAttribute("aria-label", "The course");
-document.querySelector(".toc-drawer")?.setAttribute("aria-label", "This page");
-"""
+from .theme import build_pages, require_sphinx
+from .week_page import week_page
 
 
-def _is_out(syllabus: Syllabus, week: str) -> bool:
-    """A week is public from its date. An exam is only if the syllabus asks for that."""
-    entry, opens = syllabus.entry(week), syllabus.release(week)
-    is_wanted = not entry.is_exam if entry.public is None else entry.public
-    return is_wanted and (opens is None or opens <= datetime.now(syllabus.time_zone).date())
+@dataclass
+class Published:
+    shown: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what was kept back, and why
 
 
-def publish(ledger: Ledger, folder: Path, moving: bool = True) -> list[str]:
-    """Returns the weeks that it shows. An earlier site in `folder` is replaced."""
-    if not all(map(importlib.util.find_spec, ("sphinx", "myst_parser", "furo"))):
-        raise Problem("The site needs Sphinx. Install losslab with its `site` extra.")
-    if folder.exists() and any(folder.iterdir()) and not (folder / MARKER).exists():
-        raise Problem(f"{folder} is not empty, and is no earlier site. Name a new or empty folder.")
-    course, outgoing = ledger.course, Outgoing(ledger)
-    syllabus = course.syllabus
-    shown = [week for week in syllabus.weeks if _is_out(syllabus, week)]
-    shown = [week for week in shown if not is_left_alone(course, week)]
+def publish(ledger: Ledger, folder: Path, moving: bool = True) -> Published:
+    """An earlier site in `folder` is replaced, but only once the new one is complete."""
+    course, syllabus = ledger.course, ledger.course.syllabus
+    require_sphinx()
+    require_room_for_a_site(folder)
+    refuse_taken_names(syllabus)
+    published = Published()
     with tempfile.TemporaryDirectory() as temporary:
-        pages, built = Path(temporary, "pages"), Path(temporary, "built")
-        ways = Ways(pages / "extra", earlier_site=folder)
-        for week in shown:
-            handout = outgoing.handout(week)
-            entry = syllabus.entry(week)
-            buttons = ways.buttons(week, handout, has_points=bool(entry.total))
-            blocks = lecture(outgoing.week(week), handout, moving=moving)
-            _write_week(pages, week, entry.title, buttons, blocks, quiz_html(handout))
-        ways.finish()
-        _write_the_rest(pages, syllabus, shown)
-        sphinx = [sys.executable, "-P", "-m", "sphinx", "-q", "-d", f"{temporary}/cache"]
-        ran = subprocess.run([*sphinx, pages, built], capture_output=True, text=True)
-        if ran.returncode:
-            raise Problem(f"Sphinx could not build the site:\n{ran.stderr.strip()}")
-        for week in syllabus.weeks:  # the syllabus page gives every date
+        draft = _Draft(ledger, Path(temporary), folder, moving)
+        for week in syllabus.weeks:
+            if why := why_kept_back(course, week):
+                published.notes.append(f"{week} is kept back: {why}.")
+                continue
+            draft.add_week(week)
+            published.shown.append(week)
+            published.notes += draft.outgoing.notes_on_kept_back(week)
+        draft.finish(published.shown)
+        for week in syllabus.weeks:  # the site gives every date
             ledger.fix_deadline(week)
-        _replace(folder, built)
-    return shown
+        replace_site(folder, draft.site)
+    published.notes += draft.home.notes()
+    return published
 
 
-def _write_the_rest(pages: Path, syllabus: Syllabus, shown: list[str]) -> None:
-    contents = "\n".join(["```{toctree}", ":maxdepth: 1", "", "syllabus", *shown, "data", "```"])
-    welcome = "Read each lecture here, and download its notebook to do the work."
-    settings = {**SETTINGS, "project": syllabus.title, "html_title": syllabus.title}
-    texts = {
-        "index.md": f"# {syllabus.title}\n\n{welcome}\n\n{contents}\n",
-        "syllabus.md": syllabus_page(syllabus),
-        "data.md": (PACKAGE / "data" / "CREDITS.md").read_text(encoding="utf-8"),
-        "conf.py": "".join(f"{key} = {value!r}\n" for key, value in settings.items()),
-        f"extra/{MARKER}": "",
-        "static/site.css": STYLE + MATH_STYLE,
-        "static/site.js": SCRIPT,
-    }
-    files.fill(pages, {name: text.encode() for name, text in texts.items()})
+class _Draft:
+    """Markdown goes into `pages`, for Sphinx. Finished files go into `site`."""
 
+    def __init__(self, ledger: Ledger, scratch: Path, earlier_site: Path, moving: bool) -> None:
+        self.syllabus, self.moving = ledger.course.syllabus, moving
+        self.pages, self.site = scratch / "pages", scratch / "site"
+        self.outgoing, self.home = Outgoing(ledger), Home(ledger.course)
+        self.ways = Ways(self.site, earlier_site)
 
-def _write_week(
-    pages: Path, week: str, title: str, buttons: str, blocks: list[Block], quiz: str
-) -> None:
-    texts = [f"# {title}", buttons]
-    if blocks:
-        files.write(pages / "extra" / f"{week}-slides.html", slides_page(title, blocks))
-        texts.append(f'<p><a href="{week}-slides.html">Slides</a></p>')
-    texts += [block.myst for block in blocks]
-    if quiz:
-        texts += ["## Practice quiz", raw_html(quiz)]
-    files.fill(pages / "extra", figure_files(blocks))
-    files.write(pages / f"{week}.md", "\n\n".join(texts))
+    def add_week(self, name: str) -> None:
+        week, entry = self.outgoing.week(name), self.syllabus.entry(name)
+        handout = self.outgoing.handout(name)
+        buttons = self.ways.buttons(name, handout, has_points=bool(entry.total))
+        blocks = lecture(week, handout, moving=self.moving)
+        has_lecture = bool(blocks)
+        if has_lecture:
+            files.write(self.site / f"{name}-slides.html", slides_page(entry.title, blocks))
+        elif not entry.is_exam:
+            blocks = lecture(week, handout, moving=self.moving, whole=True)
+        files.fill(self.site, figure_files(blocks))
+        text = week_page(week, handout, blocks, buttons, has_lecture)
+        files.write(self.pages / f"{name}.md", text)
+        self.home.add_week(name, blocks, self.ways.address(name))
 
-
-def _replace(folder: Path, built: Path) -> None:
-    """Remove what the last build wrote, and leave the rest, such as `.git` or a CNAME file."""
-    if (folder / MARKER).exists():
-        for name in files.listing(folder).keys() & set(
-            (folder / MARKER).read_text(encoding="utf-8").split("\n")
-        ):
-            (folder / name).unlink()
-    files.write(built / MARKER, "\n".join(files.listing(built)))
-    made = [path for path in built.rglob("*") if path.is_file()]
-    files.fill(folder, {str(path.relative_to(built)): path.read_bytes() for path in made})
+    def finish(self, shown: list[str]) -> None:
+        self.ways.finish()
+        files.write(self.pages / "syllabus.md", syllabus_page(self.syllabus))
+        files.write(self.pages / "data.md", (PACKAGE / "data" / "CREDITS.md").read_bytes())
+        build_pages(self.pages, ["syllabus", *shown, "data"], self.syllabus.title, self.site)
+        files.write(self.site / "index.html", self.home.html())

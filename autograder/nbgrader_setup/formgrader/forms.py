@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from ...adapter.edits import owner_of
 from ...adapter.formgrader import Request
 from ...adapter.students import type_details
+from ...build.syllabus_page import write_syllabus
 from ...course.editing import set_in_syllabus
 from ...course.syllabus import SYLLABUS_FILE, Syllabus, on_clock
 from ...ledger.ledger import Ledger
@@ -66,6 +67,8 @@ def save_week(request: Request, name: str) -> Row:
                 set_in_syllabus(request.root, name, "due", due.replace(tzinfo=None))
         elif due != syllabus.due(name):
             _move_deadline(request.root, syllabus, name, due)
+    with its_ledger(request) as ledger:  # with the syllabus as it now is
+        write_syllabus(ledger.course)
     return lists.week(request, name)
 
 

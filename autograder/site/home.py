@@ -1,0 +1,149 @@
+"""The home page: the instructor's words from `source/home.md`, one figure, and the calendar."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..course.folder import Course
+from ..course.origin import conflict_in
+from ..pages.render import page
+from ..problem import Problem
+from .figure import Figure
+from .lecture import Block
+from .public import dates_and_points, is_wanted
+
+HOME_FILE = "source/home.md"
+WITHOUT_WORDS = "Read each lecture here, and do its exercises in the week's notebook."
+HEADLINE = re.compile(r"(?m)^# +(.+)$")
+FIGURE = re.compile(r"(?m)^%figure +([\w-]+)\.(\w+) *$")
+SUMMARY = re.compile(r"(?m)^%week +([\w-]+) +(.+)$")
+COMMENT = re.compile(r"(?s)<!--.*?-->")
+
+
+@dataclass
+class Section:
+    title: str
+    text: str
+    cards: list["Section"]
+
+
+@dataclass
+class Words:
+    headline: str
+    lead: str
+    figure: tuple[str, str] | None  # a week, and the function that its lesson calls
+    caption: str
+    sections: list[Section]
+    summaries: dict[str, str]  # by week
+
+
+@dataclass
+class Row:
+    """One week in the calendar."""
+
+    title: str
+    summary: str
+    facts: list[str]
+    address: str | None
+    absence: str  # what to say if it has no address
+
+
+def read_words(root: Path) -> Words:
+    text = COMMENT.sub("", _text_of(root / HOME_FILE))
+    summaries = dict(SUMMARY.findall(text))
+    top, sections = _split(SUMMARY.sub("", text), level=2)
+    headline, figure = HEADLINE.search(top), FIGURE.search(top)
+    lead, _, caption = FIGURE.sub("\0", HEADLINE.sub("", top, count=1), count=1).partition("\0")
+    for part in [lead, caption, *(section.text for section in sections)]:
+        if stray := re.search(r"(?m)^%[a-z].*", part):
+            raise Problem(
+                f"{HOME_FILE}: cannot read `{stray[0]}`. Write `%week WEEK Some words`, or "
+                "`%figure WEEK.FUNCTION` once, above the first ## heading."
+            )
+    for section in sections:
+        section.text, section.cards = _split(section.text, level=3)
+    return Words(
+        headline=headline[1] if headline else "",
+        lead=lead.strip() or WITHOUT_WORDS,
+        figure=(figure[1], figure[2]) if figure else None,
+        caption=caption.strip(),
+        sections=sections,
+        summaries=summaries,
+    )
+
+
+def _text_of(path: Path) -> str:
+    if not path.exists():
+        return ""
+    if conflict := conflict_in({path.name: path.read_bytes()}):
+        raise Problem(conflict)
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise Problem(f"{HOME_FILE}: this is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _split(text: str, level: int) -> tuple[str, list[Section]]:
+    """What stands above the first heading of that level, and what stands under each."""
+    top, *rest = re.split(rf"(?m)^{'#' * level} +(.+)$", text)
+    return top, [Section(*pair, cards=[]) for pair in zip(rest[::2], rest[1::2], strict=True)]
+
+
+class Home:
+    """It knows only the weeks that are public, so it can show nothing of any other."""
+
+    def __init__(self, course: Course) -> None:
+        self.syllabus, self.words = course.syllabus, read_words(course.root)
+        self.blocks: dict[str, list[Block]] = {}
+        self.in_the_browser: dict[str, str | None] = {}
+
+    def add_week(self, week: str, blocks: list[Block], in_the_browser: str | None) -> None:
+        self.blocks[week], self.in_the_browser[week] = blocks, in_the_browser
+
+    def html(self) -> str:
+        figure, caption = self._chosen_figure(), self.words.caption
+        if not figure and (figure := self._first_figure()):
+            caption = figure.description
+        first = next(iter(self.blocks), None)
+        return page(
+            "home",
+            syllabus=self.syllabus,
+            words=self.words,
+            figure=figure,
+            caption=caption,
+            first=first,
+            in_the_browser=self.in_the_browser[first] if first else None,
+            rows=[self._row(week) for week in self.syllabus.weeks],
+        )
+
+    def notes(self) -> list[str]:
+        """Neither stops the site, since dropping or postponing a week is enough to cause it."""
+        notes = []
+        if self.words.figure and not self._chosen_figure():
+            name = ".".join(self.words.figure)
+            notes.append(f"{HOME_FILE} asks for the figure {name}, which is on no public page.")
+        for week in self.words.summaries:
+            if week not in self.syllabus.weeks:
+                notes.append(f"{HOME_FILE} describes {week}, which is not in the syllabus.")
+        return notes
+
+    def _chosen_figure(self) -> Figure | None:
+        week, function = self.words.figure or ("", "")
+        for block in self.blocks.get(week, []):
+            if block.figure and re.search(rf"\b{function}\(", block.source):
+                return block.figure
+        return None
+
+    def _first_figure(self) -> Figure | None:
+        """The first that moves, if any does."""
+        figures = [b.figure for blocks in self.blocks.values() for b in blocks if b.figure]
+        return min(figures, key=lambda figure: not figure.frames, default=None)
+
+    def _row(self, week: str) -> Row:
+        return Row(
+            title=self.syllabus.entry(week).title,
+            summary=self.words.summaries.get(week, ""),
+            facts=dates_and_points(self.syllabus, week),
+            address=f"{week}.html" if week in self.blocks else None,
+            absence="Not out yet" if is_wanted(self.syllabus, week) else "From your instructor",
+        )

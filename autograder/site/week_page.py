@@ -1,0 +1,42 @@
+"""A week's page: its dates, the ways to work on it, and its text."""
+
+import re
+
+import nbformat
+
+from ..course.lesson import PART
+from ..course.week import Week
+from ..pages.render import page
+from ..release.handouts import Files
+from .lecture import Block, raw_html
+from .practice import quiz_html
+from .public import dates_and_points
+
+
+def week_page(
+    week: Week, handout: Files, blocks: list[Block], buttons: str, has_lecture: bool
+) -> str:
+    """As MyST Markdown. `blocks` are the lecture, or else the whole notebook."""
+    title = re.sub(r"([!-/:-@[-`{-~])", r"\\\1", week.syllabus.entry(week.name).title)
+    frame = {"week": week.name, "buttons": buttons, "has_lecture": has_lecture}
+    facts = dates_and_points(week.syllabus, week.name)
+    texts = [f"# {title}", raw_html(page("week_top", facts=facts, has_text=bool(blocks), **frame))]
+    if has_lecture:
+        texts += _introduction(week, handout)
+    texts += [block.myst for block in blocks]
+    if quiz := quiz_html(handout):
+        texts += ["## Practice quiz", raw_html(quiz)]
+    if blocks:
+        texts.append(raw_html(page("week_end", **frame)))
+    return "\n\n".join(texts)
+
+
+def _introduction(week: Week, handout: Files) -> list[str]:
+    """The prose between the notebook's title and its first part."""
+    notebook = nbformat.reads(handout[f"{week.name}.ipynb"].decode(), as_version=4)
+    texts = []
+    for cell in notebook.cells[1:]:
+        if cell.cell_type != "markdown" or "nbgrader" in cell.metadata or PART.match(cell.source):
+            break
+        texts.append(cell.source)
+    return texts
