@@ -14,10 +14,10 @@ import sys
 import threading
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page, ViewportSize, sync_playwright
 
 MOST_MILLISECONDS, MOST_BYTES = 50, 1_000_000
-SCREENS = {"phone": {"width": 390, "height": 844}, "laptop": {"width": 1440, "height": 900}}
+PHONE, LAPTOP = ViewportSize(width=390, height=844), ViewportSize(width=1440, height=900)
 LOADED = """() => ["navigation", "resource"]
     .flatMap((type) => performance.getEntriesByType(type))
     .reduce((sum, entry) => sum + entry.transferSize, 0)"""
@@ -47,9 +47,9 @@ class QuietFiles(http.server.SimpleHTTPRequestHandler):
         pass
 
 
-def first_load(browser: Browser, address: str, screen: str) -> int:
+def first_load(browser: Browser, address: str, screen: ViewportSize) -> int:
     """Bytes, with an empty cache and no compression, before the reader does anything."""
-    with browser.new_page(viewport=SCREENS[screen]) as page:
+    with browser.new_page(viewport=screen) as page:
         page.goto(address, wait_until="networkidle")
         return page.evaluate(LOADED)
 
@@ -66,8 +66,8 @@ def responses(page: Page) -> list[float]:
 
 def walk(browser: Browser, address: str) -> bool:
     """Print a line about a page. Returns whether it is within both limits."""
-    loaded = max(first_load(browser, address, screen) for screen in SCREENS)
-    with browser.new_page(viewport=SCREENS["laptop"]) as page:
+    loaded = max(first_load(browser, address, screen) for screen in (PHONE, LAPTOP))
+    with browser.new_page(viewport=LAPTOP) as page:
         page.goto(address)
         times = responses(page) or [0]
         controls = page.locator(".live-control").count()

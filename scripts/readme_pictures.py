@@ -19,6 +19,9 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from autograder import files
+from autograder.build.handout import handout
+from autograder.course.folder import Course
+from autograder.course.week import load_week
 from autograder.site.lecture import lecture
 from losslab import check
 
@@ -41,9 +44,15 @@ def diagnosis() -> str:
     )
 
 
+def first_figure() -> bytes:
+    course = Course(Path.cwd())
+    week = load_week(course.root, "week03", course.syllabus)
+    blocks = lecture(week, handout(course.path("release", week.name)), moving=False)
+    return next(block.figure.still for block in blocks if block.figure)
+
+
 if __name__ == "__main__":
-    figures = [block.png for block in lecture(Path("notebooks/week03/week03.ipynb")) if block.png]
-    files.write(PICTURES / "lecture.png", figures[0])
+    files.write(PICTURES / "lecture.png", first_figure())
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         subprocess.run(
             [sys.executable, "-m", "autograder", "demo", folder], check=True, capture_output=True

@@ -3,7 +3,6 @@
 import math
 import re
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any
 
 MOST_FRAMES = 200  # for one figure, before the values that the prose names
@@ -33,7 +32,8 @@ class Control:
 
 
 def _decimals(number: float) -> int:
-    return len(f"{Decimal(str(number)).normalize():f}".partition(".")[2])
+    """Up to six, as in the notebook."""
+    return len(f"{number:f}".rstrip("0").partition(".")[2])
 
 
 def numbers_in(prose: str) -> set[float]:
