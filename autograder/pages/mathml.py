@@ -14,6 +14,7 @@ from .formulas import Formula
 SCRIPTS = ("mathjax.min.js", "letters.js", "convert.js")
 SECONDS_FOR_A_FORMULA, SECONDS_FOR_A_TEXT = 1, 5  # of processor time
 MOST_MEMORY, LONGEST_MATHML = 256 * 2**20, 200_000
+TEXTS_FOR_AN_ENGINE = 500  # MathJax never frees a text's parser, which takes about 100 kB
 STYLE = (Path(__file__).parent / "static" / "math.css").read_text(encoding="utf-8")
 CLASSES = set(re.findall(r"\.(tex-[a-z-]+)", STYLE))
 TAG_NAMES = """math mrow mi mn mo mtext mspace msub msup msubsup mmultiscripts mprescripts mfrac
@@ -28,13 +29,15 @@ _of_this_thread = threading.local()  # an engine works only in the thread that m
 
 
 def _engine() -> quickjs.Context:
-    if not hasattr(_of_this_thread, "engine"):
+    """For one more text."""
+    if not getattr(_of_this_thread, "texts_left", 0):
         engine = quickjs.Context()
         engine.set_memory_limit(MOST_MEMORY)
         for name in SCRIPTS:
             engine.eval((Path(__file__).parent / "mathjax" / name).read_text(encoding="utf-8"))
         engine.set_time_limit(SECONDS_FOR_A_FORMULA)
-        _of_this_thread.engine = engine
+        _of_this_thread.engine, _of_this_thread.texts_left = engine, TEXTS_FOR_AN_ENGINE
+    _of_this_thread.texts_left -= 1
     return _of_this_thread.engine
 
 
