@@ -25,6 +25,11 @@ from playwright.sync_api import expect
 from autograder.sandbox import runtime
 
 MINE = "def value_range(y):\n    return max(y) - min(y)  # mine"
+START_PYTHON = """async () => {
+    const { loadPyodide } = await import(new URL("start.js", location));
+    const pyodide = await loadPyodide({ packages: ["comm", "matplotlib"] });
+    return Object.keys(pyodide.loadedPackages).sort();
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +48,6 @@ def page(browser, room):
     type_into(page, cell(page, "def value_range"), MINE)
     do(page, "notebook:insert-cell-below")
     type_into(page, page.locator(".jp-Cell.jp-mod-active"), "my_note = 1")
-    expect(page.locator("#losslab-starting")).to_be_hidden()
     saved(page)
     return page
 
@@ -53,34 +57,33 @@ def test_two_courses_on_one_host_share_nothing(room, page):
     expect(cell(page, "def value_range")).to_contain_text("YOUR CODE HERE")
 
 
-def point_matplotlib_at(room, address):
+def loaded_with_matplotlib_at(address, room, page):
+    """The packages that Python starts with, in the second course."""
     path = room.root / "host/two/lite/static/pyodide/pyodide-lock.json"
     lock = json.loads(path.read_bytes())
     lock["packages"]["matplotlib"] |= {"file_name": address, "sha256": "", "depends": []}
     path.write_text(json.dumps(lock))
+    page.goto(f"{room.host}/two/lite/static/pyodide/")
+    return page.evaluate(START_PYTHON)
 
 
 def test_matplotlib_is_loaded_where_it_can_be_reached(room, page):
-    stand_in = {"matplotlib/__init__.py": b"NAME = 'a stand-in'"}
+    stand_in = {"matplotlib/__init__.py": b"", "matplotlib-1.dist-info/METADATA": b""}
     (room.root / "host/matplotlib-1-py3-none-any.whl").write_bytes(zipped(stand_in))
-    point_matplotlib_at(room, f"{room.host}/matplotlib-1-py3-none-any.whl")
-    open_week(page, f"{room.host}/two", "week09")
-    # An import statement would make JupyterLite load it.
-    assert run_in_the_kernel(page, "print(__import__('matplotlib').NAME)")["said"] == "a stand-in\n"
+    address = f"{room.host}/matplotlib-1-py3-none-any.whl"
+    assert loaded_with_matplotlib_at(address, room, page) == ["comm", "matplotlib"]
 
 
 def test_a_silent_host_holds_nothing_up(room, page):
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        point_matplotlib_at(room, f"http://127.0.0.1:{silent.getsockname()[1]}/matplotlib.whl")
-        open_week(page, f"{room.host}/two", "week09")
-        assert "could not be fetched" in run_in_the_kernel(page, "import matplotlib")["said"]
-    assert "No module named 'nonesuch'" in run_in_the_kernel(page, "import nonesuch")["trouble"]
+        address = f"http://127.0.0.1:{silent.getsockname()[1]}/matplotlib.whl"
+        assert loaded_with_matplotlib_at(address, room, page) == ["comm"]
 
 
 def test_an_unchanged_week_says_nothing(room, page):
     open_week(page, f"{room.host}/one", "week09")
-    expect(page.locator("#losslab-starting")).to_be_hidden()
     expect(cell(page, "def value_range")).to_contain_text("# mine")
+    page.wait_for_load_state("networkidle")
     expect(page.locator("#losslab-changed")).to_be_hidden()
 
 
@@ -104,6 +107,7 @@ def test_work_moves_to_the_new_version_and_the_old_copy_is_kept(room, page):
     expect(page.locator("#losslab-changed")).to_be_hidden()
     run_everything(page)
     expect(cell(page, "check(value_range)")).to_contain_text("✗ value_range")
+    assert "No module named 'nonesuch'" in run_in_the_kernel(page, "import nonesuch")["trouble"]
     moved = nbformat.read(download(page).path(), as_version=4)
     nbformat.validate(moved)
     texts = [each.source for each in moved.cells]

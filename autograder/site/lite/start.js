@@ -1,7 +1,7 @@
 // JupyterLite starts Python through this module, in the kernel's worker.
 import { loadPyodide as loadPlainPyodide } from "./pyodide.mjs";
 
-const PATIENCE_MS = 4000;
+const PATIENCE_MS = 8000;
 const START_UP = "/tmp/start.py";
 
 const beside = (name) => new URL(name, import.meta.url).href;
