@@ -63,3 +63,8 @@ install: .venv/.installed
 .PHONY: mathjax
 mathjax:
 	cd scripts/mathjax && npm install --no-package-lock && npm run build && rm -r node_modules
+
+# So is reveal.js, as its makers built it.
+.PHONY: reveal
+reveal:
+	cd scripts/reveal && npm install --no-package-lock && npm run build && rm -r node_modules

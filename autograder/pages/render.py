@@ -90,6 +90,12 @@ def _as_tex(formula: Formula) -> Formula:
     return dataclasses.replace(formula, tex=formula.tex.replace(JOINER, ""))
 
 
+def one_line(text: str) -> Markup:
+    """For a heading or a list's item. It is no block, even if it starts with "1." or "#"."""
+    paragraph = str(markdown(f"&#32;{text}"))
+    return Markup(re.sub(r"\A<p\b[^>]*> ?|</p>\s*\Z", "", paragraph))
+
+
 def message(text: str) -> Markup:
     """A hint as a sentence. It may quote the student's code, so it is never read as Markdown."""
     return Markup(inline(text[:1].upper() + text[1:]))
@@ -111,6 +117,7 @@ TEMPLATES = Environment(
 TEMPLATES.filters.update(
     markdown=markdown,
     students_markdown=lambda text: markdown(inert(text)),
+    one_line=one_line,
     message=message,
     counted=counted,
     points=points_text,

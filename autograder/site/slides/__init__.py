@@ -1,0 +1,1 @@
+"""A lecture as slides: `passages` reads it with its marks, and `deck` makes the page."""

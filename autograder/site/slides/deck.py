@@ -1,0 +1,90 @@
+"""A week's slides, and their page for reveal.js."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ...course.slide_marks import read_marks
+from ...course.week import Week
+from ...pages.render import page
+from ..lecture import Block
+from .passages import Passage, passages
+from .pieces import Kind, Piece
+from .unmarked import FOR_READING, key_sentences, slidefuls
+
+WORDS_IN_AN_ADDRESS = 6
+
+
+@dataclass
+class Slide:
+    point: str
+    section: str = ""  # the heading that it is under, unless that is its point
+    cues: list[str] = field(default_factory=list)
+    pieces: list[Piece] = field(default_factory=list)
+    further_notes: list[Piece] = field(default_factory=list)
+    address: str = ""
+
+    @property
+    def steps(self) -> list[list[Piece]]:
+        """What it shows, one key press at a time. A label comes with what it labels."""
+        steps: list[list[Piece]] = []
+        for piece in self.pieces:
+            if not piece.is_shown:
+                continue
+            if steps and steps[-1][-1].kind is Kind.LABEL and piece.kind is not Kind.LABEL:
+                steps[-1].append(piece)
+            else:
+                steps.append([piece])
+        return steps
+
+    @property
+    def notes(self) -> str:
+        spoken = [piece for piece in self.pieces if piece.is_spoken]
+        return "\n\n".join(piece.text for piece in spoken + self.further_notes)
+
+
+def slides_page(week: Week, blocks: list[Block]) -> str:
+    """For the top of the site, with the figures' files and `_static` beside it."""
+    title, *rest = slides(week, blocks)
+    return page("slides", course=week.syllabus.title, week=week.name, title=title, slides=rest)
+
+
+def slides(week: Week, blocks: list[Block]) -> list[Slide]:
+    """The first is the title."""
+    deck = [Slide(week.syllabus.entry(week.name).title)]
+    for passage in passages(blocks, *read_marks(week.folder)):
+        if not passage.mark:
+            deck += _unmarked_slides(passage)
+        elif passage.mark.point:
+            deck.append(_marked_slide(passage, passage.mark.point, passage.mark.cues))
+        else:
+            deck[-1].further_notes += [p for p in passage.pieces if p.kind is not Kind.FIGURE]
+    _give_addresses(deck)
+    return deck
+
+
+def _marked_slide(passage: Passage, point: str, cues: list[str]) -> Slide:
+    slide = Slide(point, passage.heading, cues, passage.pieces)
+    if not cues and not slide.steps:
+        slide.cues = [cue for cue in key_sentences(passage.pieces) if cue != point]
+    return slide
+
+
+def _unmarked_slides(passage: Passage) -> list[Slide]:
+    if FOR_READING.match(passage.heading):
+        return []
+    return [
+        Slide(passage.heading, cues=key_sentences(pieces), pieces=pieces)
+        for pieces in slidefuls(passage.pieces)
+    ]
+
+
+def _give_addresses(deck: list[Slide]) -> None:
+    """An address follows the point, so that a link outlasts the adding of other slides."""
+    seen: Counter[str] = Counter()
+    for slide in deck:
+        stem = "-".join(re.findall(r"\w+", slide.point.lower())[:WORDS_IN_AN_ADDRESS])
+        if not stem or stem.isdigit():  # reveal.js would read a number as a position
+            stem = f"slide-{stem}"
+        seen[stem] += 1
+        slide.address = stem if seen[stem] == 1 else f"{stem}--{seen[stem]}"
