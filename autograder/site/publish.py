@@ -14,7 +14,7 @@ from .home import Home
 from .lecture import figure_files, lecture
 from .lite.ways import Ways
 from .public import refuse_taken_names, why_kept_back
-from .slides import slides_page
+from .slides.deck import slides_page
 from .theme import build_pages, require_sphinx
 from .week_page import week_page
 
@@ -65,7 +65,7 @@ class _Draft:
         blocks = lecture(week, handout, moving=self.moving)
         has_lecture = bool(blocks)
         if has_lecture:
-            files.write(self.site / f"{name}-slides.html", slides_page(entry.title, blocks))
+            files.write(self.site / f"{name}-slides.html", slides_page(week, blocks))
         elif not entry.is_exam:
             blocks = lecture(week, handout, moving=self.moving, whole=True)
         files.fill(self.site, figure_files(blocks))

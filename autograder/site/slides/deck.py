@@ -3,16 +3,21 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ...course.slide_marks import read_marks
 from ...course.week import Week
 from ...pages.render import page
 from ..lecture import Block
 from .passages import Passage, passages
-from .pieces import Kind, Piece
+from .pieces import Kind, Piece, sentences
 from .unmarked import FOR_READING, key_sentences, slidefuls
 
 WORDS_IN_AN_ADDRESS = 6
+# It ends a sentence that the slide does not show. TeX's own `\,` and `\right.` stay.
+CLOSING_PUNCTUATION = re.compile(
+    r"(?<!\\)(?<!\\right)(?<!\\right )[.,](?=\s*(\\end\{\w+\*?\}\s*)?\$\$\Z)"
+)
 
 
 @dataclass
@@ -26,15 +31,21 @@ class Slide:
 
     @property
     def steps(self) -> list[list[Piece]]:
-        """What it shows, one key press at a time. A label comes with what it labels."""
+        """What it shows, one key press at a time.
+
+        A label comes with what it labels, and a list with the sentence that announces it.
+        """
         steps: list[list[Piece]] = []
-        for piece in self.pieces:
+        for before, piece in pairwise([Piece(Kind.ASIDE, ""), *self.pieces]):
             if not piece.is_shown:
                 continue
-            if steps and steps[-1][-1].kind is Kind.LABEL and piece.kind is not Kind.LABEL:
-                steps[-1].append(piece)
-            else:
-                steps.append([piece])
+            if piece.kind is Kind.LABEL or not steps or steps[-1][-1].kind is not Kind.LABEL:
+                steps.append([])
+            if piece.kind is Kind.LIST and before.kind is Kind.PROSE and before.text.endswith(":"):
+                steps[-1].append(Piece(Kind.PROSE, sentences(before.text)[-1]))
+            if piece.kind is Kind.FORMULA:
+                piece = Piece(Kind.FORMULA, CLOSING_PUNCTUATION.sub("", piece.text))
+            steps[-1].append(piece)
         return steps
 
     @property
