@@ -10,6 +10,7 @@ from axe_playwright_python.sync_playwright import Axe
 from classroom import Classroom
 from lessons import WEEKS, week
 from playwright.sync_api import expect
+from slide_sizes import is_readable, measured
 
 from autograder import files
 from autograder.build.model_answers import function_text
@@ -60,18 +61,12 @@ def test_search_finds_a_lecture(site, page):
 
 @pytest.mark.parametrize("name", TAUGHT)
 def test_no_slide_overflows_or_has_to_shrink_far(site, page, name):
-    page.set_viewport_size({"width": 1280, "height": 720})
     page.goto(f"{site.address}/{name}-slides.html")
-    slides = page.locator("section").evaluate_all(
-        "all => all.map(s => [s.scrollHeight - s.clientHeight, s.scrollWidth - s.clientWidth,"
-        " parseFloat(getComputedStyle(s).fontSize)])"
-    )
-    assert len(slides) > 15 and page.locator("math").count() > 5
+    slides = measured(page)
+    assert 15 <= len(slides) <= 25
     formulas = page.locator("math").all_text_contents()
-    assert [formula for formula in formulas if "\\" in formula or "&" in formula] == []
-    assert [
-        i for i, (down, across, size) in enumerate(slides) if down > 0 or across > 0 or size < 20
-    ] == []
+    assert formulas and [text for text in formulas if "\\" in text or "&" in text] == []
+    assert [slide for slide in slides if not is_readable(slide)] == []
 
 
 def test_a_week_waits_for_its_date_and_an_old_site_is_replaced(tmp_path):

@@ -11,7 +11,7 @@ from ...pages.render import page
 from ..lecture import Block
 from .passages import Passage, passages
 from .pieces import Kind, Piece, sentences
-from .unmarked import FOR_READING, key_sentences, slidefuls
+from .unmarked import FOR_READING, slidefuls, with_key_sentences
 
 WORDS_IN_AN_ADDRESS = 6
 # It ends a sentence that the slide does not show. TeX's own `\,` and `\right.` stay.
@@ -39,7 +39,7 @@ class Slide:
         for before, piece in pairwise([Piece(Kind.ASIDE, ""), *self.pieces]):
             if not piece.is_shown:
                 continue
-            if piece.kind is Kind.LABEL or not steps or steps[-1][-1].kind is not Kind.LABEL:
+            if piece.kind is Kind.LABEL or not steps or not steps[-1][-1].leads_on:
                 steps.append([])
             if piece.kind is Kind.LIST and before.kind is Kind.PROSE and before.text.endswith(":"):
                 steps[-1].append(Piece(Kind.PROSE, sentences(before.text)[-1]))
@@ -77,7 +77,8 @@ def slides(week: Week, blocks: list[Block]) -> list[Slide]:
 def _marked_slide(passage: Passage, point: str, cues: list[str]) -> Slide:
     slide = Slide(point, passage.heading, cues, passage.pieces)
     if not cues and not slide.steps:
-        slide.cues = [cue for cue in key_sentences(passage.pieces) if cue != point]
+        picked = with_key_sentences(passage.pieces)
+        slide.cues = [piece.text for piece in picked if piece.kind is Kind.SENTENCE]
     return slide
 
 
@@ -85,7 +86,7 @@ def _unmarked_slides(passage: Passage) -> list[Slide]:
     if FOR_READING.match(passage.heading):
         return []
     return [
-        Slide(passage.heading, cues=key_sentences(pieces), pieces=pieces)
+        Slide(passage.heading, pieces=with_key_sentences(pieces))
         for pieces in slidefuls(passage.pieces)
     ]
 

@@ -21,6 +21,7 @@ class Kind(Enum):
     PROSE = auto()
     ASIDE = auto()  # a fold, or other HTML
     LABEL = auto()
+    SENTENCE = auto()  # picked from the prose, to be shown
     FORMULA = auto()
     LIST = auto()
     TABLE = auto()
@@ -48,6 +49,11 @@ class Piece:
     @property
     def is_shown(self) -> bool:
         return self.kind not in (Kind.HEADING, Kind.PROSE, Kind.ASIDE)
+
+    @property
+    def leads_on(self) -> bool:
+        """Whether it comes in one step with what follows it."""
+        return self.kind in (Kind.LABEL, Kind.SENTENCE)
 
     @property
     def is_spoken(self) -> bool:

@@ -13,13 +13,13 @@ SIZES = {
     Kind.PROSE: 2,
     Kind.LABEL: 1,
     Kind.FORMULA: 3,
-    Kind.LIST: 6,
+    Kind.LIST: 9,
     Kind.CODE: 6,
     Kind.TABLE: 9,
     Kind.IMAGE: 9,
     Kind.FIGURE: 10,
 }
-MOST_ROWS, MOST_CUES, LONGEST_CUE = 8, 5, 200
+MOST_ROWS, MOST_SENTENCES, LONGEST_SENTENCE = 8, 5, 200
 # Not the words before or after a displayed formula, nor those that announce one.
 WHOLE_SENTENCE = re.compile(r"""[^a-z].*[.?!]["')*]*""")
 
@@ -72,16 +72,17 @@ def _with_short_tables(pieces: list[Piece]) -> list[Piece]:
     return found
 
 
-def key_sentences(pieces: list[Piece]) -> list[str]:
-    """Whole sentences, for the room that is left: those with a bold term first, then openings."""
-    room = min(MOST_CUES, (ROOM - _size([piece for piece in pieces if piece.is_shown])) // 2)
-    candidates = []
+def with_key_sentences(pieces: list[Piece]) -> list[Piece]:
+    """Show whole sentences in the room that is left: those with a bold term, and then openings."""
+    room = (ROOM - _size([piece for piece in pieces if piece.is_shown])) // SIZES[Kind.PROSE]
+    everything, candidates = [], []
     for piece in pieces:
-        if piece.kind is not Kind.PROSE:
-            continue
-        for place, sentence in enumerate(sentences(piece.text)):
-            if WHOLE_SENTENCE.fullmatch(sentence) and len(sentence) <= LONGEST_CUE:
+        for place, sentence in enumerate(sentences(piece.text) if piece.kind is Kind.PROSE else []):
+            if WHOLE_SENTENCE.fullmatch(sentence) and len(sentence) <= LONGEST_SENTENCE:
                 rank = 0 if "**" in sentence else 1 + place
-                candidates.append((rank, len(candidates), sentence))
-    best = sorted(candidates)[: max(room, 0)]
-    return [sentence for _, _, sentence in sorted(best, key=lambda each: each[1])]
+                candidates.append((rank, len(everything)))
+                everything.append(Piece(Kind.SENTENCE, sentence))
+        everything.append(piece)
+    wanted = min(max(room, 0), MOST_SENTENCES)
+    left_out = {position for _, position in sorted(candidates)[wanted:]}
+    return [piece for position, piece in enumerate(everything) if position not in left_out]
