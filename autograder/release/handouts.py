@@ -5,17 +5,19 @@ from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
+from nbformat.v4 import new_notebook
 from nbgrader.preprocessors import ClearHiddenTests
 
 from .. import files
 from ..build.compose import compose
 from ..build.handout import handout
-from ..build.leaks import code_answers_of, find_leak
+from ..build.leaks import answers_of, code_answers_of, find_leak
 from ..build.model_answers import unmarked
 from ..build.student_copy import through
 from ..build.syllabus_page import write_syllabus
 from ..build.weeks import build
 from ..course.folder import Course
+from ..course.slide_marks import Mark, read_marks
 from ..course.week import Week, load_week, reference_function
 from ..ledger.ledger import Ledger
 from ..problem import Problem
@@ -71,6 +73,17 @@ class Outgoing:
         weeks = list(dict.fromkeys(function.week.name for function in self.kept_back))
         are_open = f"{' and '.join(weeks)} {'is' if len(weeks) == 1 else 'are'} open"
         return [f"{name} asks students for their own {functions}, since {are_open}."]
+
+    def slide_marks(self, name: str) -> tuple[list[str], list[Mark]]:
+        """As `read_marks` gives them. No handout holds their words, so those are searched here."""
+        lines, marks = read_marks(self.week(name).folder)
+        secrets = answers_of(self.week(name))
+        for week in self.open_weeks:
+            secrets |= code_answers_of(self.week(week))
+        words = "\n".join(text for mark in marks for text in (mark.point, *mark.cues))
+        if leak := find_leak(secrets, new_notebook(), {"a slide mark": words.encode()}):
+            raise Problem(f"source/{name}/lesson.md: {leak}. Slides are public, so take it out.")
+        return lines, marks
 
     def _pass_the_gate(self, name: str, notebook: NotebookNode, beside: Files) -> None:
         """Take out what open weeks ask for, and then search for anything of theirs that is left."""

@@ -65,7 +65,8 @@ class _Draft:
         blocks = lecture(week, handout, moving=self.moving)
         has_lecture = bool(blocks)
         if has_lecture:
-            files.write(self.site / f"{name}-slides.html", slides_page(week, blocks))
+            slides = slides_page(week, blocks, *self.outgoing.slide_marks(name))
+            files.write(self.site / f"{name}-slides.html", slides)
         elif not entry.is_exam:
             blocks = lecture(week, handout, moving=self.moving, whole=True)
         files.fill(self.site, figure_files(blocks))

@@ -72,7 +72,7 @@ def blocks_of(declared):
 def built(term):
     term.run("build")
     declared = load_week(term.root, WEEK)
-    return declared, blocks_of(declared)
+    return declared, blocks_of(declared), *read_marks(declared.folder)
 
 
 def shown(slide):
@@ -159,6 +159,13 @@ def test_a_faulty_mark_stops_no_grading(term):
     assert term.totals() == {"ada": 11}
 
 
+def test_a_mark_that_holds_an_answer_stays_off_the_site(term):
+    model = load_week(term.root, WEEK).questions.written[0].model.strip()
+    add(term, f"<!-- slide: A point.\n- {model}\n-->\n\n")
+    assert "a slide mark holds the model answer" in term.refuses("site", "site", "--stills")
+    assert not (term.root / "site").exists()
+
+
 def test_a_point_stays_text_and_a_graded_cell_stays_off_the_slides(term):
     role = '{"grade_id": "why", "grade": true, "solution": true, "points": 1}'
     answer = "### BEGIN SOLUTION\n$$secret$$\n### END SOLUTION"
@@ -192,8 +199,8 @@ def test_a_sentence_does_not_end_in_a_formula_or_an_abbreviation():
 def test_a_shipped_lecture_is_marked_throughout_and_shows_every_figure(name):
     declared = week(name)
     blocks = blocks_of(declared)
-    _, *deck = slides(declared, blocks)
-    _, marks = read_marks(declared.folder)
+    lesson, marks = read_marks(declared.folder)
+    _, *deck = slides(declared, blocks, lesson, marks)
     assert [slide.point for slide in deck] == [mark.point for mark in marks if mark.point]
     on_slides = [text for slide in deck for step in shown(slide) for text in step]
     assert all(block.html in on_slides for block in blocks if block.figure)

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from ...course.slide_marks import read_marks
+from ...course.slide_marks import Mark
 from ...course.week import Week
 from ...pages.render import page
 from ..lecture import Block
@@ -54,16 +54,16 @@ class Slide:
         return "\n\n".join(piece.text for piece in spoken + self.further_notes)
 
 
-def slides_page(week: Week, blocks: list[Block]) -> str:
+def slides_page(week: Week, blocks: list[Block], lesson: list[str], marks: list[Mark]) -> str:
     """For the top of the site, with the figures' files and `_static` beside it."""
-    title, *rest = slides(week, blocks)
+    title, *rest = slides(week, blocks, lesson, marks)
     return page("slides", course=week.syllabus.title, week=week.name, title=title, slides=rest)
 
 
-def slides(week: Week, blocks: list[Block]) -> list[Slide]:
+def slides(week: Week, blocks: list[Block], lesson: list[str], marks: list[Mark]) -> list[Slide]:
     """The first is the title."""
     deck = [Slide(week.syllabus.entry(week.name).title)]
-    for passage in passages(blocks, *read_marks(week.folder)):
+    for passage in passages(blocks, lesson, marks):
         if not passage.mark:
             deck += _unmarked_slides(passage)
         elif passage.mark.point:
