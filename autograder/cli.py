@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from . import commands
-from .problem import Problem
+from .problem import Problem, explain
 from .sandbox.backends import BACK_ENDS, BEST, NONE
 
 ROSTER = "Moodle's grading worksheet, Canvas's gradebook, or a plain class list"
@@ -186,7 +186,6 @@ def main() -> None:
     except BrokenPipeError:  # as in `losslab log | head`
         os._exit(1)
     except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        sys.exit(f"{where}{error.strerror or error}.")
+        sys.exit(explain(error))
     except KeyboardInterrupt:
         sys.exit("Stopped. What was finished is kept; run the command again to go on.")

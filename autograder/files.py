@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 CLUTTER = {"__pycache__", "__MACOSX", "Thumbs.db"}
+UNIX = 3  # a zip's number for the system that made it
 SHARED_FOLDER = stat.S_ISGID | stat.S_IWGRP
 
 
@@ -150,6 +151,7 @@ def zipped(members: Iterable[tuple[str, bytes]]) -> bytes:
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in members:
             entry = zipfile.ZipInfo(name)
+            entry.create_system = UNIX  # or else, from Windows, the modes would not count
             entry.external_attr = 0o644 << 16
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

@@ -4,6 +4,7 @@ import copy
 import os
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 
 from jupyter_client.kernelspec import KernelSpecManager
@@ -32,7 +33,10 @@ def execute(
     with (
         tempfile.TemporaryDirectory(prefix=".losslab-", dir=week.root) as folder,
         tempfile.TemporaryDirectory() as sockets,
+        warnings.catch_warnings(),
     ):
+        # On Windows, zmq warns that it starts a thread. That does no harm.
+        warnings.filterwarnings("ignore", "Proactor event loop")
         if manager.transport == "ipc":
             manager.ip = str(Path(sockets, "kernel"))
         files.fill(Path(folder), beside)

@@ -31,10 +31,16 @@ GENERATED = ("source", "release")
 UNFINISHED = "unfinished"
 
 
+def _with_unix_lines(data: bytes) -> bytes:
+    """Git on Windows changes the line ends of text files."""
+    is_text = b"\0" not in data
+    return data.replace(b"\r\n", b"\n") if is_text else data
+
+
 def _essence(name: str, data: bytes) -> str:
     """A fingerprint of a generated file. Running a notebook and saving it is no edit."""
     if not name.endswith(".ipynb"):
-        return files.digest(data)
+        return files.digest(_with_unix_lines(data))
     try:
         texts, roles = [], []
         for cell in json.loads(data)["cells"]:
@@ -70,8 +76,7 @@ class Build:
             self.released.cells,
             course.syllabus.entry(name).diagnoses,
             sources.built_from,
-            *own.values(),
-            *self.package.values(),
+            *map(_with_unix_lines, [*own.values(), *self.package.values()]),
         )
 
     def _on_disk(self, step: str) -> dict[str, str]:

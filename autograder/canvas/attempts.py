@@ -1,10 +1,10 @@
 """One of Canvas's attempts as our records have it: its files' names, its arrival and its time."""
 
-import re
 import unicodedata
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from .. import portable
 from ..course.submitted import EXCHANGE_FILES
 from ..ledger.week import WeekLedger
 from ..lms.person import Person
@@ -18,7 +18,7 @@ STEM_BYTES = 120  # with the sender's name and numbers before it, this fits any 
 def file_name(file: Attachment) -> str:
     """A name that stays in its folder on any system, and is not hidden there."""
     name = unicodedata.normalize("NFC", file.display_name)
-    path = PurePosixPath(re.sub(r'[\x00-\x1f/\\<>:"|?*]', "_", name).strip(". ") or "file")
+    path = PurePosixPath(portable.name(name.strip(". ")) or "file")
     name = path.stem.encode()[:STEM_BYTES].decode(errors="ignore") + path.suffix[:10]
     return f"uploaded-{name}" if name in EXCHANGE_FILES else name  # an upload cannot date itself
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from tqdm import tqdm
 
+from .. import portable
 from ..collect import blind
 from ..collect.deliver import Collected, Delivery, Files, Unmatched, deliver, set_aside
 from ..collect.owners import Enrolled, enrol_people
@@ -147,7 +148,7 @@ class Collection:
                 self.downloads[file.id] = self.api.download(file)
             name = file_name(file)
             work[f"{file.id}-{name}" if name in work else name] = self.downloads[file.id]
-        return work
+        return portable.renamed(work)
 
     def _pass_over(
         self, student: str, person: Person, attempt: Attempt, why: str, is_latest: bool

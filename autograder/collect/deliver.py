@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
 
-from .. import files
+from .. import files, portable
 from ..course.submitted import EXCHANGE_FILES, fingerprint, take_in
 from ..ledger import folders
 from ..ledger.ledger import Ledger
@@ -162,13 +162,13 @@ class Unmatched:
 
 def set_aside(ledger: Ledger, name: str, unmatched: Unmatched, collected: Collected) -> None:
     """Keep files in `unmatched/`, unless a person has dealt with them since they were put there."""
-    folder = ledger.course.unmatched(name)
+    folder, by_path = ledger.course.unmatched(name), portable.renamed(unmatched.files)
     with ledger.week(name, unmatched.candidates) as week:
         arrival = unmatched.arrival
         is_repeat = arrival and any(_says_the_same(arrival, a) for a in week.facts.of(Arrival))
-        if is_repeat and not any((folder / path).exists() for path in unmatched.files):
+        if is_repeat and not any((folder / path).exists() for path in by_path):
             return
-        for path, data in unmatched.files.items():
+        for path, data in by_path.items():
             files.write(folder / path, data)
             collected.unmatched[path] = unmatched.why
             for student in unmatched.candidates:

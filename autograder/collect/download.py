@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from .. import portable
 from ..archive import Member, Unsafe, folder_members, members
 from ..course.submitted import EXCHANGE_FILES, fingerprint
 from ..ledger import folders
@@ -159,7 +160,7 @@ class Download:
             if name in EXCHANGE_FILES and self.source is not Source.FOLDER:
                 name = f"uploaded-{name}"  # an upload cannot date itself
             work[name] = self.found[path].read()
-        return work
+        return portable.renamed(work)
 
     def _arrival(self, group: Group, work: Files) -> Arrival:
         def suits_feedback(path: str) -> tuple[bool, bool, int]:
@@ -198,7 +199,7 @@ class Download:
                 notes.append(f"{student}: Moodle has this as a draft, not submitted.")
             if arrival.marked_late:
                 notes.append(f"{student}: Canvas marks this LATE, and does not say by how much.")
-        for path in group:
+        for path in portable.paths(group).values():
             (self.ledger.course.unmatched(self.week) / path).unlink(missing_ok=True)
 
     def _set_aside(self, group: Group, whose: Owners) -> None:

@@ -9,9 +9,10 @@ from ..sandbox.launch import ENVIRONMENT
 
 
 def worker_context() -> BaseContext:
-    """Where the system can fork, one process begins to load the grader now, for all workers."""
+    """Where forking is safe, one process begins to load the grader now, for all workers."""
     os.environ.update({key: value for key, value in ENVIRONMENT.items() if "_THREADS" in key})
-    if "forkserver" not in multiprocessing.get_all_start_methods():
+    # Python's default is spawn on Windows, which cannot fork, and on macOS, where that is unsafe.
+    if multiprocessing.get_all_start_methods()[0] == "spawn":
         return multiprocessing.get_context("spawn")
     multiprocessing.set_forkserver_preload(["autograder.grade.pool"])
     was_set = "PYTHONSAFEPATH" in os.environ

@@ -58,7 +58,9 @@ def _signature(folder: Path) -> str:
         stats = [(name, entry.stat()) for name, entry in files.walk(folder)]
     except OSError:
         return ""
-    if any(time.time_ns() - stat.st_ctime_ns < SETTLING_NANOSECONDS for _, stat in stats):
+    # On Windows, ctime is when a file was made.
+    changes = [max(stat.st_ctime_ns, stat.st_mtime_ns) for _, stat in stats]
+    if time.time_ns() - max(changes, default=0) < SETTLING_NANOSECONDS:
         return ""
     marks = [(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats]
     return files.digest(repr(sorted(marks)).encode())

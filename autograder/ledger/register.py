@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, select
 
+from .. import portable
 from ..adapter.students import read_students, remove_student, write_student
 from ..lms.anonymous import is_anonymous
 from ..lms.person import Person, without_accents
@@ -20,7 +21,8 @@ Handle = tuple[str, str]  # a kind of id, and its value
 
 def _as_id(text: str) -> str:
     """An id names a folder on any system, and nbgrader's exchange has its own uses for + and *."""
-    return re.sub(r'[\x00-\x1f/\\<>:"|?*+]', "-", text)[:MAX_ID_LENGTH].strip(". -")
+    text = re.sub(r'[\x00-\x1f/\\<>:"|?*+]', "-", text)[:MAX_ID_LENGTH].strip(". -")
+    return portable.name(text)
 
 
 def _id_from_name(name: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from .. import files
+from .. import files, portable
 from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
 from ..problem import Problem
@@ -17,8 +17,10 @@ from .waiting import Taken, Waiting, waiting_answers
 
 def write_for_markers(ledger: Ledger, name: str, markers: list[str]) -> dict[Path, int]:
     """Returns each page, with its number of answers. Its sheet lies beside it."""
+    folded = [marker.casefold() for marker in markers]  # as most laptops' disks see them
     for marker in markers:
-        if not re.fullmatch(r"\w[\w.-]*", marker) or markers.count(marker) > 1:
+        is_a_name = re.fullmatch(r"\w[\w.-]*", marker) and portable.name(marker) == marker
+        if not is_a_name or folded.count(marker.casefold()) > 1:
             raise Problem(
                 f"{marker!r} cannot name a marker's sheet. "
                 "Give different names, in letters and digits."
@@ -28,7 +30,7 @@ def write_for_markers(ledger: Ledger, name: str, markers: list[str]) -> dict[Pat
     with ledger.course.lock():
         with ledger.week(name) as week:
             _take_in_rewording(week)
-            taken = _unread(week, folder, list(sheets.values()))
+            taken = _unread(week, folder, folded)
             week.read_details()
             answers = waiting_answers(week, taken)
         written = {}
@@ -50,17 +52,18 @@ def _take_in_rewording(week: WeekLedger) -> None:
         week.add_bundle(make_bundle(week.course, week.name))
 
 
-def _unread(week: WeekLedger, folder: Path, replaced: list[Path]) -> Taken:
+def _unread(week: WeekLedger, folder: Path, markers: list[str]) -> Taken:
     """The answers that other markers have scored and not yet handed back."""
     codes, found = Codes(week), set()
     for path in sorted([*folder.glob("*.csv"), *folder.glob("*.json")]):
+        is_replaced = path.suffix == ".csv" and path.stem.casefold() in markers
         try:
             unread = [e for e in entries_in(path, week.name) if not codes.is_recorded(e)]
         except Problem:
-            if path in replaced:
+            if is_replaced:
                 raise
             continue
-        if unread and path in replaced:
+        if unread and is_replaced:
             raise Problem(
                 f"{path} holds marks that are not in the gradebook, such as {unread[0].code}. "
                 f"Run `losslab mark {week.name} --read {path}` first, or rename it."

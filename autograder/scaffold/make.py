@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from .. import files
+from .. import files, portable
 from ..course import origin
 from ..course.syllabus import SYLLABUS_FILE, read_syllabus
 from ..problem import Problem
@@ -45,6 +45,7 @@ def new_week(root: Path, week: str) -> list[Path]:
     if (
         not re.fullmatch(r"[a-z][a-z0-9_]*", week)
         or week in ("reference", "losslab")
+        or portable.name(week) != week
         or (root / week).exists()
     ):
         raise Problem(

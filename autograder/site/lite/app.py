@@ -56,7 +56,7 @@ def build_app(folder: Path, python: BrowserPython, notebooks: dict[str, bytes]) 
         files.write(work / "jupyter_lite_config.json", json.dumps({"LiteBuildConfig": build}))
         files.write(work / "jupyter-lite.json", json.dumps({"jupyter-config-data": page}))
         command = [sys.executable, "-P", "-m", "jupyterlite_core", "build"]
-        ran = subprocess.run(command, cwd=work, capture_output=True, text=True, check=False)
+        ran = subprocess.run(command, cwd=work, capture_output=True, errors="replace", check=False)
     if ran.returncode:
         raise Problem(f"JupyterLite could not be built:\n{ran.stderr.strip()}")
     python.write(folder / PYODIDE)
