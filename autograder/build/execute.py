@@ -44,6 +44,7 @@ def execute(
             notebook,
             km=manager,
             timeout=CELL_SECONDS,
+            startup_timeout=CELL_SECONDS,  # the first start is slow under a virus scanner
             record_timing=False,
             coalesce_streams=True,
             on_cell_start=lambda cell, cell_index: running.append(cell.source),

@@ -44,7 +44,7 @@ def build_pages(pages: Path, in_order: list[str], title: str, site: Path) -> Non
     files.write(pages / "conf.py", "\n".join(lines))
     files.write(pages / "index.md", "\n".join(["# Home", "```{toctree}", *in_order, "```"]))
     sphinx = [sys.executable, "-P", "-m", "sphinx", "-q", "-d", str(pages / ".cache")]
-    ran = subprocess.run([*sphinx, pages, site], capture_output=True, text=True)
+    ran = subprocess.run([*sphinx, pages, site], capture_output=True, errors="replace")
     if ran.returncode:
         raise Problem(f"Sphinx could not build the site:\n{ran.stderr.strip()}")
     files.write(site / "_static" / "math.css", MATH_STYLE)
