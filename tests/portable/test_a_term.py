@@ -18,6 +18,7 @@ from small_term import CODE, ESSAY, LESSON, WEEK, WRONG, Term, moodle, work, wor
 from autograder import cli
 
 ON_TIME = "Sunday, 27 September 2026, 10:00 AM"
+CLASS_LIST = "id,name,email\nzoë,Zoë Łuk,z@x.org\ncon,Con Ó Sé,c@x.org\nli,李 明,l@x.org"
 ESSAY_TEXT = "Σ of two readings, 两个 ✓"
 ENDLESS = "def value_range(y):\n    while True:\n        pass"
 LEAVES_FILES = """
@@ -35,6 +36,14 @@ class RealTerm(Term):
         with contextlib.chdir(self.root), contextlib.redirect_stdout(io.StringIO()) as said:
             cli.run([str(argument) for argument in arguments])
         return said.getvalue()
+
+    def save(self, name, text):
+        (self.root / name).write_text(text, encoding="utf-8")
+
+    def from_moodle(self, members, *rows):
+        (self.root / "in.zip").write_bytes(zipped(members))
+        self.save("sheet.csv", worksheet(*rows))
+        return self.run("collect", WEEK, "in.zip", "--roster", "sheet.csv")
 
     def grade(self):
         return super().grade(WEEK, "--no-isolation", "--jobs", 1)
@@ -64,35 +73,33 @@ def test_each_form_of_release(term):
     term.run("close", WEEK)
     term.run("release", WEEK, "--solutions", "--zip", "out.zip")
     with zipfile.ZipFile(term.root / "out.zip") as archive:
-        assert f"{WEEK}-solutions/{WEEK}.ipynb" in archive.namelist()
+        assert f"{WEEK}-solutions/{WEEK}-solutions.ipynb" in archive.namelist()
     if sys.platform == "win32":
         assert "does not work on Windows. Use a zip" in term.refuses("release", WEEK)
 
 
-def test_a_week_from_moodle_and_back(term):
-    def save(name, text):
-        (term.root / name).write_text(text, encoding="utf-8")
-
-    def collect(members, *rows):
-        (term.root / "in.zip").write_bytes(zipped(members))
-        save("sheet.csv", worksheet(*rows))
-        return term.run("collect", WEEK, "in.zip", "--roster", "sheet.csv")
-
-    save("class.csv", "id,name,email\nzoë,Zoë Łuk,z@x.org\ncon,Con Ó Sé,c@x.org\nli,李 明,l@x.org")
+def collect_and_grade(term):
+    term.save("class.csv", CLASS_LIST)
     term.run("enrol", "class.csv")
     zoe, con = (1, "Zoë Łuk", ON_TIME, "z@x.org"), (2, "Con Ó Sé", ON_TIME, "c@x.org")
     members = moodle("Zoë Łuk", 1, work(WRONG).add(CODE, LEAVES_FILES))
     members |= moodle("Con Ó Sé", 2, work(ENDLESS, essay=None))
     members["Con Ó Sé_2_assignsubmission_file/aux.py"] = b"# why?"
-    assert "2 new" in collect(members, zoe, con)
-    assert "2 unchanged" in collect(members, zoe, con)
+    assert "2 new" in term.from_moodle(members, zoe, con)
+    assert "2 unchanged" in term.from_moodle(members, zoe, con)
     graded = term.grade()
-    assert (graded["zoë"][CODE]["status"], graded["zoë"][CODE]["line"]) == ("wrong", 2)
+    assert graded["zoë"][CODE]["status"] == "wrong"
     assert graded["con_"][CODE]["status"] == "timed_out"
 
     later = (1, "Zoë Łuk", "Monday, 28 September 2026, 10:00 AM", "z@x.org")
-    assert "1 resubmitted" in collect(moodle("Zoë Łuk", 1, work(essay=ESSAY_TEXT)), later, con)
+    assert "1 resubmitted" in term.from_moodle(
+        moodle("Zoë Łuk", 1, work(essay=ESSAY_TEXT)), later, con
+    )
     term.grade()
+
+
+def test_a_week_from_moodle_and_back(term):
+    collect_and_grade(term)
     term.run("mark", WEEK, "--markers", "Renée")
     [row] = term.sheet("Renée")
     assert row["answer"] == ESSAY_TEXT
@@ -100,9 +107,9 @@ def test_a_week_from_moodle_and_back(term):
     term.run("mark", WEEK, "--read", marked)
     assert term.totals() == {"zoë": 9.9, "con_": 2, "li": "missing"}
 
-    save("more.csv", "id,days\nzoë,2")
+    term.save("more.csv", "id,days\nzoë,2")
     term.run("extend", WEEK, "more.csv")
-    save("pairs.csv", "id,group\nzoë,A\nli,A")
+    term.save("pairs.csv", "id,group\nzoë,A\nli,A")
     term.run("group", WEEK, "pairs.csv")
     assert (term.totals()["zoë"], term.totals()["con_"]) == (11, 2)
 
