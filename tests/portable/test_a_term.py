@@ -51,7 +51,7 @@ class RealTerm(Term):
 
 @pytest.fixture
 def term(tmp_path):
-    return RealTerm.start(tmp_path / "mes cours été").with_dates()
+    return RealTerm.start(tmp_path / "mes cours été")
 
 
 def test_a_course_is_made_extended_upgraded_and_taken_into_next_year(tmp_path):
@@ -99,7 +99,7 @@ def collect_and_grade(term):
 
 
 def test_a_week_from_moodle_and_back(term):
-    collect_and_grade(term)
+    collect_and_grade(term.with_dates())
     term.run("mark", WEEK, "--markers", "Renée")
     [row] = term.sheet("Renée")
     assert row["answer"] == ESSAY_TEXT
@@ -128,6 +128,7 @@ def test_a_week_from_moodle_and_back(term):
 
 
 def test_a_week_from_canvas_and_back(term, monkeypatch):
+    term.with_dates()
     with StandIn() as canvas:
         monkeypatch.setenv("CANVAS_TOKEN", canvas.token)
         week = canvas.add_assignment("Week 9", 22, "2026-09-27T23:59:59Z")
