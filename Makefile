@@ -11,13 +11,13 @@ test: install
 	$(BIN)/pytest -q -n auto --dist loadscope --nbval-lax --nbval-current-env tests solutions \
 		--ignore solutions/pytorch
 
-test-co# Under Wine. scripts/wine/python says what it needs.
+# Under Wine. scripts/wine/python says what it needs.
 test-windows: install
 	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/wine/python -m pytest -q tests/portable \
 		tests/test_student_side.py tests/test_quiz.py tests/exercises/test_values.py
 	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/wine/python -m autograder demo "C:/demo-$$$$"
 
-lab: install .venv-colab/.installed
+test-colab: install .venv-colab/.installed
 	LOSSLAB_KERNEL_PYTHON=$(CURDIR)/.venv-colab/bin/python \
 		$(BIN)/pytest -q -n auto tests/one_file/test_runs_alone.py -k widgets_live
 
