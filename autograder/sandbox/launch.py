@@ -15,6 +15,7 @@ from pathlib import Path
 
 from .. import files
 from ..problem import Problem
+from .leftovers import take_apart
 
 PASSED_ON = (
     "PYTHONPATH",
@@ -49,8 +50,7 @@ def _remove(path: Path) -> None:
         else:
             path.unlink()
     except (OSError, RecursionError):  # folders that are unreadable, or nested without end
-        subprocess.run(["chmod", "-R", "u+rwX", path], capture_output=True, check=False)
-        subprocess.run(["rm", "-rf", path], capture_output=True, check=True)
+        take_apart(path)
 
 
 class LauncherGone(Problem):

@@ -16,7 +16,9 @@ from .session import START_SECONDS, Session, TooManyCrashes
 
 # A sandbox that refuses this too would hold or fail honest work.
 ORDINARY_WORK = """
-import colorsys, pathlib
+import colorsys, losslab, numpy, pathlib
+for library in (losslab, numpy):  # Landlock's rules have no effect under WSL's /mnt/c
+    pathlib.Path(library.__file__).read_bytes()
 pathlib.Path("own").write_text("mine")
 assert pathlib.Path("own").read_text() == "mine"
 """
