@@ -1,7 +1,7 @@
 """Run students' code apart from the grader.
 
-`warm`, `confine`, `child` and `shell` run on the untrusted side. They import nothing that knows
-an answer.
+`warm`, `confine`, `jail`, `child` and `shell` run on the untrusted side. They import nothing
+that knows an answer.
 
 `launch`, `process`, `replies` and `session` are the grader's side. They believe nothing that
 comes back.

@@ -11,6 +11,7 @@ from .launch import Launcher
 # Best first. They are named and not imported, since each loads only on some systems.
 BACK_ENDS = {
     "kernel": "launch:ConfinedLauncher",
+    "user": "user:UserLauncher",
 }
 BEST, NONE = "best", "none"
 

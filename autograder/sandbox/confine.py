@@ -18,6 +18,7 @@ from py_landlock import AccessFs, Landlock
 
 import losslab
 
+KIT = Path(__file__).resolve().parent.parent
 FILE_BYTES = 128 * 1024**2
 OPEN_FILES = 256
 SYSTEM = """
@@ -28,7 +29,7 @@ SYSTEM = """
 # What libraries read about their own process. threadpoolctl, under scikit-learn, needs the first.
 OWN_PROCESS = ("maps", "stat", "statm", "status")
 
-# Whatever is not listed here or in `_system_calls` fails, so a later kernel's new calls do too.
+# Whatever is not listed here or in `system_calls` fails, so a later kernel's new calls do too.
 ALLOWED = """
 read write readv writev pread64 pwrite64 lseek close close_range dup dup2 dup3 pipe pipe2 sendfile
 stat fstat lstat newfstatat statx statfs fstatfs access faccessat
@@ -64,17 +65,24 @@ SOCK_TYPE_MASK = 0xF
 Grants = list[tuple[Path, AccessFs]]
 
 
+def _importable() -> list[Path]:
+    return [Path(entry).resolve() for entry in sys.path if entry]
+
+
+def all_private(named: list[Path]) -> list[Path]:
+    """With the kit's staff code, and any other course that Python's path leads into."""
+    return [*named, KIT, *_courses_around([KIT, *_importable()])]
+
+
 def _grants(scratch: Path, private: list[Path]) -> Grants:
     """Reading Python and system libraries, and writing in `scratch`."""
-    kit = Path(__file__).resolve().parent.parent
-    importable = [Path(entry).resolve() for entry in sys.path if entry]
-    private = [*private, kit, *_courses_around([kit, *importable])]
+    importable, private = _importable(), all_private(private)
 
     # An environment may lie inside the course. Nothing else there is readable, even on the path.
-    libraries = _libraries()
+    libraries = library_folders()
     readable = list(libraries)
     for path in (*importable, *_system_paths()):
-        if not _is_within(path, private):
+        if not is_within(path, private):
             readable.append(path)
 
     # Other submissions are run here. It is only carved out, since libraries may lie under it too.
@@ -82,9 +90,9 @@ def _grants(scratch: Path, private: list[Path]) -> Grants:
 
     grants = _to_read(readable, private)
     for path in importable:
-        is_readable = path in readable or _is_within(path, libraries)
+        is_readable = path in readable or is_within(path, libraries)
         # Imports list these folders, and the kit's file names are no secret.
-        if is_readable and _under(path, private) == [kit]:
+        if is_readable and _under(path, private) == [KIT]:
             grants.append((path, AccessFs.READ_DIR))
     return [*grants, (Path(os.devnull), AccessFs.READ_FILE | AccessFs.WRITE_FILE)]
 
@@ -99,7 +107,7 @@ def _restrict_files(grants: Grants, scratch: Path) -> None:
     rules.apply()
 
 
-def _libraries() -> list[Path]:
+def library_folders() -> list[Path]:
     """Python's libraries, and the package that students import."""
     python = [Path(prefix, "lib").resolve() for prefix in (sys.prefix, sys.base_prefix)]
     return [*python, Path(losslab.__file__).parent.resolve()]
@@ -117,7 +125,7 @@ def _courses_around(paths: list[Path]) -> list[Path]:
     return [folder for folder in enclosing if os.access(folder / "source/course.toml", os.F_OK)]
 
 
-def _is_within(path: Path, folders: list[Path]) -> bool:
+def is_within(path: Path, folders: list[Path]) -> bool:
     return any(path.is_relative_to(folder) for folder in folders)
 
 
@@ -130,7 +138,7 @@ def _to_read(readable: list[Path], private: list[Path]) -> Grants:
     pieces = {piece for root in readable for piece in _carve(root, private)}
     grants = []
     for path in pieces:
-        if not _is_within(path.parent, list(pieces)):
+        if not is_within(path.parent, list(pieces)):
             listing = AccessFs.READ_DIR if path.is_dir() else AccessFs(0)
             grants.append((path, AccessFs.READ_FILE | listing))
     return grants
@@ -148,7 +156,7 @@ def _carve(path: Path, private: list[Path]) -> Iterator[Path]:
         yield path
 
 
-def _system_calls() -> seccomp.SyscallFilter:
+def system_calls() -> seccomp.SyscallFilter:
     """A filter that refuses every call but those that numerical code needs."""
     calls = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
     for name in ALLOWED.split():
@@ -217,28 +225,32 @@ def _masked(position: int, mask: int, value: int) -> seccomp.Arg:
 
 def confine_parent(scratch: Path, private: list[Path]) -> Callable[[], None]:
     """Confine this process, which has to watch its children. Each of them calls the result."""
-    calls, libc, parent = _system_calls(), ctypes.CDLL(None), os.getpid()
+    calls, parent = system_calls(), os.getpid()
     grants = _grants(scratch, private)
     _restrict_files([*grants, (Path("/proc"), AccessFs.READ_FILE)], scratch)
-    caps = {
-        resource.RLIMIT_FSIZE: FILE_BYTES,
-        resource.RLIMIT_NOFILE: OPEN_FILES,
-        resource.RLIMIT_CORE: 0,
-    }
 
     def confine_child() -> None:
-        libc.prctl(PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
-        if os.getppid() != parent:  # it died too soon for the signal to come
-            os._exit(1)
+        die_with(parent)
         own = [Path("/proc/self", name) for name in OWN_PROCESS]
         for path in own:
             os.open(path, os.O_PATH)  # a rule lasts only while the kernel remembers this entry
         _restrict_files([*grants, *((path, AccessFs.READ_FILE) for path in own)], scratch)
-        for kind, cap in caps.items():
-            _lower_limit(kind, cap)
+        limit_sizes()
         calls.load()
 
     return confine_child
+
+
+def die_with(parent: int) -> None:
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
+    if os.getppid() != parent:  # it died too soon for the signal to come
+        os._exit(1)
+
+
+def limit_sizes() -> None:
+    _lower_limit(resource.RLIMIT_FSIZE, FILE_BYTES)
+    _lower_limit(resource.RLIMIT_NOFILE, OPEN_FILES)
+    _lower_limit(resource.RLIMIT_CORE, 0)
 
 
 def _lower_limit(kind: int, cap: int) -> None:

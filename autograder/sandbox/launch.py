@@ -12,10 +12,14 @@ import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .. import files
 from ..problem import Problem
 from .leftovers import take_apart
+
+if TYPE_CHECKING:
+    from .process import Process
 
 PASSED_ON = (
     "PYTHONPATH",
@@ -42,7 +46,7 @@ socket.create_connection(("127.0.0.1", port), 1).close()
 """
 
 
-def _remove(path: Path) -> None:
+def remove(path: Path) -> None:
     """Delete what a student's code left behind, without following links."""
     try:
         if path.is_dir() and not path.is_symlink():
@@ -62,6 +66,7 @@ class Launcher:
     """Has one scratch folder, so it serves one submission at a time. This one does not isolate."""
 
     name = "none"
+    scratch_name = "scratch"
     escapes = ESCAPES  # what the proof tries, from inside
 
     @staticmethod
@@ -76,8 +81,8 @@ class Launcher:
         figures: Mapping[str, bytes] | None = None,
     ) -> None:
         self.home = Path(tempfile.mkdtemp(prefix="losslab-")).resolve()
-        self.scratch = self.home / "scratch"
-        self.scratch.mkdir()
+        self.scratch = self.home / self.scratch_name
+        self.scratch.mkdir(parents=True)
 
     def close(self) -> None:
         shutil.rmtree(self.home, ignore_errors=True)
@@ -91,8 +96,13 @@ class Launcher:
     def reset(self, supplies: Mapping[str, bytes]) -> None:
         """Leave only `supplies` in the scratch folder."""
         for path in self.scratch.iterdir():
-            _remove(path)
+            remove(path)
         files.fill(self.scratch, supplies)
+
+    def new_process(self) -> "Process":
+        from .process import Process  # slow to load, and the command line needs only names
+
+        return Process(self)
 
     def start(self, connection: socket.socket, log: Path) -> int:
         """Start a child that serves on `connection`, and return its process id."""

@@ -14,21 +14,23 @@ WATCH_SECONDS = 0.02
 OUT_OF_MEMORY = "losslab: out of memory"  # in a child's log, beside its traceback
 # What a process holds that the system cannot simply drop, as it can the pages of a library.
 HELD = re.compile(rb"(?m)^(?:RssAnon|RssShmem|VmSwap|VmPTE):\s+(\d+) kB")
+RESIDENT = re.compile(rb"(?m)^VmRSS:\s+(\d+) kB")  # all that gVisor tells
 
 
 def _used(status: int) -> int:
-    return 1024 * sum(map(int, HELD.findall(os.pread(status, 8192, 0))))
+    said = os.pread(status, 8192, 0)
+    return 1024 * sum(map(int, HELD.findall(said) or RESIDENT.findall(said)))
 
 
 @dataclass
 class Watched:
-    handle: int  # unlike its id, this never comes to mean another process
-    status: int
+    pid: int
+    status: int  # once the process has gone this cannot be read, even if its id is used again
     log: int
     is_ending: bool = False
 
     def close(self) -> None:
-        for descriptor in (self.handle, self.status, self.log):
+        for descriptor in (self.status, self.log):
             os.close(descriptor)
 
 
@@ -41,9 +43,8 @@ class MemoryWatch:
 
     def add(self, pid: int, log: int) -> None:
         with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-            handle = os.pidfd_open(pid)
             status = os.open(f"/proc/{pid}/status", os.O_RDONLY)
-            self.children.append(Watched(handle, status, os.dup(log)))
+            self.children.append(Watched(pid, status, os.dup(log)))
 
     def forget_all(self) -> None:
         """A new child must hold nothing of the others'."""
@@ -54,12 +55,13 @@ class MemoryWatch:
         """A child over the limit gets one turn to say where it was, and is then killed."""
         for child in list(self.children):
             try:
+                used = _used(child.status)
                 if child.is_ending:
-                    signal.pidfd_send_signal(child.handle, signal.SIGKILL)
-                elif _used(child.status) > self.limit:
+                    os.kill(child.pid, signal.SIGKILL)
+                elif used > self.limit:
                     child.is_ending = True
                     os.write(child.log, f"{OUT_OF_MEMORY}\n".encode())
-                    signal.pidfd_send_signal(child.handle, signal.SIGABRT)
+                    os.kill(child.pid, signal.SIGABRT)
             except ProcessLookupError:
                 self.children.remove(child)
                 child.close()

@@ -28,6 +28,7 @@ REPLY_BYTES = 32 * 1024**2
 DISK_BYTES = 512 * 1024**2
 DISK_FILES = 10_000
 THREADS = 128
+STOPPED = "Python itself stopped"
 HOARDING = "Is there a huge array, or a list that never stops growing?"
 
 # By the clock a request may take this many times its limit, plus the grace, on a busy machine.
@@ -102,7 +103,7 @@ class Process:
                 reply = self._receive()
             self._count_threads()  # now, so that the next step is not blamed for them
         except (ConnectionError, psutil.Error):
-            cause = "Python itself stopped"
+            cause = STOPPED
             if OUT_OF_MEMORY in self._report():
                 cause = f"it used more than {MEMORY_BYTES / 1024**3:g} GB of memory. {HOARDING}"
             raise Stopped("crashed", cause, self._frames()) from None
@@ -176,11 +177,13 @@ class Process:
         if self.process.num_threads() > THREADS:
             raise self._abort("crashed", f"it started more than {THREADS} threads")
 
+    def _bytes_written(self) -> int:
+        written = self.process.io_counters()
+        return max(written.write_bytes, written.write_chars)
+
     def _fills_disk(self) -> bool:
-        if sys.platform == "linux":
-            written = self.process.io_counters()
-            if max(written.write_bytes, written.write_chars) > DISK_BYTES:
-                return True
+        if sys.platform == "linux" and self._bytes_written() > DISK_BYTES:
+            return True
         try:
             entries = sum(1 + len(files) for _, _, files in os.walk(self.scratch))
         except RecursionError:  # folders nested without end

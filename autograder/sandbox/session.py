@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import psutil
+
 from .launch import Launcher
 from .process import Process, Stopped
 from .replies import Reply
@@ -51,7 +53,10 @@ class Session:
                 raise TooManyCrashes(f"its code stopped Python more than {MAX_RESTARTS} times")
             if self.fresh and self.supplies is not None and self.starts > 1:
                 self.launcher.reset(self.supplies)
-            self.process = Process(self.launcher)
+            try:
+                self.process = self.launcher.new_process()
+            except psutil.NoSuchProcess:  # it died at once
+                continue
             self._replay(self.process)
         return self.process
 

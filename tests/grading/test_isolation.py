@@ -71,8 +71,8 @@ FAILING = {
     "fills_memory": ("hoard = [np.ones(2**24) for _ in range(24)]", "more than 2 GB of memory"),
     "fills_memory_in_one_call": ("np.ones(3 * 2**27)", "more than 2 GB of memory"),
     "others_descriptors": (
-        "assert any(os.path.exists(f'/proc/self/fd/{n}') and 'pidfd' in "
-        "os.readlink(f'/proc/self/fd/{n}') for n in range(99))",
+        "held = {os.path.realpath(f'/proc/self/fd/{n}') for n in range(99)}; "
+        "assert any(p.endswith('/status') for p in held - {f'/proc/{os.getpid()}/status'})",
         "AssertionError",
     ),
     "fills_disk": (
