@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-colab test-hub test-lite test-torch test-windows lab lint install
+.PHONY: demo test test-colab test-gradescope test-hub test-lite test-torch test-windows lab lint install
 
 demo: install
 	$(BIN)/losslab demo
@@ -32,6 +32,15 @@ test-torch: .venv-torch/.installed
 	.venv-torch/bin/losslab build pytorch --check
 	.venv-torch/bin/pytest -q --nbval-lax --nbval-current-env tests/with_torch solutions/pytorch
 	.venv-torch/bin/pytest -q -k pytorch tests/course/test_samples.py tests/course/test_mutants.py
+
+# As root, with debootstrap.
+test-gradescope: install .debian/.installed
+	LOSSLAB_DEBIAN=$(CURDIR)/.debian $(BIN)/pytest -q tests/as_root
+
+.debian/.installed:
+	rm -rf .debian
+	debootstrap --variant=minbase bookworm .debian >/dev/null
+	touch $@
 
 lab: install
 	$(BIN)/losslab lab $(WEEK)

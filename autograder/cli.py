@@ -65,6 +65,7 @@ def _add_course_commands(group: Any) -> None:
     sub = _command(group, "release", "hand a week out, through the exchange or as a file", REQUIRED)
     sub.path("--zip", "FILE", "write a handout in place of using nbgrader's exchange")
     sub.path("--notebook", "FILE", "write it as one notebook that needs no other file")
+    sub.path("--gradescope", "FILE", "write Gradescope's autograder, as a zip for staff alone")
     sub.switch("--solutions", "in either file: the model solutions, once the week is over")
     sub = _command(group, "close", "end a week by hand, so that its answers may go out", REQUIRED)
     sub.switch("--reopen", "take that back")

@@ -152,7 +152,7 @@ def zipped(members: Iterable[tuple[str, bytes]]) -> bytes:
         for name, data in members:
             entry = zipfile.ZipInfo(name)
             entry.create_system = UNIX  # or else, from Windows, the modes would not count
-            entry.external_attr = 0o644 << 16
+            entry.external_attr = (0o755 if data.startswith(b"#!") else 0o644) << 16
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 

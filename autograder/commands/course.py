@@ -113,15 +113,29 @@ def build(week: str | None, check: bool) -> None:
     write_syllabus(course)
 
 
-def release(week: str, zip: Path | None, notebook: Path | None, solutions: bool) -> None:
-    from ..nbgrader_setup import exchange
-    from ..release.handouts import Outgoing, write_zip
-    from ..release.one_file import write_notebook
-
+def release(
+    week: str, zip: Path | None, notebook: Path | None, gradescope: Path | None, solutions: bool
+) -> None:
     if solutions and not (zip or notebook):
         raise Problem("Model solutions go out as a file. Add --zip FILE or --notebook FILE.")
     if zip and notebook and zip.resolve() == notebook.resolve():
         raise Problem("--zip and --notebook name the same file. Give each its own.")
+    if gradescope and gradescope.resolve() in [path.resolve() for path in (zip, notebook) if path]:
+        raise Problem("--gradescope names the same file as the handout. Give each its own.")
+    if zip or notebook or not gradescope:
+        _hand_out(week, zip, notebook, solutions)
+    if gradescope:
+        from ..gradescope.package import write_autograder
+
+        with its_ledger(week) as ledger:
+            print(with_notes(f"Wrote {gradescope}.", write_autograder(ledger, week, gradescope)))
+
+
+def _hand_out(week: str, zip: Path | None, notebook: Path | None, solutions: bool) -> None:
+    from ..nbgrader_setup import exchange
+    from ..release.handouts import Outgoing, write_zip
+    from ..release.one_file import write_notebook
+
     notes = []
     if zip or notebook:
         name = f"{week}-solutions" if solutions else week

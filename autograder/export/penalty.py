@@ -42,7 +42,7 @@ def _is_past_the_cutoff(standing: Standing, terms: Terms) -> bool:
 
 def who_takes_the_penalty(course: Course, uploaded: Iterable[tuple[Standing, Terms]]) -> str:
     """If that changes one of these totals and nobody has said, ask, or else refuse."""
-    if said := _as_said(course):
+    if said := who_is_said_to_take_it(course):
         return said
     for standing, terms in uploaded:
         if standing.total is not None and score_to_upload(standing, terms, LMS) != standing.total:
@@ -66,7 +66,7 @@ def penalty_warning(standing: Standing, terms: Terms, taken_by: str) -> str:
     return ""
 
 
-def _as_said(course: Course) -> str | None:
+def who_is_said_to_take_it(course: Course) -> str | None:
     if course.has_syllabus:
         return course.syllabus.late.taken_by
     said = course.config.Losslab.get("late_taken_by")

@@ -105,6 +105,7 @@ class Bundle:
     reference_code: str = ""  # the right functions and classes, which need nothing but libraries
     asked_for_one: list[str] = field(default_factory=list)  # questions once set as "one letter"
     locates: bool = False  # also search for each wrong function's later hints, which takes time
+    visible_only: bool = False  # judge on the notebook's own inputs: for hints, never for scores
 
     @property
     def items(self) -> list[Item]:

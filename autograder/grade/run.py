@@ -6,7 +6,7 @@ import re
 from losslab.checking.verdict import Verdict
 
 from ..course.outline import FOR_A_MARKER, QUESTIONS, Kind
-from ..course.trials import hidden_trial
+from ..course.trials import hidden_trial, visible_trial
 from ..course.week import Week
 from ..sandbox.process import Stopped
 from ..sandbox.replies import Output, Reply
@@ -161,7 +161,10 @@ class Run:
             self.functions.failed.append(name)
             return Verdict(Status.UNANSWERED, message=UNANSWERED), None
         exercise = self.week.exercises[name]
-        trial = hidden_trial(exercise, self.bundle.secret, self.student)
+        if self.bundle.visible_only:
+            trial = visible_trial(exercise)
+        else:
+            trial = hidden_trial(exercise, self.bundle.secret, self.student)
         attempt = self.functions.judge(exercise, trial, answer.all_steps, self.trouble.get(name))
         if self.bundle.locates and attempt.verdict.share < 1:
             fixed = [*self.week.exercises, *self.given]

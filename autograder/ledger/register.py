@@ -7,26 +7,18 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, select
 
-from .. import portable
 from ..adapter.students import read_students, remove_student, write_student
 from ..lms.anonymous import is_anonymous
-from ..lms.person import Person, without_accents
+from ..lms.person import Person, as_id, without_accents
 from ..problem import Problem
 from ..records import tables
 
 LOGIN, EMAIL, CANVAS = "login", "email", "canvas"
-MAX_ID_LENGTH = 60
 Handle = tuple[str, str]  # a kind of id, and its value
 
 
-def _as_id(text: str) -> str:
-    """An id names a folder on any system, and nbgrader's exchange has its own uses for + and *."""
-    text = re.sub(r'[\x00-\x1f/\\<>:"|?*+]', "-", text)[:MAX_ID_LENGTH].strip(". -")
-    return portable.name(text)
-
-
 def _id_from_name(name: str) -> str:
-    return _as_id(re.sub(r"\W+", "-", without_accents(name)))
+    return as_id(re.sub(r"\W+", "-", without_accents(name)))
 
 
 def _handles(person: Person) -> list[Handle]:
@@ -82,7 +74,7 @@ class Register:
         for student, person in self.students.items():
             is_made_up = re.sub(r"-\d+$", "", student) == _id_from_name(person.name)
             is_spelt_anew = any(
-                _as_id(value) == student.casefold() for _, value in self.handles[student]
+                as_id(value) == student.casefold() for _, value in self.handles[student]
             )
             if not is_made_up and not is_spelt_anew:
                 own = [handle for handle in _handles(Person(student)) if handle not in self.owner]
@@ -129,6 +121,11 @@ class Register:
         self._index()
         return any(self.by_name.get(spelling) for spelling in person.spellings)
 
+    def by_lasting_id(self) -> dict[str, str]:
+        """Students by each address, login and student number, in lower case."""
+        self._index()
+        return {value: who for (kind, value), who in self.owner.items() if kind in (LOGIN, EMAIL)}
+
     def canvas_ids(self) -> set[str]:
         return {person.canvas for person in self.students.values()} - {""}
 
@@ -154,7 +151,7 @@ class Register:
         self._index()
         found = [self.owner[handle] for handle in _handles(person) if handle in self.owner]
         # A folder's name is the student's id, which may be a login with its odd signs replaced.
-        student = self.by_id.get(_as_id(person.login).casefold())
+        student = self.by_id.get(as_id(person.login).casefold())
         if not found and student:
             logins = {value for kind, value in self.handles[student] if kind == LOGIN}
             if person.login == student or logins <= {student.casefold()}:
@@ -268,7 +265,7 @@ class Register:
 
     def _new_id(self, person: Person) -> str:
         ids = [person.login, person.email, *person.other_ids, _id_from_name(person.name)]
-        student = stem = next(filter(None, map(_as_id, ids)), "student")
+        student = stem = next(filter(None, map(as_id, ids)), "student")
         count = 1
         while student.casefold() in self.by_id:
             count += 1

@@ -4,7 +4,16 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
+from .. import portable
 from .sheet import label
+
+MAX_ID_LENGTH = 60
+
+
+def as_id(text: str) -> str:
+    """An id names a folder on any system, and nbgrader's exchange has its own uses for + and *."""
+    text = re.sub(r'[\x00-\x1f/\\<>:"|?*+]', "-", text)[:MAX_ID_LENGTH].strip(". -")
+    return portable.name(text)
 
 
 def without_accents(text: str) -> str:
