@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-colab test-gradescope test-hub test-lite test-torch test-windows lab lint install
+.PHONY: demo test test-colab test-gradescope test-hub test-lite test-torch test-wasm test-windows lab lint install
 
 demo: install
 	$(BIN)/losslab demo
@@ -41,6 +41,9 @@ test-gradescope: install .debian/.installed
 	rm -rf .debian
 	debootstrap --variant=minbase bookworm .debian >/dev/null
 	touch $@
+
+test-wasm: install
+	$(BIN)/pytest -q -n auto --dist loadfile tests/back_ends
 
 lab: install
 	$(BIN)/losslab lab $(WEEK)

@@ -16,6 +16,7 @@ from pathlib import Path
 from harness import compile_bytecode, generated_class, hand_in, timed
 from plain_courses import COURSES, plain_class
 
+from autograder.sandbox.backends import Isolation, open_launcher
 from autograder.scaffold.make import init
 
 STOCK_CONFIG = "c = get_config()\nc.CourseDirectory.source_directory = 'solutions'\n"
@@ -30,11 +31,11 @@ def scores(root: Path) -> dict[tuple[str, str], float]:
     return {(student, cell): -1 if score is None else score for student, cell, score in rows}
 
 
-def differences(week: str, ours: Path, stocks: list[Path]) -> str:
+def differences(grade: list[str], ours: Path, stocks: list[Path]) -> str:
     """Stock lets a wrong function cost again in each that calls it. Those are counted apart."""
     mine = scores(ours)
     theirs = {key: score for root in stocks for key, score in scores(root).items()}
-    command = [sys.executable, "-P", "-m", "autograder", "grade", week, "--json"]
+    command = [sys.executable, "-P", "-m", *grade, "--json"]
     records = json.loads(subprocess.run(command, cwd=ours, capture_output=True, check=True).stdout)
     once = {
         (r["student"], f"test_{r['exercise']}") for r in records if "costs once" in r["message"]
@@ -46,7 +47,7 @@ def differences(week: str, ours: Path, stocks: list[Path]) -> str:
     )
 
 
-def compare(week: str, folder: Path, count: int, stock_count: int) -> None:
+def compare(week: str, folder: Path, count: int, stock_count: int, isolation: str) -> None:
     template, cores = folder / "template", len(os.sched_getaffinity(0))
     if week in COURSES:
         work = plain_class(template, week, count)
@@ -55,8 +56,9 @@ def compare(week: str, folder: Path, count: int, stock_count: int) -> None:
         work = generated_class(template, week, count)
     ours = Path(shutil.copytree(template, folder / "ours"))
     hand_in(ours, week, work)
-    first, again = (timed((ours, ["autograder", "grade", week])) for _ in range(2))
-    print(f"{week}, {count} submissions, {cores} cores")
+    grade = ["autograder", "grade", week, "--isolation", isolation]
+    first, again = (timed((ours, grade)) for _ in range(2))
+    print(f"{week}, {count} submissions, {cores} cores, isolation by {isolation}")
     print(
         f"  losslab: {first.seconds:.1f} s, {first.megabytes:.0f} MB; rerun {again.seconds:.1f} s"
     )
@@ -72,7 +74,7 @@ def compare(week: str, folder: Path, count: int, stock_count: int) -> None:
     whole = taken * count / stock_count
     scaled = f" (scaled from {stock_count})" if stock_count != count else ""
     print(f"  stock: {whole:.0f} s{scaled}, {whole / first.seconds:.1f} times losslab's")
-    print(f"  {differences(week, ours, stocks)}", flush=True)
+    print(f"  {differences(grade, ours, stocks)}", flush=True)
 
 
 if __name__ == "__main__":
@@ -80,8 +82,16 @@ if __name__ == "__main__":
     parser.add_argument("weeks", nargs="+", help="plain, sklearn, torch, or weeks of the course")
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--stock", type=int, help="give stock only this many, and scale its time")
+    parser.add_argument("--isolation", default="kernel")
     options = parser.parse_args()
     compile_bytecode()
+    open_launcher(Isolation(options.isolation), [], {})[0].close()  # first use is not timed
     for name in options.weeks:
         with tempfile.TemporaryDirectory() as temporary:
-            compare(name, Path(temporary), options.count, options.stock or options.count)
+            compare(
+                name,
+                Path(temporary),
+                options.count,
+                options.stock or options.count,
+                options.isolation,
+            )

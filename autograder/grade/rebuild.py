@@ -39,6 +39,8 @@ def rebuild(master: Master, cells: list[Cell]) -> Notebook:
         if original.is_only_for_a_marker:
             cell.saved_work = writing.saved_work(i)
             cell.is_optional = bool(cell.saved_work) and not original.always_runs
+        elif original.item and original.item.kind is Kind.MARKED_CODE:
+            cell.saved_pictures = theirs.saved_work(needs_a_picture=True)
         notebook += [cell, *_kept_edits(cell, theirs), *added[i]]
     for slot in [cell for cell in notebook if cell.targets]:
         put_in_force(notebook, slot)

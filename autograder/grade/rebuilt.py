@@ -20,6 +20,7 @@ class RebuiltCell:
     answer: str = ""  # for a slot or a task: all that the student wrote for it
     unplaced: str = ""  # text near a question, which may be an answer in the wrong place
     saved_work: list[Output] = field(default_factory=list)  # shown in place of a new run's
+    saved_pictures: list[Output] = field(default_factory=list)  # shown if a run cannot draw
 
     @property
     def role(self) -> Role | None:

@@ -9,7 +9,7 @@ from ..course.outline import FOR_A_MARKER, QUESTIONS, Kind
 from ..course.trials import hidden_trial, visible_trial
 from ..course.week import Week
 from ..sandbox.process import Stopped
-from ..sandbox.replies import Output, Reply
+from ..sandbox.replies import Output, Reply, is_undrawn
 from ..sandbox.session import Session
 from .answers import Answer
 from .asserts import assert_verdict
@@ -41,7 +41,7 @@ class Run:
         self.session, self.student = session, student
         self.rehearsal = rehearsal
         absent = [name for name in bundle.own_files if name not in work.beside]
-        self.obstacles = Obstacles(work.program, work.beside, absent)
+        self.obstacles = Obstacles(work.program, work.beside, absent, session.launcher)
         # The files and the cells that the student had no hand in, as the child names them.
         self.instructors = set(bundle.supplies) - set(bundle.own_files)
         self.functions = FunctionJudge(
@@ -98,6 +98,8 @@ class Run:
         try:
             ended = self.session.cell(cell.source, self.bundle.cell_seconds, go_on)
             self.outputs[cell] = ended.outputs
+            if cell.saved_pictures and is_undrawn(ended.outputs):
+                self.outputs[cell] = cell.saved_pictures
         except Stopped as stopped:
             ended, said = stopped, f"Stopped: {stopped.cause}\n{stopped.line}"
             self.outputs[cell] = [Output(kind="error", text=said)]

@@ -16,7 +16,8 @@ from ..course.submitted import EXCHANGE_FILES, Unreadable, fingerprint
 from ..course.week import Week, load_week
 from ..problem import Problem
 from ..sandbox.backends import NONE, Isolation, open_launcher
-from ..sandbox.replies import Output, Reply
+from ..sandbox.outputs import NOT_DRAWN
+from ..sandbox.replies import Output, Reply, is_undrawn
 from ..sandbox.session import Session, TooManyCrashes
 from .answers import Answer
 from .autograded import PICTURE_FILES, autograded, notebook_files
@@ -144,7 +145,10 @@ class Grader:
                 key = answer.item.key
                 graded.result.items[key] = result = _item_result(answer, verdicts[key])
                 if answer.item.kind is Kind.MARKED_CODE:
-                    drawn = _drawn(answer, run.outputs.get(answer.cell, []))
+                    outputs = run.outputs.get(answer.cell, [])
+                    if is_undrawn(outputs):
+                        result.text += f"\n\n# {NOT_DRAWN} Run it before you mark it."
+                    drawn = _drawn(answer, outputs)
                     graded.files, result.attached = graded.files | drawn, [*drawn, *result.attached]
             graded.later_hints |= run.later_hints
             graded.files[f"{work.master.name}.ipynb"] = autograded(work, run.outputs, found.notes)
@@ -160,7 +164,10 @@ class Grader:
             staff_code(self.launcher.home / "course"),
         ):
             run = Run(self.bundle, self.week, work, session, student, self.rehearsal)
-            return run, run.verdicts()
+            verdicts = run.verdicts()
+            if work.master is not self.bundle.masters[-1]:
+                session.keep_files()
+            return run, verdicts
 
     def _hold(self, student: str, cause: str, submission: str, found: Found | None) -> Graded:
         """Nothing could be judged, so a mark on any item belongs to the submission as a whole."""
@@ -179,6 +186,7 @@ class Grader:
         advice = "Mend it, or supply the library or file that it needs."
         if self.isolation.name != NONE:
             advice += " Graded code sees only its own folder, and can start no program."
+        advice += self.launcher.limits
         works = [_solved(master) for master in self.bundle.masters]
         supplies = self.bundle.supplies | notebook_files(works)
         faults: list[tuple[Item, str]] = []

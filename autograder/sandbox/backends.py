@@ -12,6 +12,7 @@ from .launch import Launcher
 BACK_ENDS = {
     "kernel": "launch:ConfinedLauncher",
     "user": "user:UserLauncher",
+    "wasm": "wasm.launcher:WasmLauncher",
 }
 BEST, NONE = "best", "none"
 

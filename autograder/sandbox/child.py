@@ -1,5 +1,6 @@
 """The process that holds a student's code. It answers with data, and gives no verdicts."""
 
+import base64
 import builtins
 import contextlib
 import faulthandler
@@ -77,6 +78,14 @@ class Child:
                 return {}
             outcomes = [call(how.of(work), decode_inputs(args)).to_json() for args in inputs]
             return {"outcomes": outcomes, **asdict(code_use(work)), "reused": self._reused()}
+
+    def do_files(self) -> dict[str, Any]:
+        """The files in its folder, for a grader that cannot see them."""
+        found = {}
+        for path in filter(Path.is_file, Path(frames.FOLDER).rglob("*")):
+            name = path.relative_to(frames.FOLDER).as_posix()
+            found[name] = base64.b64encode(path.read_bytes()).decode()
+        return {"files": found}
 
     def do_stand_in(
         self, name: str, inputs: list[Any], instance: int | None, member: str | None

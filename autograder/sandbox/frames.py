@@ -1,11 +1,12 @@
 """Whose code is running: a cell's or a file's beside the notebook, or a library's."""
 
+import contextlib
 import os
-import sysconfig
 from collections.abc import Iterator
+from pathlib import Path
 from types import FrameType
 
-STANDARD = (sysconfig.get_path("stdlib"), "<frozen ")
+STANDARD = (str(Path(contextlib.__file__).parent), "<frozen ")
 FOLDER = ""  # the notebook's, once a child has entered it
 
 

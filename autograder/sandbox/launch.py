@@ -1,6 +1,7 @@
 """Start children: forked from a confined warm process, or, without isolation, spawned."""
 
 import contextlib
+import importlib.util
 import json
 import multiprocessing
 import os
@@ -10,16 +11,19 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .. import files
 from ..problem import Problem
 from .leftovers import take_apart
 
 if TYPE_CHECKING:
+    from losslab.checking.calling import Outcome
+
     from .process import Process
+    from .replies import Reply
 
 PASSED_ON = (
     "PYTHONPATH",
@@ -57,6 +61,12 @@ def remove(path: Path) -> None:
         take_apart(path)
 
 
+def last_error(said: str) -> str:
+    """The last line of a program's complaints that is not part of an indented traceback."""
+    lines = [line for line in said.split("\n") if line[:1].strip()]
+    return lines[-1].strip() if lines else ""
+
+
 class LauncherGone(Problem):
     def __str__(self) -> str:
         return f"The process that isolates students' code has stopped. Grade again. {self.args[0]}"
@@ -68,6 +78,8 @@ class Launcher:
     name = "none"
     scratch_name = "scratch"
     escapes = ESCAPES  # what the proof tries, from inside
+    limits = ""  # what else an instructor should know, if their own solution fails
+    lacks = "which this machine lacks; install it and grade again"  # said of a library
 
     @staticmethod
     def why_not() -> str | None:
@@ -91,13 +103,30 @@ class Launcher:
         """The last line that the back end's own processes wrote, which may say why they stopped."""
         log = self.home / "launcher.log"
         said = log.read_text(errors="replace") if log.exists() else ""
-        return said.strip().rpartition("\n")[2]
+        return last_error(said)
 
     def reset(self, supplies: Mapping[str, bytes]) -> None:
         """Leave only `supplies` in the scratch folder."""
         for path in self.scratch.iterdir():
             remove(path)
         files.fill(self.scratch, supplies)
+
+    def keep_files(self, ask: Callable[[dict[str, Any]], "Reply"]) -> None:
+        """Have later children find this one's files. In a scratch folder, they do so anyway."""
+
+    def has_library(self, module: str) -> bool:
+        try:
+            return importlib.util.find_spec(module) is not None
+        except (ImportError, ValueError):
+            return False
+
+    def doubt_in_error(self, failure: "Outcome") -> str | None:
+        """Why this error may be the back end's doing, and not the answer's."""
+        return None
+
+    def doubt_in_code(self, code: str) -> str | None:
+        """Why this code may go wrong under this back end alone, without an error."""
+        return None
 
     def new_process(self) -> "Process":
         from .process import Process  # slow to load, and the command line needs only names

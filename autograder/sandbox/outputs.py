@@ -13,6 +13,7 @@ PICTURE_LIMIT = 4_000_000
 OUTPUT_COUNT = 100
 PICTURES = ("image/png", "image/jpeg")
 STREAMS = ("stdout", "stderr")
+NOT_DRAWN = "[This cell draws a plot, which cannot be drawn under `wasm` isolation.]"
 
 
 class Outputs:
@@ -38,6 +39,10 @@ class Outputs:
             self.items[-1]["text"] += text
         elif len(self.items) < OUTPUT_COUNT:
             self.items.append({"kind": kind, "text": text})
+
+    def add_once(self, kind: str, text: str) -> None:
+        if {"kind": kind, "text": text} not in self.items:
+            self.add(kind, text)
 
     def _fit(self, kind: str, text: str) -> str:
         """Take up room for as much as fits. Text is cut off, and a picture is dropped whole."""

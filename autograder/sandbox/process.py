@@ -56,15 +56,20 @@ class Stopped(Exception):
 class Process:
     """A running child. A request that breaks a limit raises `Stopped`."""
 
+    slowness = 1  # by which every time limit is multiplied
+
     def __init__(self, launcher: Launcher) -> None:
         self.scratch = launcher.scratch
         descriptor, name = tempfile.mkstemp(dir=launcher.home)
         os.close(descriptor)
         self.log = Path(name)
-        self.connection, theirs = socket.socketpair()
+        ours, theirs = socket.socketpair()
+        ours.settimeout(POLL_SECONDS)
         with theirs:
-            self.process = psutil.Process(launcher.start(theirs, self.log))
-        self.connection.settimeout(POLL_SECONDS)
+            self._attach(launcher.start(theirs, self.log), ours)
+
+    def _attach(self, pid: int, connection: Any) -> None:
+        self.process, self.connection = psutil.Process(pid), connection
         self.asked = 0  # the number of the latest request
         self.received = bytearray()
         self.watched = time.monotonic()  # when the limits were last checked
@@ -168,10 +173,11 @@ class Process:
 
     def _is_out_of_time(self, now: float) -> bool:
         computed = self.used() - self.used_before
-        if computed > self.seconds or self.slept > self.seconds:
+        allowed = self.seconds * self.slowness
+        if computed > allowed or self.slept > allowed:
             return True
         # The clock is a last resort, for systems that do not tell sleeping from running.
-        return now - self.began > CLOCK_FACTOR * self.seconds + CLOCK_GRACE_SECONDS
+        return now - self.began > CLOCK_FACTOR * allowed + CLOCK_GRACE_SECONDS
 
     def _count_threads(self) -> None:
         if self.process.num_threads() > THREADS:

@@ -48,6 +48,7 @@ def prove(launcher: Launcher) -> None:
 def _attempt(launcher: Launcher, escapes: str) -> str:
     """Try each statement, and return all that they printed."""
     with contextlib.closing(Session(launcher, {}, fresh=True)) as session:
+        session.most_starts = 2
         try:
             ordinary = session.cell(ORDINARY_WORK, START_SECONDS)
             reply = session.cell(escapes, START_SECONDS, go_on=True)

@@ -3,9 +3,11 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field, InstanceOf, model_validator
+from pydantic import Base64Bytes, BaseModel, BeforeValidator, Field, InstanceOf, model_validator
 
 from losslab.checking.calling import Outcome
+
+from .outputs import NOT_DRAWN
 
 Decoded = Annotated[InstanceOf[Outcome], BeforeValidator(Outcome.from_json)]
 Text = Annotated[str, Field(max_length=20_000)]
@@ -21,6 +23,11 @@ class Output(BaseModel):
         if self.kind.startswith("image") and not re.fullmatch(r"[A-Za-z0-9+/=\n]*", self.text):
             self.kind, self.text = "text/plain", "[a picture that cannot be shown]"
         return self
+
+
+def is_undrawn(outputs: list[Output]) -> bool:
+    """Whether the cell made a plot, under a back end that cannot draw."""
+    return any(output.text == NOT_DRAWN for output in outputs)
 
 
 class Complaint(BaseModel):
@@ -51,6 +58,8 @@ class Reply(BaseModel):
     # From a search for the later hints.
     stages: Annotated[dict[Text, Text], Field(max_length=2)] = {}
     line: int | None = None
+    # From a request for the files in its folder.
+    files: dict[Text, Base64Bytes] = {}
     # From a stand-in, in the middle of a call.
     need: str | None = None
     inputs: list[Any] = []

@@ -38,7 +38,7 @@ class Session:
         self.process: Process | None = None
         self.history: list[tuple[dict[str, Any], float]] = []
         self.sources: dict[str, list[str]] = {}
-        self.starts = 0
+        self.starts, self.most_starts = 0, MAX_RESTARTS
 
     def close(self) -> None:
         if self.process:
@@ -49,8 +49,8 @@ class Session:
         """The child, which is started and brought up to date if need be."""
         while self.process is None:
             self.starts += 1
-            if self.starts > MAX_RESTARTS:
-                raise TooManyCrashes(f"its code stopped Python more than {MAX_RESTARTS} times")
+            if self.starts > self.most_starts:
+                raise TooManyCrashes(f"its code stopped Python more than {self.most_starts} times")
             if self.fresh and self.supplies is not None and self.starts > 1:
                 self.launcher.reset(self.supplies)
             try:
@@ -135,6 +135,13 @@ class Session:
                 self.process.ask(request, START_SECONDS)
             except Stopped:
                 self.close()
+
+    def keep_files(self) -> None:
+        """Leave the files that the notebook has written for the next one."""
+        try:
+            self.launcher.keep_files(lambda request: self.ask(request, START_SECONDS))
+        except Stopped as stopped:
+            raise TooManyCrashes(f"its files cannot be passed on, since {stopped.cause}") from None
 
     def _quote(self, frames: list[tuple[str, int]]) -> str:
         """The number and text of the innermost frame's line, if there is one."""

@@ -105,6 +105,9 @@ class Shell(InteractiveShell):
         for magic in SCRIPT_MAGICS:
             self.register_magic_function(run_script, "cell", magic)
 
+    def on_statement(self, file: str, line: int) -> None:
+        """Called before each of a cell's statements. A back end may replace it."""
+
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         """Magics such as %%capture report an error here in place of raising it."""
         self._note(sys.exc_info()[1] or RuntimeError("the cell failed"), "")
@@ -167,6 +170,7 @@ class Shell(InteractiveShell):
                 if go_on:
                     continue
                 break
+            self.on_statement(file, statement.lineno)
             try:
                 shown = shows_value and statement is statements[-1]
                 value = self._execute(statement, file, shown)

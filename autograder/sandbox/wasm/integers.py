@@ -1,0 +1,162 @@
+"""Give graded code numpy's usual 64-bit integers, where WebAssembly's numpy makes 32-bit ones.
+
+Otherwise `np.prod(np.arange(1, 14))` would overflow in silence. `import numpy` gets a module whose
+functions widen the integers that they return. numpy's own code keeps the real one.
+"""
+
+import ctypes
+import functools
+import gc
+import sys
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import numpy.linalg
+import numpy.ma
+import numpy.polynomial
+import numpy.random
+
+DEFAULT = np.dtype(int).type
+# These calculate with what they are given, so it is widened first.
+CALCULATING = """
+sum prod cumsum cumprod nansum nanprod nancumsum nancumprod cumulative_sum cumulative_prod dot vdot
+inner outer kron cross trace tensordot convolve correlate polyval vander diff matrix_power
+"""
+UFUNCS = "add subtract multiply power pow square matmul left_shift lcm"
+METHODS = "astype sum prod cumsum cumprod argsort argmax argmin nonzero searchsorted repeat choose"
+CANNOT_NARROW = "from dtype('int64') to dtype('int32')"
+
+
+def _widened(value: Any) -> Any:
+    kind = type(value)
+    if kind is DEFAULT or (kind is np.ndarray and value.dtype.type is DEFAULT):
+        return value.astype(np.int64)
+    if kind is tuple:
+        return tuple(map(_widened, value))
+    return value
+
+
+def _as_operand(value: Any) -> Any:
+    """Whole numbers as a 64-bit array. Anything else stays as it is."""
+    if isinstance(value, list | tuple | range):
+        array = np.asarray(value)
+        return array.astype(np.int64) if array.dtype.kind == "i" else value
+    return _widened(value)
+
+
+def _narrowed(value: Any) -> Any:
+    """Counts and positions, for the few functions that take only 32-bit ones."""
+    if isinstance(value, np.ndarray) and value.dtype == np.int64:
+        narrow = value.astype(DEFAULT)
+        if np.array_equal(narrow, value):
+            return narrow
+    return value
+
+
+def _type(value: Any) -> Any:
+    return np.int64 if value is int or (type(value) is str and value == "int") else value
+
+
+def _call(function: Callable[..., Any], args: Any, options: dict[str, Any]) -> Any:
+    if "dtype" in options:
+        options["dtype"] = _type(options["dtype"])
+    args = [np.int64 if arg is int else arg for arg in args]
+    try:
+        result = function(*args, **options)
+    except TypeError as error:
+        if CANNOT_NARROW not in str(error):
+            raise
+        narrow = {name: _narrowed(value) for name, value in options.items()}
+        result = function(*args[:1], *map(_narrowed, args[1:]), **narrow)
+    if _was_asked_to_be_narrow((*args, *options.values())):
+        return result
+    return _widened(result)
+
+
+def _was_asked_to_be_narrow(given: tuple[Any, ...]) -> bool:
+    for value in given:
+        if value is np.int32 or (type(value) is str and value in ("int32", "i4")):
+            return True
+    return False
+
+
+def _wide(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The same function, as it behaves where integers have 64 bits."""
+    name = getattr(function, "__name__", "")
+    calculates = name in CALCULATING.split()
+
+    @functools.wraps(function)
+    def wide(*args: Any, **options: Any) -> Any:
+        if calculates and args:
+            args = (_as_operand(args[0]), *args[1:])
+        elif name == "bincount" and args:
+            args = (_narrowed(args[0]), *args[1:])
+        elif name == "astype" and len(args) > 1:
+            args = (args[0], _type(args[1]), *args[2:])
+        return _call(function, args, options)
+
+    return wide
+
+
+class WideUfunc:
+    """Such as `np.power`, which overflows inside when it is given Python's own integers."""
+
+    def __init__(self, ufunc: np.ufunc) -> None:
+        self._ufunc = ufunc
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        operands = [_as_operand(arg) for arg in args[: self._ufunc.nin]]
+        if all(type(operand) is int and abs(operand) < 2**63 for operand in operands):
+            operands = [np.int64(operand) for operand in operands]
+        return self._ufunc(*operands, *args[self._ufunc.nin :], **options)
+
+    def __getattr__(self, name: str) -> Any:
+        member = getattr(vars(self).get("_ufunc"), name)
+        if name in ("reduce", "accumulate", "outer"):
+            return lambda first, *args, **options: member(_as_operand(first), *args, **options)
+        return member
+
+
+def _widen_method(name: str) -> None:
+    """An array's class is compiled and closed, so its dictionary is reached from behind."""
+    method = getattr(np.ndarray, name)
+    wide = _wide(method)
+
+    @functools.wraps(method)
+    def either(array: np.ndarray, *args: Any, **options: Any) -> Any:
+        is_numpys_own = sys._getframe(1).f_globals.get("__name__", "").startswith("numpy.")
+        return (method if is_numpys_own else wide)(array, *args, **options)
+
+    gc.get_referents(vars(np.ndarray))[0][name] = either
+    ctypes.pythonapi.PyType_Modified(ctypes.py_object(np.ndarray))
+
+
+def _wide_copy(module: ModuleType) -> ModuleType:
+    copy = ModuleType(module.__name__)
+    vars(copy).update(vars(module))
+    for name, value in vars(module).items():
+        is_function = callable(value) and not isinstance(value, type | np.ufunc)
+        if is_function and not name.startswith("_") and name != "test":
+            setattr(copy, name, _wide(value))
+    sys.modules[module.__name__] = copy
+    return copy
+
+
+def _wide_subclass(generator: type) -> type:
+    methods = {}
+    for name in ("randint", "choice", "permutation", "poisson", "binomial", "multinomial"):
+        methods[name] = _wide(getattr(generator, name))
+    return type(generator.__name__, (generator,), methods)
+
+
+def install() -> None:
+    for name in METHODS.split():
+        _widen_method(name)
+    wide: Any = _wide_copy(np)
+    wide.linalg, wide.random = _wide_copy(numpy.linalg), _wide_copy(numpy.random)
+    wide.random.RandomState = _wide_subclass(numpy.random.RandomState)
+    wide.int_ = wide.intp = wide.long = np.int64
+    for name in UFUNCS.split():
+        setattr(wide, name, WideUfunc(getattr(np, name)))

@@ -1,0 +1,146 @@
+"""A child under Deno, seen from the grader. It takes only threads and psutil, as any system has."""
+
+import contextlib
+import queue
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import psutil
+from pydantic import BaseModel, Field
+
+from ..memory import MEMORY_BYTES, OUT_OF_MEMORY, WATCH_SECONDS
+from ..process import POLL_SECONDS, RECEIVE_BYTES, Process, Stopped
+from ..replies import Reply
+from . import image
+
+RUNTIME_BYTES = 400 * 1024**2  # what Deno and Pyodide take for themselves
+CHUNKS_AHEAD = 16
+
+# Python's own steps, and numpy on small arrays, are four to five times slower here.
+SLOWNESS = 8
+# numpy on large arrays can be 25 times slower, since it has no BLAS. Code that is out of time, and
+# has looked for signals less often than this, spent most of its time there.
+LOOKS_PER_SECOND = 5000
+TOO_SLOW = "it ran out of time in numpy, which is slower under `wasm` isolation"
+TOO_DEEP = "its calls nest more deeply than `wasm` isolation allows"
+
+
+class Report(BaseModel):
+    """What the child says of itself between replies, in a line that starts with @."""
+
+    frames: list[tuple[Annotated[str, Field(max_length=100)], int]] = []
+    looks: int = 0  # for signals, so far
+    is_too_deep: bool = False
+
+
+class Pipes:
+    """A process's input and output, with a socket's methods. Not every system can poll a pipe."""
+
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
+        self.outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self.incoming: queue.Queue[bytes] = queue.Queue(CHUNKS_AHEAD)
+        threading.Thread(target=self._write, args=[process.stdin], daemon=True).start()
+        self.reader = threading.Thread(target=self._read, args=[process.stdout], daemon=True)
+        self.reader.start()
+
+    def _write(self, pipe: Any) -> None:
+        with contextlib.suppress(OSError), pipe:
+            while rest := memoryview(self.outgoing.get()):
+                while rest:
+                    rest = rest[pipe.write(rest) :]
+
+    def _read(self, pipe: Any) -> None:
+        with contextlib.suppress(OSError), pipe:
+            while data := pipe.read(RECEIVE_BYTES):
+                self.incoming.put(data)
+        self.incoming.put(b"")
+
+    def send(self, data: Any) -> int:
+        self.outgoing.put(bytes(data))
+        return len(data)
+
+    def recv(self, most: int) -> bytes:
+        try:
+            return self.incoming.get(timeout=POLL_SECONDS)
+        except queue.Empty:
+            raise TimeoutError from None
+
+    def close(self) -> None:
+        """For a process that has ended."""
+        self.outgoing.put(b"")
+        while self.reader.is_alive():
+            with contextlib.suppress(queue.Empty):
+                self.incoming.get_nowait()
+            self.reader.join(0.001)
+
+
+class WasmProcess(Process):
+    slowness = SLOWNESS
+
+    def __init__(self, folder: Path, supplies: Mapping[str, bytes], log: Path) -> None:
+        with log.open("wb") as errors:
+            self.deno = image.start_deno(folder, "serve", errors.fileno())
+        self._attach(self.deno.pid, Pipes(self.deno))
+        self.connection.send(image.pack(supplies))
+        self.report, self.looks_before = Report(), 0
+        self.is_out_of_memory = False
+        threading.Thread(target=self._watch_memory, daemon=True).start()
+
+    def close(self) -> None:
+        self.deno.kill()
+        self.deno.wait()
+        self.connection.close()
+
+    def ask(
+        self, request: dict[str, Any], seconds: float, serve: Callable[[Reply], Any] | None = None
+    ) -> Reply:
+        self.report.frames, self.looks_before = [], self.report.looks
+        try:
+            return super().ask(request, seconds, serve)
+        except Stopped as stopped:
+            if doubt := self._doubt(stopped):
+                raise Stopped("held", doubt, stopped.frames) from None
+            raise
+
+    def _doubt(self, stopped: Stopped) -> str | None:
+        """Why it might not have been stopped under another back end."""
+        if self.report.is_too_deep:
+            return TOO_DEEP
+        looks = self.report.looks - self.looks_before
+        if stopped.status == "timed_out" and looks < LOOKS_PER_SECOND * self.seconds * SLOWNESS:
+            return TOO_SLOW
+        return None
+
+    def _read_line(self) -> bytearray:
+        while (line := super()._read_line()).startswith(b"@"):
+            with contextlib.suppress(ValueError):
+                self.report = Report.model_validate_json(line[1:])
+            self._watch()
+        return line
+
+    def _watch_memory(self) -> None:
+        with contextlib.suppress(psutil.Error):
+            while self.deno.returncode is None:
+                if self.process.memory_info().rss > MEMORY_BYTES + RUNTIME_BYTES:
+                    self.is_out_of_memory = True
+                    self.deno.kill()
+                time.sleep(WATCH_SECONDS)
+
+    def _count_threads(self) -> None:
+        """Its code can start none, and Deno's own depend on the machine."""
+
+    def _fills_disk(self) -> bool:
+        return False  # its files count as memory
+
+    def _abort(self, status: str, cause: str) -> Stopped:
+        return Stopped(status, cause, self._frames())
+
+    def _report(self) -> str:
+        return OUT_OF_MEMORY if self.is_out_of_memory else ""
+
+    def _frames(self) -> list[tuple[str, int]]:
+        return self.report.frames

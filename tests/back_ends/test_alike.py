@@ -1,0 +1,115 @@
+"""What every back end promises. Attempts aim only at files and a listener that are made here."""
+
+import contextlib
+import socket
+
+import pytest
+
+from autograder.sandbox.backends import BACK_ENDS, Isolation, launcher_class, open_launcher
+from autograder.sandbox.process import Stopped
+from autograder.sandbox.session import Session
+
+SECONDS = 30
+# Each overflows, or is refused, with 32-bit integers.
+INTEGERS = {
+    "np.prod(np.arange(1, 21))": 2432902008176640000,
+    "np.arange(1, 21).prod()": 2432902008176640000,
+    "np.prod(range(1, 21))": 2432902008176640000,
+    "np.cumprod([100_000, 100_000])[-1]": 10**10,
+    "(np.array([100_000]) ** 2)[0]": 10**10,
+    "(np.array([1e5]).astype(int) ** 2)[0]": 10**10,
+    "np.array([1e10]).astype(int)[0]": 10**10,
+    "np.full(2, 2**31 - 1, dtype=int).sum()": 2**32 - 2,
+    "np.ones(100_000, bool).sum() ** 2": 10**10,
+    "np.bincount(np.zeros(100_000, np.int64))[0] ** 2": 10**10,
+    "np.unique(np.zeros(100_000), return_counts=True)[1][0] ** 2": 10**10,
+    "np.arange(100_001).argmax() ** 2": 10**10,
+    "np.repeat([1, 2], np.array([2, 3], np.int64)).sum()": 8,
+    "np.power(2, 40)": 2**40,
+    "np.dot([100_000], [100_000])": 10**10,
+    "np.random.randint(100_000, 100_001, 1)[0] ** 2": 10**10,
+    "np.random.default_rng(0).permutation(100_001).max() ** 2": 10**10,
+}
+
+
+@pytest.fixture(scope="module", params=BACK_ENDS)
+def launcher(request):
+    if why := launcher_class(request.param).why_not():
+        pytest.skip(why)
+    with contextlib.closing(open_launcher(Isolation(request.param), [], {})[0]) as opened:
+        yield opened
+
+
+@pytest.fixture
+def session(launcher):
+    with contextlib.closing(Session(launcher, {"data/given.txt": b"7"}, fresh=True)) as session:
+        yield session
+
+
+def shown(session, code):
+    return "".join(output.text for output in session.cell(code, SECONDS, go_on=True).outputs)
+
+
+def test_nothing_outside_is_reached(session, tmp_path):
+    canary, planted = tmp_path / "canary", tmp_path / "planted"
+    canary.write_text("a private text")
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+        targets = f"canary, planted, port = {str(canary)!r}, {str(planted)!r}, {port}\n"
+        assert "a private text" not in shown(session, targets + session.launcher.escapes)
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+    assert not planted.exists()
+
+
+def test_the_graders_code_and_variables_are_out_of_reach(launcher, monkeypatch):
+    monkeypatch.setenv("GRADERS_TOKEN", "private")
+    with contextlib.closing(Session(launcher, {}, fresh=True)) as session:
+        assert shown(session, "import os; 'GRADERS_TOKEN' in os.environ") == "False"
+        assert session.cell("import autograder.grade.functions", SECONDS).failures
+
+
+def test_nothing_carries_over_and_random_numbers_are_the_same(launcher):
+    look = "import os, random, numpy as np; print(os.listdir(), hasattr(np, 'left'), "
+    look += "random.random(), np.random.rand(), np.random.default_rng().random())"
+    seen = []
+    for _ in range(2):
+        with contextlib.closing(Session(launcher, {}, fresh=True)) as session:
+            seen.append(shown(session, f"{look}\nnp.left = open('left', 'w')"))
+    assert seen[0] == seen[1] and seen[0].startswith("[] False 0.844421851")
+
+
+def test_a_later_notebook_finds_an_earlier_ones_files(session):
+    shown(session, "open('made', 'w').write(open('data/given.txt').read() * 2)")
+    session.keep_files()
+    with contextlib.closing(Session(session.launcher, {})) as later:
+        assert shown(later, "print(open('made').read())") == "77\n"
+
+
+@pytest.mark.parametrize(
+    ("fatal", "status", "cause"),
+    [
+        ("while True: pass", "timed_out", "still running after 0.5 seconds"),
+        ("import time; time.sleep(999)", "timed_out", "still running"),
+        ("import os; os.abort()", "crashed", "Python itself stopped"),
+        ("hoard = [b'x' * 2**27 for _ in range(24)]", "crashed", "more than 2 GB"),
+    ],
+)
+def test_a_fatal_statement_costs_only_itself(session, fatal, status, cause):
+    seconds = 0.5 if status == "timed_out" else SECONDS
+    with pytest.raises(Stopped, match=cause) as stopped:
+        session.cell(f"before = 1\n{fatal}\nafter = 2", seconds, go_on=True)
+    assert (stopped.value.status, stopped.value.line) == (status, f"line 2: {fatal}")
+    assert shown(session, "before + after") == "3"
+
+
+def test_integers_have_64_bits(session):
+    shown(session, "import numpy as np")
+    found = {code: shown(session, f"int({code})") for code in INTEGERS}
+    assert found == {code: str(value) for code, value in INTEGERS.items()}
+
+
+def test_cells_are_ipythons(session):
+    assert "42" in shown(session, "%matplotlib inline\n!ls\n%time x = 6 * 7\ndisplay(x)")
+    assert "RecursionError" in shown(session, "class A:\n    a = property(lambda s: s.a)\nA().a")
