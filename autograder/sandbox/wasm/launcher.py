@@ -13,7 +13,7 @@ from losslab.checking.calling import Outcome
 from ...problem import Problem
 from .. import runtime
 from ..launch import Launcher
-from ..process import Process
+from ..process import Process, Stopped
 from ..replies import Reply
 from . import image
 from .plots import LIBRARIES
@@ -67,7 +67,10 @@ class WasmLauncher(Launcher):
         self.supplies = supplies
 
     def keep_files(self, ask: Callable[[dict[str, Any]], Reply]) -> None:
-        self.supplies = ask({"do": "files"}).files
+        reply = ask({"do": "files"})
+        if reply.failures:
+            raise Stopped("crashed", f"reading them ends in {reply.failures[0].error}")
+        self.supplies = reply.files
 
     def has_library(self, module: str) -> bool:
         return module in ("numpy", "IPython", *LIBRARIES, *sys.stdlib_module_names)
