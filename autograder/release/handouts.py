@@ -70,8 +70,8 @@ class Outgoing:
         if not self.kept_back:
             return []
         functions = ", ".join(function.name for function in self.kept_back)
-        weeks = list(dict.fromkeys(function.week.name for function in self.kept_back))
-        are_open = f"{' and '.join(weeks)} {'is' if len(weeks) == 1 else 'are'} open"
+        weeks = sorted({function.week.name for function in self.kept_back})
+        are_open = f"{', '.join(weeks)} {'is' if len(weeks) == 1 else 'are'} open"
         return [f"{name} asks students for their own {functions}, since {are_open}."]
 
     def slide_marks(self, name: str) -> tuple[list[str], list[Mark]]:

@@ -35,7 +35,7 @@ def _best_line(minutes: np.ndarray, noise: str) -> np.ndarray:
 
 def _draw(delay: int, noise: str) -> Figure:
     figure = Figure(figsize=(5.4, 4.9), dpi=DPI, facecolor="white")
-    spacing = {"left": 0.11, "right": 0.98, "top": 0.93, "bottom": 0.1, "hspace": 0.72}
+    spacing = {"left": 0.11, "right": 0.98, "top": 0.93, "bottom": 0.1, "hspace": 0.56}
     axes = figure.subplot_mosaic("ab;cc", height_ratios=[1, 2.3], gridspec_kw=spacing)
     belief, loss, fit = axes.values()
     name, cost = NOISES[noise]
@@ -78,6 +78,6 @@ def noise_and_loss() -> None:
         "simulated deliveries, of which one is late. Normal noise gives squared error, and the "
         "late delivery drags the line up. Under Laplace or Student-t noise the line stays with "
         "the other eight.",
-        delay=Slider("one is late by (min)", 0, 50, 2, 40),
-        noise=Choice("assume the noise is", list(NOISES)),
+        delay=Slider("delay (min)", 0, 50, 2, 40),
+        noise=Choice("noise model", list(NOISES)),
     )

@@ -67,8 +67,7 @@
   }
 
   /** A derivation has a line for each step, and its remarks go underneath. */
-  function linesOf(math) {
-    const symbols = symbolsOf(math);
+  function linesOf(symbols) {
     if (symbols.length > 1 || symbols[0].localName !== "mtable") return [symbols];
     const lines = [];
     for (const row of symbols[0].children) {
@@ -84,13 +83,13 @@
   function fitFormula(holder) {
     holder.querySelector(".fit-lines")?.remove();
     holder.classList.remove("is-wrapped");
-    const math = holder.querySelector("math");
+    const pieces = [...holder.querySelectorAll("math")]; // a long one in a sentence has several
     const isDisplay = holder.matches(".tex-display");
     const room = roomIn(isDisplay ? holder : blockRound(holder));
-    if (room <= 0 || math.getBoundingClientRect().width <= room) return;
+    if (room <= 0 || pieces.every((math) => math.getBoundingClientRect().width <= room)) return;
     holder.classList.add("is-wrapped");
     const lines = holder.appendChild(span("fit-lines"));
-    for (const symbols of linesOf(math)) {
+    for (const symbols of linesOf(pieces.flatMap(symbolsOf))) {
       const line = lines.appendChild(span("fit-line"));
       line.classList.toggle("fit-remark", symbols[0].localName === "mtext" && lines.children.length > 1);
       place(line, symbols, isDisplay ? roomIn(line) : room, isDisplay);

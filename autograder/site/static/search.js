@@ -36,8 +36,10 @@
     if (!terms.some((term) => count(own, term))) return 0;
     if (!terms.every((term) => count(own, term) || count(above, term))) return 0;
     let total = ` ${own.join(" ")} `.includes(` ${terms.join(" ")} `) ? 4 : 0;
-    for (const term of terms) total += Math.min(count(own, term), 2) + 2 * Math.sign(count(above, term));
-    return total;
+    for (const term of terms) {
+      total += Math.min(count(own, term), 2) + (count(above, term) ? 2 : 0);
+    }
+    return text === heading ? total + 2 : total;
   }
 
   function find(terms) {
@@ -49,7 +51,7 @@
         if (isHeading) heading = text;
         const points = score(terms, text, heading);
         const place = heading === title ? title : `${title} › ${heading}`;
-        if (points) hits.push({ address, id, place, text, points: points + (isHeading ? 2 : 0) });
+        if (points) hits.push({ address, id, place, text, isHeading, points });
       }
     }
     return hits.sort((a, b) => b.points - a.points); // equals stay in the order of the course
@@ -86,7 +88,7 @@
   for (const hit of hits.slice(0, MOST_HITS)) {
     const item = element("li");
     item.append(element("a", { href: `${hit.address}#${hit.id}`, textContent: hit.place }));
-    item.append(excerpt(hit.text, terms));
+    if (!hit.isHeading) item.append(excerpt(hit.text, terms));
     document.getElementById("search-hits").append(item);
   }
 })();
