@@ -5,17 +5,24 @@
 
   const MATHML = "http://www.w3.org/1998/Math/MathML";
   const SMALLEST = 0.6; // of the text's size. Below that, a formula scrolls sideways
-  const emsOf = (length) => parseFloat(length) || 0;
-  const isSpace = (node, ems) => node.localName === "mspace" && emsOf(node.getAttribute("width")) >= ems;
-  const isOperator = (node, ems) => node.localName === "mo" && emsOf(node.getAttribute("lspace")) >= ems;
-  const closes = (node) => node?.localName === "mo" && ")]},".includes(node.textContent);
+  const ems = (node, length) => parseFloat(node.getAttribute(length)) || 0;
+  const widthOf = (node) => node.getBoundingClientRect().width;
+  const isSpace = (node, least) => ems(node, "width") >= least;
+  const isOperator = (node, least) => node.localName === "mo" && ems(node, "lspace") >= least;
+
+  /** 1 if it opens a bracket, and -1 if it closes one, even with a power on it. */
+  function bracket(node) {
+    const base = node.matches("msup, msub, msubsup") ? node.firstElementChild : node;
+    if (base.localName !== "mo") return 0;
+    return Number("([{".includes(base.textContent)) - Number(")]}".includes(base.textContent));
+  }
 
   // Where a line may begin, from the best place to the worst. TeX's spacing tells them apart.
   const BREAKS = [
     (node, before) => isSpace(before, 1), // after \quad
     (node, before, depth) => !depth && isOperator(node, 0.27), // before = or <
     (node, before, depth) => !depth && isOperator(node, 0.22), // before + or −
-    (node, before) => isOperator(node, 0.22) || closes(before) || isSpace(before, 0.1),
+    (node, before) => isOperator(node, 0.22) || bracket(before) < 0 || isSpace(before, 0.1),
   ];
 
   function span(className, ...children) {
@@ -44,9 +51,10 @@
     const runs = [[]];
     let depth = 0;
     nodes.forEach((node, i) => {
-      if (runs.at(-1).some((each) => each.textContent) && mayBegin(node, nodes[i - 1], depth)) runs.push([]);
+      const hasBegun = runs.at(-1).some((each) => each.textContent);
+      if (hasBegun && mayBegin(node, nodes[i - 1], depth)) runs.push([]);
       runs.at(-1).push(node);
-      if (node.localName === "mo") depth += /[([{]/.test(node.textContent) - /[)\]}]/.test(node.textContent);
+      depth += bracket(node);
     });
     return runs;
   }
@@ -54,7 +62,7 @@
   /** Add these symbols to a line, cut no more finely than its room demands. */
   function place(line, nodes, room, isDisplay, level = 0) {
     const math = line.appendChild(formulaOf(nodes, isDisplay));
-    const width = math.getBoundingClientRect().width;
+    const width = widthOf(math);
     if (width <= room) return;
     if (level < BREAKS.length) {
       math.remove();
@@ -86,12 +94,12 @@
     const pieces = [...holder.querySelectorAll("math")]; // a long one in a sentence has several
     const isDisplay = holder.matches(".tex-display");
     const room = roomIn(isDisplay ? holder : blockRound(holder));
-    if (room <= 0 || pieces.every((math) => math.getBoundingClientRect().width <= room)) return;
+    if (room <= 0 || pieces.every((math) => widthOf(math) <= room)) return;
     holder.classList.add("is-wrapped");
     const lines = holder.appendChild(span("fit-lines"));
     for (const symbols of linesOf(pieces.flatMap(symbolsOf))) {
       const line = lines.appendChild(span("fit-line"));
-      line.classList.toggle("fit-remark", symbols[0].localName === "mtext" && lines.children.length > 1);
+      if (symbols[0].localName === "mtext" && line.previousSibling) line.classList.add("fit-remark");
       place(line, symbols, isDisplay ? roomIn(line) : room, isDisplay);
     }
   }
@@ -106,13 +114,15 @@
     return getComputedStyle(parent).display === "inline" ? blockRound(parent) : parent;
   }
 
-  /** A table that is too wide shows one row under another, each value with its column's name. */
+  /** A wide table is set tighter. If that fails, each row lists its values by their columns. */
   function fitTable(wrapper) {
-    wrapper.classList.remove("is-stacked");
+    wrapper.classList.remove("is-tight", "is-stacked");
     wrapper.querySelectorAll(".fit-label").forEach((label) => label.remove());
     wrapper.querySelectorAll(".tex-inline").forEach(fitFormula);
     if (wrapper.scrollWidth <= wrapper.clientWidth) return;
-    wrapper.classList.add("is-stacked");
+    wrapper.classList.add("is-tight");
+    if (wrapper.scrollWidth <= wrapper.clientWidth) return;
+    wrapper.classList.replace("is-tight", "is-stacked");
     const headings = [...wrapper.querySelectorAll("thead th")];
     for (const cell of wrapper.querySelectorAll("tbody td")) {
       const heading = headings[cell.cellIndex];
@@ -129,7 +139,7 @@
   const observer = new ResizeObserver((entries) => {
     const changed = entries.filter((each) => widths.get(each.target) !== each.contentRect.width);
     for (const each of changed) widths.set(each.target, each.contentRect.width);
-    requestAnimationFrame(() => changed.forEach((each) => jobs.get(each.target).forEach((job) => job())));
+    for (const job of changed.flatMap((each) => jobs.get(each.target))) requestAnimationFrame(job);
   });
 
   function keepFitted(block, job) {
