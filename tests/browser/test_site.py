@@ -10,6 +10,7 @@ from in_lite import served
 from lessons import WEEKS, week
 from playwright.sync_api import expect
 from site_walk import found_in, secrets_of
+from slide_sizes import is_readable, measured
 from small_term import SYLLABUS
 
 PUBLIC = [name for name in WEEKS if name != "midterm"]
@@ -102,3 +103,13 @@ def test_search_lands_on_the_passage(site, phone, query, place, words):
 def test_a_query_stays_text(site, phone):
     phone.goto(f"{site.address}/search.html?q=<img src=zebra>(")
     expect(phone.get_by_role("status")).to_contain_text("Nothing was found")
+
+
+@pytest.mark.parametrize("name", [name for name in WEEKS if name.startswith("week")])
+def test_no_slide_overflows_or_has_to_shrink_far(site, page, name):
+    page.goto(f"{site.address}/{name}-slides.html")
+    slides = measured(page)
+    assert 15 <= len(slides) <= 25
+    formulas = page.locator("math").all_text_contents()
+    assert formulas and [text for text in formulas if "\\" in text or "&" in text] == []
+    assert [slide for slide in slides if not is_readable(slide)] == []
