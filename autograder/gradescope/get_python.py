@@ -1,6 +1,7 @@
 """Install Python from conda-forge: `get_python.py VERSION FOLDER`. The image's Python runs this."""
 
 import asyncio
+import os
 import sys
 
 import rattler
@@ -15,3 +16,4 @@ async def install(version: str, folder: str) -> None:
 
 if __name__ == "__main__":
     asyncio.run(install(*sys.argv[1:]))
+    os._exit(0)  # rattler's threads now and then abort an orderly exit

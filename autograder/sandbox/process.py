@@ -184,8 +184,12 @@ class Process:
             raise self._abort("crashed", f"it started more than {THREADS} threads")
 
     def _bytes_written(self) -> int:
-        written = self.process.io_counters()
-        return max(written.write_bytes, written.write_chars)
+        """psutil cannot read gVisor's version of this file."""
+        try:
+            counts = Path(f"/proc/{self.process.pid}/io").read_text()
+        except OSError:  # the child has just died, which its connection will show
+            return 0
+        return max(map(int, re.findall(r"(?m)^(?:wchar|write_bytes): (\d+)", counts)))
 
     def _fills_disk(self) -> bool:
         if sys.platform == "linux" and self._bytes_written() > DISK_BYTES:

@@ -38,7 +38,7 @@ class Gradescope:
             status = in_container(self.root, *command, env=environment, stdout=said, stderr=said)
             said.seek(0)
             self.said = said.read()
-        assert status == 0, self.said
+        assert status == 0, self.said[-1000:]
 
     def grade(self, notebook, student="s0"):
         upload(self.folder, {"work.ipynb": notebook}, f"{student}@example.org")
