@@ -36,10 +36,9 @@ def _enter(root, *command):
     calls = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
     calls.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "landlock_create_ruleset")
     calls.load()
-    if root != "/":
-        subprocess.run(["mount", "-t", "proc", "proc", f"{root}/proc"], check=True)
-        os.chroot(root)
-        os.chdir("/")
+    subprocess.run(["mount", "-t", "proc", "proc", f"{root}/proc"], check=True)
+    os.chroot(root)
+    os.chdir("/")
     kept = "".join(f",+{name}" for name in CAPABILITIES.split())
     os.execvp("setpriv", ["setpriv", "--bounding-set", f"-all{kept}", *command])
 

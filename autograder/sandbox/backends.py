@@ -41,7 +41,7 @@ def open_launcher(
     for name in BACK_ENDS if isolation.name == BEST else [isolation.name]:
         try:
             return _proven(launcher_class(name), isolation, preload, figures), passed_over
-        except Problem as problem:
+        except (Problem, ImportError) as problem:
             passed_over[name] = str(problem).rstrip(".")
     raise NoIsolation(_refusal(isolation, passed_over))
 

@@ -105,6 +105,11 @@ def test_an_answer_reaches_nothing_of_gradescopes_and_a_full_container_is_no_zer
     assert results.extra_data["held"] == ["rmse"] and "rmse" not in results.scores
 
 
+def test_writing_is_limited_although_root_may_not_look_into_another_account(site):
+    writes = "def mse(y, y_hat):\n    while True: open('big', 'wb').write(bytes(2**24))"
+    assert "wrote too much to the disk" in site.grade(Notebook.solved().write("mse", writes)).seen
+
+
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [("source/job.pickle", b"Job", b"Lob"), ("run_autograder", b"limit=9m", b"limit=0.1s")],
