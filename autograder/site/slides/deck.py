@@ -50,8 +50,14 @@ class Slide:
 
     @property
     def notes(self) -> str:
-        spoken = [piece for piece in self.pieces if piece.is_spoken]
-        return "\n\n".join(piece.text for piece in spoken + self.further_notes)
+        """Its prose. The speaker's column is too narrow for the formulas that the slide shows."""
+        texts = []
+        for piece in self.pieces:
+            if piece.kind is Kind.FORMULA:
+                texts.append("*(the formula)*")
+            elif piece.kind in (Kind.PROSE, Kind.ASIDE, Kind.LABEL):
+                texts.append(piece.text)
+        return "\n\n".join(texts + [piece.text for piece in self.further_notes])
 
 
 def slides_page(week: Week, blocks: list[Block], lesson: list[str], marks: list[Mark]) -> str:

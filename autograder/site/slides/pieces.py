@@ -55,11 +55,6 @@ class Piece:
         """Whether it comes in one step with what follows it."""
         return self.kind in (Kind.LABEL, Kind.SENTENCE)
 
-    @property
-    def is_spoken(self) -> bool:
-        """The notes keep labels and formulas, without which their sentences would break off."""
-        return self.kind in (Kind.PROSE, Kind.ASIDE, Kind.LABEL, Kind.FORMULA)
-
 
 class _SetAside:
     """A text without its formulas, so that nothing in one is taken for a list or a full stop."""
