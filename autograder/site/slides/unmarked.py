@@ -75,7 +75,8 @@ def _with_short_tables(pieces: list[Piece]) -> list[Piece]:
 def with_key_sentences(pieces: list[Piece]) -> list[Piece]:
     """Show whole sentences in the room that is left: those with a bold term, and then openings."""
     room = (ROOM - _size([piece for piece in pieces if piece.is_shown])) // SIZES[Kind.PROSE]
-    everything, candidates = [], []
+    everything: list[Piece] = []
+    candidates: list[tuple[int, int]] = []  # a rank, and a position in everything
     for piece in pieces:
         for place, sentence in enumerate(sentences(piece.text) if piece.kind is Kind.PROSE else []):
             if WHOLE_SENTENCE.fullmatch(sentence) and len(sentence) <= LONGEST_SENTENCE:
