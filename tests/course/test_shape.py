@@ -10,6 +10,7 @@ import pytest
 from classroom import Notebook
 from lessons import ROOT, WEEKS, figures_of, week
 
+from autograder.build.handout import handout
 from autograder.build.model_answers import written
 from autograder.course.slide_marks import without_marks
 from autograder.site.lecture import lecture
@@ -72,12 +73,9 @@ def test_each_week_follows_the_loop(name):
         len(questions.pre) in (2, 3) and questions.predict and questions.written and questions.card
     )
     assert len(questions.practice) >= (12 if name == "week03" else 6)
-    pictures = [
-        block
-        for block in lecture(declared.root / "notebooks" / name / f"{name}.ipynb")
-        if block.png
-    ]
-    assert len(pictures) >= 4 and all(len(picture.text) > 40 for picture in pictures)
+    blocks = lecture(declared, handout(declared.root / "notebooks" / name), moving=False)
+    pictures = [block.figure for block in blocks if block.figure]
+    assert len(pictures) >= 4 and all(len(picture.description) > 40 for picture in pictures)
 
 
 @pytest.mark.parametrize("name", TAUGHT)
