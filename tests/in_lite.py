@@ -71,7 +71,7 @@ def opened(page):
 
 def open_week(page, site, week):
     page.goto(f"{site}/{week}.html")
-    page.get_by_role("link", name="Work in your browser").click()
+    page.get_by_role("link", name="Work in your browser").first.click()
     opened(page)
 
 
