@@ -33,7 +33,7 @@ def room(tmp_path_factory):
     syllabus = room.root / "source/course.toml"
     others = r"(?m)^\[weeks\.(?!week03)\w+\]$"
     syllabus.write_text(re.sub(others, r"\g<0>\npublic = false", syllabus.read_text()))
-    room.run("site", "host/~ada/ml")
+    room.run("site", "host/~ada/ml", "--stills")
     with served(room.root / "host") as host:
         room.site = f"{host}/~ada/ml"
         yield room
