@@ -26,7 +26,7 @@ test-hub: install
 	$(BIN)/pytest -q -x tests/hub
 
 test-lite: install
-	$(BIN)/pytest -q -n 2 --dist loadscope tests/lite
+	$(BIN)/pytest -q -x -n 2 --dist loadscope tests/lite
 
 test-torch: .venv-torch/.installed
 	.venv-torch/bin/losslab build pytorch --check

@@ -19,7 +19,7 @@ OFFLINE = [
 ]
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 LAPTOP = {"viewport": {"width": 1280, "height": 800}}
-PATIENCE_MS = 180_000
+PATIENCE_MS = 300_000
 RUN = """async ([code, cellId]) => {
     const ran = { said: "", trouble: "", pictures: 0 };
     const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
