@@ -10,7 +10,7 @@ from .course.syllabus import SYLLABUS_FILE, Syllabus, on_clock
 from .ledger.ledger import Ledger
 from .lms.person import Person
 from .lms.roster import known_titles, person_on
-from .lms.sheet import Sheet, read_number, read_sheet, spelled
+from .lms.sheet import Sheet, label, read_number, read_sheet, spelled
 from .lms.times import UnclearTime, read_deadline
 from .problem import Problem
 
@@ -25,8 +25,9 @@ UNTIL = (
     "extension",
     "date",
 )
-DAYS = ("days", "extra days")
+DAYS = ("extra days", "days")
 GROUP = ("group", "group name", "team", "team name", "pair")
+NO_GROUP = ("", "none", "na", "nogroup", "notinagroup", "alone", "solo", "individual", "tbd", "nan")
 MOST_DAYS = 365
 
 
@@ -60,41 +61,57 @@ def _student(ledger: Ledger, person: Person, sheet: Sheet) -> str:
 
 def read_groups(ledger: Ledger, week: str, path: Path) -> list[list[str]]:
     """They take the place of the week's groups."""
+    ledger.course.syllabus.entry(week)
     sheet = _read_list(path, GROUP, "one called group")
     group_of: dict[str, str] = {}
+    sections = defaultdict(set)
     for student, row in _rows(ledger, sheet, GROUP):
-        name = sheet.cell(row, *GROUP).casefold()
+        name = label(sheet.cell(row, *GROUP))
+        if name in NO_GROUP or not _weeks_of(ledger, sheet, row, week):
+            continue
         if group_of.setdefault(student, name) != name:
             raise Problem(f"{path}: {student} is in two groups. Keep one of those rows.")
+        sections[name].add(label(sheet.cell(row, "section")))
+        if len(sections[name]) > 1:
+            raise Problem(
+                f"{path}: group {sheet.cell(row, *GROUP)} is in two sections. If it is one group, "
+                "delete the section column. If not, give each a name of its own."
+            )
     members = defaultdict(list)
     for student, name in group_of.items():
         members[name].append(student)
     groups = [sorted(group) for group in members.values() if len(group) > 1]
     if not groups:
-        raise Problem(f"{path}: no two students share a group.")
+        raise Problem(f"{path}: no two students share a group in {week}.")
     set_in_syllabus(ledger.course.root, week, "groups", groups)
     return groups
 
 
 def read_extensions(ledger: Ledger, week: str | None, path: Path) -> dict[str, dict[str, datetime]]:
-    """Add them to those that the weeks have. Nothing is written unless every row is sound."""
-    sheet, syllabus = (
-        _read_list(path, UNTIL + DAYS, "one called until or days"),
-        ledger.course.syllabus,
-    )
+    """Add them to those that the weeks have. Nothing is written unless every row is sound.
+
+    Of two deadlines for one student, the later stands. Returns those that now do, by week.
+    """
+    syllabus = ledger.course.syllabus
+    sheet = _read_list(path, UNTIL + DAYS, "one called until or days")
     granted: dict[str, dict[str, datetime]] = defaultdict(dict)
     for student, row in _rows(ledger, sheet, UNTIL + DAYS):
-        where = f"{path}, the row of {student}"
         for name in _weeks_of(ledger, sheet, row, week):
-            until = _until(syllabus, name, sheet, row, where)
-            if granted[name].setdefault(student, until) != until:
-                raise Problem(f"{path} gives {student} two deadlines for {name}. Keep one.")
+            deadlines = [_until(syllabus, name, sheet, row, f"{path}, the row of {student}")]
+            for earlier in (syllabus.entry(name).extensions, granted[name]):
+                if student in earlier:
+                    deadlines.append(_on_the_wall(earlier[student], syllabus))
+            granted[name][student] = max(deadlines)
     if not granted:
         raise Problem(f"{path} holds no extension{f' for {week}' if week else ''}.")
     for name, new in granted.items():
         extensions = {**syllabus.entry(name).extensions, **new}
         set_in_syllabus(ledger.course.root, name, "extensions", extensions)
     return granted
+
+
+def _on_the_wall(moment: datetime, syllabus: Syllabus) -> datetime:
+    return on_clock(moment, syllabus.time_zone).replace(tzinfo=None)
 
 
 def _weeks_of(ledger: Ledger, sheet: Sheet, row: list[str], week: str | None) -> list[str]:
@@ -111,25 +128,27 @@ def _weeks_of(ledger: Ledger, sheet: Sheet, row: list[str], week: str | None) ->
         return named if week in (None, *named) else []
     if week:
         return [week]
-    if sheet.cell(row, *UNTIL):
+    if any(sheet.cell(row, title) for title in UNTIL):
         raise Problem(f"{sheet.name} has a date and no week. Name the week, or add a column.")
     return [name for name in course.weeks if not course.syllabus.entry(name).is_exam]
 
 
 def _until(syllabus: Syllabus, week: str, sheet: Sheet, row: list[str], where: str) -> datetime:
-    """On the course's wall clock."""
+    """The latest that the row gives, since it may have the usual deadline beside the new one."""
     if not (due := syllabus.due(week)):
         raise Problem(f"{week} has no deadline to extend. Set `start` in {SYLLABUS_FILE}.")
-    due, text = due.replace(tzinfo=None), sheet.cell(row, *UNTIL)
-    if not text:
-        days = read_number(sheet.cell(row, *DAYS))
+    due, given = _on_the_wall(due, syllabus), []
+    for text in filter(None, (sheet.cell(row, title) for title in DAYS)):
+        days = read_number(text)
         if days is None or not 0 <= days <= MOST_DAYS:
             raise Problem(f"{where}: days must be a number from 0 to {MOST_DAYS}.")
-        return due + timedelta(days=days)
-    try:
-        until = on_clock(read_deadline(text), syllabus.time_zone).replace(tzinfo=None)
-    except UnclearTime as unclear:
-        raise Problem(f"{where}: {unclear}. Write it as in 2027-10-01 18:00.") from None
+        given.append(due + timedelta(days=days))
+    for text in filter(None, (sheet.cell(row, title) for title in UNTIL)):
+        try:
+            given.append(_on_the_wall(read_deadline(text), syllabus))
+        except UnclearTime as unclear:
+            raise Problem(f"{where}: {unclear}. Write it as in 2027-10-01 18:00.") from None
+    until = max(given)
     if not due <= until <= due + timedelta(days=MOST_DAYS):
-        raise Problem(f"{where}: {text} is not in the year after {week} is due, on {due}.")
+        raise Problem(f"{where}: {until} is not in the year after {week} is due, on {due}.")
     return until

@@ -24,7 +24,7 @@ def group(week: str, sheet: Path) -> None:
 
     with its_ledger(week) as ledger:
         groups = read_groups(ledger, week, sheet)
-    _written(f"{counted(len(groups), 'group')} for {week}", [])
+    _written(f"{counted(len(groups), 'group')} for {week}", [", ".join(each) for each in groups])
 
 
 def _written(what: str, lines: list[str]) -> None:

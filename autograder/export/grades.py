@@ -1,5 +1,6 @@
 """Choose the weeks and the format, and write the file."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -100,11 +101,27 @@ def weeks_to_export(ledger: Ledger, week: str | None) -> list[WeekLedger]:
     wanted = [week] if week else ledger.course.weeks
     weeks = [ledger.read(name) for name in ledger.weeks_with_work() if name in wanted]
     weeks = [each for each in weeks if any(s.has_work for s in each.standings.values())]
+    if not week:
+        weeks = [each for each in weeks if _counts_in_the_term(each)]
     if not weeks:
         raise Problem(
             f"Nobody has handed in {week or 'anything'} yet, so there is nothing to export."
         )
     return weeks
+
+
+def _counts_in_the_term(week: WeekLedger) -> bool:
+    """One early oral exam, scored by hand, must not make a zero of everyone's uncollected work."""
+    if week.submissions or week.record.terms.closed:
+        return True
+    if all(standing.state is not State.MISSING for standing in week.standings.values()):
+        return True
+    print(
+        f"{week.name} is left out of the term: none of its work has been collected. "
+        f"If there is none to collect, run `losslab close {week.name}`.",
+        file=sys.stderr,
+    )
+    return False
 
 
 def _list_newcomers(ledger: Ledger, roster: Roster, week: str) -> None:

@@ -9,6 +9,8 @@ from ..lms.person import Person
 from ..lms.roster import Roster
 from ..lms.sheet import Sheet, read_number
 from ..problem import Problem
+from ..records import gate
+from ..records.term import NOT_COUNTED
 from ..records.totals import Standing, State
 from . import their_columns
 from .assignments import assignment_for, called
@@ -45,6 +47,7 @@ class Upload:
     notes: list[str] = field(default_factory=list)  # what the teacher has to know before uploading
     filled: dict[Person, set[int]] = field(default_factory=dict)  # the columns that we wrote
     scored: set[tuple[str, str]] = field(default_factory=set)  # by week and student
+    excused_there: set[str] = field(default_factory=set)  # in the sheet, and not in the syllabus
 
     def for_moodle(self, scale: list[float] | None) -> Sheet:
         """Moodle skips a blank grade, so every other cell stays as it is."""
@@ -100,6 +103,8 @@ class Upload:
         students, terms = students_in(week.ledger, self.roster, week.name), week.record.terms
         for person, student in students.items():
             standing, there = week.standing_of(student), person.row[column.position].strip()
+            if there.upper() == EXCUSED and standing.state not in NOT_COUNTED:
+                self.excused_there.add(student)
             score = score_to_upload(standing, terms, taken_by)
             # A grade beside missing work was typed in by someone who knew more than we do.
             if score is None and self.is_term and not there:
@@ -115,10 +120,22 @@ class Upload:
                 self._fill(person, column, score / week.record.out_of, student, week.name)
                 if warning := penalty_warning(standing, terms, taken_by):
                     self.notes.append(f"{student}: {week.name}: {warning}.")
-        present = set(students.values())
+        self._note_early_totals(week)
+        self._note_those_without_a_row(week, set(students.values()))
+
+    def _note_those_without_a_row(self, week: WeekLedger, present: set[str]) -> None:
         for student, standing in week.standings.items():
             if standing.total is not None and student not in present:
                 self.notes.append(f"{student} has a grade for {week.name} and no row in the sheet.")
+
+    def _note_early_totals(self, week: WeekLedger) -> None:
+        scored = [student for name, student in self.scored if name == week.name]
+        terms, now = week.record.terms, week.ledger.now
+        if early := sum(not gate.may_show_total(terms, s, now, is_exam=False) for s in scored):
+            self.notes.append(
+                f"{week.name}: {early} of these can still hand in, and a total tells how many "
+                "questions were right. Keep the grades hidden until their deadline."
+            )
 
     def _fill(self, person: Person, column: Column, share: float, student: str, name: str) -> None:
         if person.row[column.position].strip().upper() == EXCUSED and not column.scale:
@@ -166,7 +183,12 @@ class Upload:
         self._check_maximum(column, TERM_TITLE, 100)
         standings = term_standings(self.weeks)
         for person, student in students_in(self.weeks[0].ledger, self.roster, "").items():
-            if student in standings and (percent := standings[student].percent) is not None:
+            if student in self.excused_there:
+                self.notes.append(
+                    f"{student} gets no {TERM_TITLE} until the syllabus excuses them where the "
+                    "sheet does."
+                )
+            elif student in standings and (percent := standings[student].percent) is not None:
                 self._fill(person, column, percent / 100, student, TERM_TITLE)
 
 

@@ -136,7 +136,9 @@ def _from_format_1(data: dict, student: str, folder: Folder) -> Arrival:
     return with_stamp(arrival, folder.stamp) if folder.stamp else arrival
 
 
-def account_for(path: Path, student: str, folder: Folder, facts: Facts) -> list[Arrival]:
+def account_for(
+    path: Path, student: str, folder: Folder, facts: Facts, group: list[str]
+) -> list[Arrival]:
     """The arrivals for a folder that the facts do not know."""
     in_receipt = read_receipt(path, student, folder)
     own = [seen for seen in in_receipt if seen.student == student]
@@ -148,7 +150,9 @@ def account_for(path: Path, student: str, folder: Folder, facts: Facts) -> list[
     redated = facts.sightings(student, folder.submission)
     from_unmatched = facts.sightings("", folder.submission)
     mended = facts.sightings(student, folder.before.submission) if folder.before else own
-    from_a_partner = [replace(seen, path="", sender="") for seen in in_receipt if seen not in own]
+    partners = [seen for member in group for seen in facts.sightings(member, folder.submission)]
+    partners = partners or [seen for seen in in_receipt if seen not in own]
+    from_a_partner = [replace(seen, path="", sender="") for seen in partners]
     origins = redated or from_unmatched or from_a_partner or mended or [Arrival(submission="")]
     if all(seen.stamp != folder.stamp for seen in origins):
         origins = [replace(with_stamp(origins[-1], folder.stamp), corrects=True, time="")]

@@ -119,10 +119,13 @@ class WeekLedger:
             is_in_a_group = len(self.groups.members(mark.student)) > 1
             if is_in_a_group or (result and result.submission != mark.submission):
                 resubmitted.add(mark.student)
+        terms = self.terms
+        for student in list(terms.extensions):  # the syllabus's own groups share theirs already
+            terms.share_extension(self.groups.members(student))
         return WeekRecord(
             name=self.name,
             now=self.ledger.now,
-            terms=self.terms,
+            terms=terms,
             facts=self.facts,
             items=self.items,
             bundle=self.bundle,
@@ -230,7 +233,8 @@ class WeekLedger:
             ):
                 continue
             path = self.course.path("submitted", self.name, student)
-            for arrival in folders.account_for(path, student, folder, self.facts):
+            group = next((each for each in self._listed_groups if student in each), [])
+            for arrival in folders.account_for(path, student, folder, self.facts, group):
                 self.add(arrival)
                 self.ledger.note_sender(self.name, arrival)
         if self.course.has_syllabus:
@@ -240,7 +244,7 @@ class WeekLedger:
 
     def _take_in_stated_times(self) -> None:
         for student, moment in self.course.syllabus.entry(self.name).handed_in.items():
-            last, work = self.facts.last(StatedTime, student), self.submissions.get(student)
+            last, work = self.facts.last(StatedTime, student), self.groups.submission(student)
             if work and (not last or last.handed_in != moment.isoformat()):
                 self.add(StatedTime(student=student, handed_in=moment.isoformat(), submission=work))
 

@@ -78,7 +78,8 @@ class Contents:
             shown["html"] = markdown(inert(answer.text))
         if score.mark:  # it has only a comment, or the rubric has gained a line since
             shown["comment"] = score.mark.comments.get(score.item.cell, "")
-            shown["ticks"] = ticks_now(score.mark, score.item) if score.mark.lines else None
+            ticks = zip(score.item.rubric, ticks_now(score.mark, score.item), strict=True)
+            shown["lines"] = [(text, tick) for (_, text), tick in ticks if tick is not None]
         return shown
 
     def _plots_of_its_part(self, answer: Waiting) -> list[Json]:

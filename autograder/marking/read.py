@@ -32,8 +32,7 @@ class Codes:
         """Whether this is what was last read from this marker. It may be overruled since."""
         if not (row := self.rows.get(entry.code)) or (entry.text and entry.score is None):
             return False
-        marks = self.week.facts.of(Mark, row.student)
-        from_them = [m for m in marks if m.code == entry.code and m.marker == entry.marker]
+        from_them = self._from_them(entry)
         if entry.changed:
             is_blank = not (entry.text or entry.comment or from_them)
             return is_blank or any(mark.changed >= entry.changed for mark in from_them)
@@ -84,6 +83,31 @@ class Codes:
                 scorer = before.marker
         return scorer
 
+    def record(self, entry: Entry) -> None:
+        """An empty cell of a sheet says nothing. On a page, markers take back what they gave."""
+        row, cell = self.rows[entry.code], self.rows[entry.code].item.rpartition("/")[2]
+        last, own = self.week.mark_on(row), self._from_their_page(entry)
+        mark = self.week.next_mark(row.student, row.item, row.submission, row.answer)
+        if entry.score is not None:
+            mark.give(entry.score, row.out_of)
+            mark.lines = entry.lines
+        elif own and last and self._scorer(last) == entry.marker:
+            mark.give(None, row.out_of)
+        if entry.comment or (own and own.comments.get(cell) == mark.comments.get(cell)):
+            mark.set_comment(cell, entry.comment)
+        mark.marker, mark.code, mark.changed = entry.marker, entry.code, entry.changed
+        mark.reason = "marking page" if entry.changed else "marking sheet"
+        self.week.add(mark)
+
+    def _from_their_page(self, entry: Entry) -> Mark | None:
+        """For an entry from a page, the last mark that was read from the same place."""
+        earlier = [mark for mark in self._from_them(entry) if mark.changed and entry.changed]
+        return earlier[-1] if earlier else None
+
+    def _from_them(self, entry: Entry) -> list[Mark]:
+        marks = self.week.facts.of(Mark, self.rows[entry.code].student)
+        return [mark for mark in marks if (mark.code, mark.marker) == (entry.code, entry.marker)]
+
     def is_replaced(self, row: SheetRow) -> bool:
         result = self.week.results.get(row.student)
         if not result or result.submission == row.submission:
@@ -113,25 +137,10 @@ def read_marks(ledger: Ledger, name: str, paths: list[Path]) -> Reading:
                 reading.refused.append(conflict)
                 continue
             for entry in offered:
-                _record(week, codes.rows[code], entry)
+                codes.record(entry)
             reading.recorded += 1
             if codes.is_replaced(codes.rows[code]):
                 reading.notes.append(
                     f"{code} has been resubmitted. Its mark is kept for the old answer."
                 )
     return reading
-
-
-def _record(week: WeekLedger, row: SheetRow, entry: Entry) -> None:
-    """An empty cell of a sheet says nothing. On a page, a marker can take their own mark back."""
-    last = week.mark_on(row)
-    takes_back = entry.changed and last and (last.marker, last.code) == (entry.marker, entry.code)
-    mark = week.next_mark(row.student, row.item, row.submission, row.answer)
-    if entry.score is not None or takes_back:
-        mark.give(entry.score, row.out_of)
-        mark.lines = entry.lines if entry.score is not None else []
-    if entry.comment or takes_back:
-        mark.set_comment(row.item.rpartition("/")[2], entry.comment)
-    mark.marker, mark.code, mark.changed = entry.marker, entry.code, entry.changed
-    mark.reason = "marking page" if entry.changed else "marking sheet"
-    week.add(mark)

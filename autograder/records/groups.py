@@ -31,6 +31,11 @@ class Groups:
                 found.setdefault(self.submissions[member], member)
         return list(found.values())
 
+    def submission(self, student: str) -> str | None:
+        """The work that counts for this student."""
+        authors = self.authors(student)
+        return self.submissions[authors[0]] if authors else None
+
     def marks(self, student: str) -> list[Mark]:
         """Oldest first. A mark on a group's answer counts, whichever member handed it in."""
         members = self.members(student)

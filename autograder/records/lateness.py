@@ -28,15 +28,18 @@ class Timekeeper:
     facts: Facts
     batches: list[datetime]  # each moment at which work for this week was first seen, in order
 
-    def lateness_of_group(self, submissions: dict[str, str]) -> Lateness:
-        """Where several members have handed the work in, the best of their times stands."""
-        options = [self.lateness(member, work) for member, work in submissions.items()]
-        return min(options, key=_preference)
+    def lateness(self, members: list[str], counted: str, sent: dict[str, str]) -> Lateness:
+        """Of the work that counts for a group. `sent` has what each member handed in themselves.
 
-    def lateness(self, student: str, submission: str) -> Lateness:
+        A time that the syllabus states stands, or else the best of the members' times.
+        """
+        for member in members:
+            if stated := self._stated(member, counted):
+                return self._at(member, stated)
+        return min((self._of_sending(*pair) for pair in sent.items()), key=_preference)
+
+    def _of_sending(self, student: str, submission: str) -> Lateness:
         """The same work may have been sent more than once. Its first time stands."""
-        if stated := self._stated(student, submission):
-            return self._at(student, stated)
         sightings = self.facts.sightings(student, submission)
         # Canvas's zip has no times. Where its API has given an upload's, the zip adds nothing.
         dated = {seen.upload for seen in sightings if seen.upload and seen.handed_in}

@@ -42,10 +42,10 @@ class Terms:
         terms.take_extensions(facts)
         for student, until in entry.extensions.items():  # the syllabus has the last word
             terms.extensions[student] = on_clock(until, zone)
-        for group in entry.groups:
-            terms.share_extension(group)
         for student in terms.withdrawn:  # theirs keeps no week open
             terms.extensions.pop(student, None)
+        for group in entry.groups:
+            terms.share_extension(group)
         terms.handed_in = {name: on_clock(time, zone) for name, time in entry.handed_in.items()}
         if (closing := facts.last(Closing)) and closing.is_closed:
             closed = terms.moment(closing.time)

@@ -194,7 +194,8 @@ def standing(week: WeekRecord, student: str) -> Standing:
         sender = student if student in sent else found.author
         sightings = week.facts.sightings(sender, sent[sender])
         found.arrival = max(reversed(sightings), key=lambda seen: seen.upload, default=None)
-        found.lateness = Timekeeper(week.terms, week.facts, week.batches).lateness_of_group(sent)
+        timekeeper = Timekeeper(week.terms, week.facts, week.batches)
+        found.lateness = timekeeper.lateness(members, found.submission, sent)
     found.override = _override(week, found)
     found.state, found.why = _state(week, found)
     _add_up(week, found)

@@ -9,7 +9,7 @@ from classroom import needs_isolation
 from matplotlib.figure import Figure
 from PIL import Image
 from playwright.sync_api import expect
-from small_term import ESSAY, WEEK, Term, work
+from small_term import ESSAY, QUESTIONS, WEEK, Term, work
 
 pytestmark = needs_isolation
 RUNS = "document.title='ran'"
@@ -128,3 +128,18 @@ def test_marks_outlast_a_new_page_a_second_tab_and_a_move_to_another_browser(mar
     expect(marking.locator("#notice")).to_contain_text("Nothing was changed")
     marking.set_input_files("#chooser", term.root / f"{WEEK}-kim.json")
     expect(marking.locator("#progress")).to_have_text("2 to mark")
+
+
+def test_a_new_rubric_line_is_asked_about_and_a_comment_loses_no_tick(marking, term):
+    go_to(marking, "Formula")
+    press(marking, "a")
+    hand_back(marking, term)
+    term.edit(QUESTIONS, "rubric = [", 'rubric = [{ share = 2, text = "Is brief." },')
+    term.run("mark", WEEK, "--markers", "kim")
+    marking.reload()
+    go_to(marking, "Formula")
+    press(marking, "c", "x", "Escape")
+    expect(marking.locator("#rubric")).to_contain_text("New: 2.5")
+    assert hand_back(marking, term)["ana"] == ""
+    press(marking, "Shift+1")
+    assert hand_back(marking, term)["ana"] == "3.75"

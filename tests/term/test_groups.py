@@ -63,6 +63,23 @@ def test_different_answers_are_held_until_someone_says_which_counts(pair):
     assert pair.totals() == {"ana": 6, "bo": 6, "cy": "missing"}
 
 
+def test_a_notebook_that_is_copied_from_a_partner_keeps_its_own_time(pair):
+    times = {1: "Sunday, 27 September 2026, 10:00 AM", 2: "Monday, 28 September 2026, 10:00 AM"}
+    rows = [(1, "Ana Ruiz", times[1], "ana"), (2, "Bo Berg", times[2], "bo")]
+    sent = moodle("Ana Ruiz", 1, work(WRONG, essay=None)) | moodle("Bo Berg", 2, work(essay=None))
+    pair.collect(sent, worksheet(*rows, columns=("Username",)))
+    pair.hand_in("ana", work(essay=None))
+    pair.grade()
+    assert pair.totals() == {"ana": 5.4, "bo": 5.4, "cy": "missing"}
+
+
+def test_a_stated_time_may_name_the_member_who_sent_nothing(pair):
+    pair.hand_in("bo", work(essay=None), time=DAY_LATE)
+    pair.grade()
+    pair.set("handed_in", "{ ana = 2026-09-27T09:00:00 }")
+    assert pair.totals() == {"ana": 6, "bo": 6, "cy": "missing"}
+
+
 def test_one_members_extension_is_the_groups_until_they_part(pair):
     pair.hand_in("bo", work(essay=None), time=DAY_LATE)
     pair.grade()
@@ -78,6 +95,7 @@ def test_one_members_extension_is_the_groups_until_they_part(pair):
     "text",
     [
         "id,group\nana,1\ncy,1\nbo,2",
+        "id,week,group\nana,9,1\ncy,9,1\nbo,9,none\ndi,9,None",
         "Teams\nName;Team\nAna Ruiz;Red\nBo Berg;\nCy Ito;red",
         "name,canvas_user_id,user_id,login_id,sections,group_name,canvas_group_id,group_id\n"
         '"Ruiz, Ana",11,s1,ana,A,Pair 1,5,\n"Ito, Cy",13,s3,cy,A,Pair 1,5,',
@@ -86,9 +104,10 @@ def test_one_members_extension_is_the_groups_until_they_part(pair):
 def test_groups_come_from_a_list(pair, text):
     pair.hand_in("cy", work(essay=None), time=ON_TIME)
     pair.grade()
+    pair.enrol("di,Di Kim")
     (pair.root / "groups.csv").write_text(text)
     assert "Wrote 1 group " in pair.run("group", WEEK, "groups.csv")
-    assert pair.totals() == {"ana": 6, "bo": "missing", "cy": 6}
+    assert pair.totals() == {"ana": 6, "bo": "missing", "cy": 6, "di": "missing"}
 
 
 def test_a_moodle_group_needs_no_setting(term):

@@ -181,6 +181,8 @@ def extend(term, text, *week):
         ("Extensions\n\nName;Week;New due date\nBerg, Bo;Week 9;28 September 2026 12:00\n;;", []),
         ("student,week,until\nbo,9,28/09/2026\nana,9,", []),
         ("ID,Extra days\nBO,1", []),
+        ("id,due date,new due date\nbo,2026-09-27,2026-09-29", [WEEK]),
+        ("id,due,days\nbo,2026-09-27,2", [WEEK]),
         ("id,until\nbo,2026-09-28T12:30+02:00", [WEEK]),
     ],
 )
@@ -200,7 +202,6 @@ def test_extensions_come_from_a_list_and_join_those_that_were_there(graded, text
         ("ana,01/10/2026", "ambiguous"),
         ("ana,2026-01-10", "not in the year after"),
         ("ana,soon", "cannot be read"),
-        ("bo,2026-10-02", "two deadlines"),
     ],
 )
 def test_one_bad_row_and_no_extension_is_written(graded, row, said):
@@ -208,6 +209,31 @@ def test_one_bad_row_and_no_extension_is_written(graded, row, said):
     (graded.root / "list.csv").write_text(f"id,until\nbo,2026-10-01\n{row}")
     assert said in graded.refuses("extend", WEEK, "list.csv")
     assert (graded.root / SYLLABUS).read_text() == before
+
+
+def test_a_list_never_shortens_an_extension(graded):
+    extend(graded, "id,until\nbo,2026-10-07", WEEK)
+    assert "bo until Wed 2026-10-07" in extend(graded, "id,days\nbo,0.1")
+    assert graded.totals()["bo"] == 6
+
+
+def test_an_early_score_by_hand_makes_no_zeros_of_uncollected_work(graded):
+    graded.run("new", "week10")
+    graded.mark("di", 8, None, week="week10")
+    assert graded.export()["ana"]["percent"] == "100"
+    graded.run("close", "week10")
+    assert graded.export()["ana"]["percent"] == "50"
+
+
+def test_no_term_total_contradicts_an_excuse_that_only_canvas_has(graded):
+    graded.edit(SYLLABUS, "[late]", '[late]\ntaken_by = "losslab"')
+    (graded.root / "canvas.csv").write_text(
+        f"Student,ID,SIS Login ID,Section,{WEEK} (1),Term total (2)\nPoints Possible,,,,11,100\n"
+        '"Ruiz, Ana",7,ana,A,,\n"Berg, Bo",8,bo,A,EX,'
+    )
+    said = graded.run("export", "--to", "canvas", "--roster", "canvas.csv", "-o", "up.csv")
+    totals = {row["ID"]: row["Term total (2)"] for row in graded.rows("up.csv")}
+    assert totals["7"] == "100.00" and not totals.get("8") and "bo gets no Term total" in said
 
 
 def term_of(totals, drop, **weeks):

@@ -49,7 +49,13 @@ def essay(term):
 
 CHANGES = {
     "reweighted": (LINE.format(FIRST), LINE.format(FIRST).replace("1", "4"), "4.5"),
-    "reworded": (FIRST, "Names the two ends.", "3.75"),
+    "reworded": (FIRST, "Says that just the extremes count.", "3.75"),
+    "replaced": (FIRST, "Gives the units.", ""),
+    "reworded_and_swapped": (
+        f"{LINE.format(FIRST)}\n    {LINE.format(SECOND)}",
+        LINE.format(f"{SECOND} Briefly.") + LINE.format(f"{FIRST} Briefly.").replace("1", "4"),
+        "4.5",
+    ),
     "reordered": (
         f"{LINE.format(FIRST)}\n    {LINE.format(SECOND)}",
         LINE.format(SECOND) + LINE.format(FIRST).replace("1", "4"),
@@ -80,7 +86,6 @@ def test_an_answer_goes_back_to_any_marker_when_the_rubric_gains_a_line(marking)
     read(marking, saved(marking))
     marking.edit(QUESTIONS, *CHANGES["added"][:2])
     marking.run("mark", WEEK, "--markers", "lee")
-    assert '"ticks": [1.0, 0.0, null]' in (marking.root / f"marking/{WEEK}/lee.html").read_text()
     read(marking, marking.save_sheet([{**marking.sheet("lee")[0], "score": 1}], "lee"))
     assert essay(marking) == "1"
 
@@ -104,8 +109,9 @@ def test_of_several_saves_the_last_counts_in_whatever_order_they_are_read(markin
 
 def test_a_marker_takes_back_their_own_mark_and_nobody_elses(marking):
     read(marking, saved(marking, comment="Hasty."))
+    marking.type_in(marking.open_page("ana"), comment="Is it?")
     read(marking, saved(marking, (), 2))
-    assert marking.totals() == {"ana": "to_mark"} and "Hasty" not in marking.feedback("ana")
+    assert marking.totals() == {"ana": "to_mark"} and "Is it?" in marking.feedback("ana")
     marking.mark("ana", 3)
     read(marking, saved(marking, (), 3, comment="Fine."))
     assert essay(marking) == "3"

@@ -44,11 +44,18 @@ function takeIfNewer(mark) {
 }
 
 function markOf(answer) {
-  const blank = { code: answer.code, score: null, lines: [], comment: answer.comment ?? "", changed: 0 };
+  const blank = { code: answer.code, score: null, lines: answer.lines ?? [], comment: answer.comment ?? "", changed: 0 };
   return marks.get(answer.code) ?? blank;
 }
 
-const isMarked = (answer) => markOf(answer).score !== null;
+// The lines that the rubric has gained since an answer's other lines were ticked.
+function newLines(answer) {
+  const judged = new Map(markOf(answer).lines);
+  return judged.size ? answer.question.rubric.filter((line) => !judged.has(line.text)) : [];
+}
+
+const needsConfirming = (answer) => newLines(answer).length > 0;
+const isMarked = (answer) => markOf(answer).score !== null && !needsConfirming(answer);
 const newestChange = () => Math.max(0, ...Array.from(marks.values(), (mark) => mark.changed));
 
 function change(fields) {
@@ -64,12 +71,8 @@ function change(fields) {
 
 // How much of each rubric line an answer has earned: 0, 0.5 or 1.
 function ticksOf(answer) {
-  const { rubric } = answer.question;
-  const { lines, changed } = markOf(answer);
-  if (!changed && answer.ticks) return answer.ticks.map((tick) => tick ?? 0);
-  const byText = new Map(lines);
-  const byPlace = lines.length === rubric.length ? lines : []; // for a line that was reworded
-  return rubric.map((line, i) => byText.get(line.text) ?? byPlace[i]?.[1] ?? 0);
+  const judged = new Map(markOf(answer).lines);
+  return answer.question.rubric.map((line) => judged.get(line.text) ?? 0);
 }
 
 const pointsFor = (ticks, question) =>
@@ -135,8 +138,6 @@ function goTo(wanted) {
   showAnswer();
   showMark();
 }
-
-const needsConfirming = (answer) => Boolean(answer.ticks) && !markOf(answer).changed;
 
 function moveOn() {
   if (!byId("score").reportValidity()) return;
@@ -214,7 +215,8 @@ function showMark() {
     const [pressed, sign] = { 0: ["false", ""], 0.5: ["mixed", "½ of "], 1: ["true", "✓ "] }[ticks[i]];
     const onclick = (event) => toggleLine(i, event.shiftKey ? 0.5 : 1);
     const text = element("span", { innerHTML: line.html });
-    return choice(i < 9 ? String(i + 1) : "", pressed, onclick, text, element("b", {}, sign + shown(line.points)));
+    const news = newLines(answer).includes(line) ? "New: " : "";
+    return choice(i < 9 ? String(i + 1) : "", pressed, onclick, text, element("b", {}, news + sign + shown(line.points)));
   }));
   byId("none").setAttribute("aria-pressed", mark.score === 0);
   const score = mark.lines.length ? pointsFor(ticks, answer.question) : mark.score;
@@ -241,7 +243,7 @@ function showProgress() {
   if (!isKept) {
     notify("This browser does not keep your marks. Save a file before you close or reload the page.", true);
   } else if (needsConfirming(current())) {
-    notify("The rubric has gained a line since this was marked. Check it; Enter confirms what is shown.", true);
+    notify("The rubric has changed since this was marked. Judge the new lines; Enter confirms what is shown.", true);
   } else if (newestChange() > lastSaved) {
     notify("Your marks are kept in this browser. They count once you have saved a file and sent it in.", !left);
   } else if (lastSaved) {
