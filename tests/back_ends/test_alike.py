@@ -25,6 +25,7 @@ INTEGERS = {
     "np.unique(np.zeros(100_000), return_counts=True)[1][0] ** 2": 10**10,
     "np.arange(100_001).argmax() ** 2": 10**10,
     "np.repeat([1, 2], np.array([2, 3], np.int64)).sum()": 8,
+    "np.r_[100_000, 1][0] ** 2": 10**10,
     "np.power(2, 40)": 2**40,
     "np.dot([100_000], [100_000])": 10**10,
     "np.random.randint(100_000, 100_001, 1)[0] ** 2": 10**10,

@@ -1,5 +1,7 @@
 """Whole courses under `wasm`: the same grades, and nothing that it lacks is a zero."""
 
+import contextlib
+
 import pytest
 from classroom import Classroom, Notebook, needs_isolation
 from plain_course import answer, check, course_of, model_solution
@@ -15,6 +17,7 @@ from autograder.sandbox.backends import (
     launcher_class,
     open_launcher,
 )
+from autograder.sandbox.session import Session
 from autograder.sandbox.wasm import image
 
 pytestmark = needs_isolation
@@ -79,6 +82,15 @@ def test_the_proof_notices_a_permission_too_many(monkeypatch, granted, reason):
     monkeypatch.setattr(image, "PERMISSIONS", [*others, granted])
     with pytest.raises(NoIsolation, match=f"could {reason}"):
         open_launcher(Isolation("wasm"), [], {})
+
+
+def test_denos_own_storage_carries_nothing_over():
+    keep = "try { localStorage.seen ??= ''; localStorage.seen += 'x' } catch { 'x' }"
+    with contextlib.closing(open_launcher(Isolation("wasm"), [], {})[0]) as launcher:
+        for _ in range(2):
+            with contextlib.closing(Session(launcher, {})) as session:
+                reply = session.cell(f"import pyodide.code; pyodide.code.run_js({keep!r})", 30)
+                assert [output.text for output in reply.outputs] == ["'x'"]
 
 
 def test_a_damaged_runtime_is_fetched_again_and_another_is_refused(tmp_path, monkeypatch):

@@ -1,11 +1,15 @@
 """A back end is used only once it has proved itself. The proof aims only at what it has made."""
 
 import contextlib
+import json
+import sqlite3
 
 import py_landlock.landlock
 import pytest
 from classroom import needs_isolation
+from small_term import WEEK, Term, work
 
+from autograder.grade.submission import close_grader
 from autograder.sandbox import backends
 from autograder.sandbox.backends import Isolation, NoIsolation, open_launcher
 from autograder.sandbox.launch import ESCAPES, ConfinedLauncher, Launcher
@@ -70,3 +74,18 @@ def test_a_kernel_that_claims_scopes_and_lacks_them_isolates_all_the_same(tmp_pa
     launcher, passed_over = open_launcher(Isolation(), [], {})
     with contextlib.closing(launcher):
         assert (launcher.name, passed_over) == ("kernel", {})
+
+
+def test_grade_says_what_it_passed_over_and_records_what_it_used(tmp_path, monkeypatch):
+    term = Term.start(tmp_path / "course")
+    term.hand_in("ana", work())
+    close_grader()
+    offer(monkeypatch, first=leaking(WRITES))
+    assert "first: confined code could write" in term.refuses("grade", WEEK)
+    offer(monkeypatch, first=leaking(WRITES), kernel=ConfinedLauncher)
+    said = term.run("grade", WEEK)
+    close_grader()
+    assert "`first` was passed over: confined code could write outside" in said
+    with contextlib.closing(sqlite3.connect(term.root / "gradebook.db")) as gradebook:
+        (stored,) = gradebook.execute("select data from losslab_result").fetchone()
+    assert json.loads(stored)["isolation"] == "kernel"

@@ -36,7 +36,8 @@ VARIABLES = {
 }
 # Deno grants nothing unasked, except imports from a few well-known hosts.
 PERMISSIONS = ["--allow-read=.", "--deny-import", "--no-remote", "--no-npm", "--no-prompt"]
-IMAGES_KEPT = 8
+IMAGES_KEPT = 3
+CHECKSUM = ".checksum"
 NEVER_RUN = re.compile(r"/tests/|/f2py/|\.dist-info/|/$|\.(pyi|h|a|pxd|pyx)$")
 
 
@@ -65,16 +66,24 @@ def provide() -> Path:
     """The image's folder."""
     pyodide, wheels, kit = runtime.pyodide(), runtime.wheels(), _kit()
     script = (HERE / "main.mjs").read_bytes()
-    made_of = (runtime.VERSION, wheels[0].parent.name, VARIABLES, script, pack(kit))
+    made_of = (runtime.FILES, wheels[0].parent.name, VARIABLES, script, pack(kit))
     image = runtime.cache() / f"image-{files.digest(*made_of)[:12]}"
-    if not image.exists():
+    if not _is_whole(image):
         with FileLock(runtime.cache() / "image.lock"):
-            if not image.exists():  # another worker may have been quicker
-                libraries = pack(_unzipped(wheels) | kit)
-                ours = {"main.mjs": script, "libraries": libraries}
+            if not _is_whole(image):  # another worker may have been quicker
+                shutil.rmtree(image, ignore_errors=True)
+                ours = {"main.mjs": script, "libraries": pack(_unzipped(wheels) | kit)}
                 _build(image, files.contents(pyodide) | ours)
                 _remove_old_images()
     return image
+
+
+def _checksum(image: Path) -> str:
+    return files.digest(*files.contents(image).values())
+
+
+def _is_whole(image: Path) -> bool:
+    return (image / CHECKSUM).exists() and (image / CHECKSUM).read_text() == _checksum(image)
 
 
 def _kit() -> dict[str, bytes]:
@@ -106,6 +115,7 @@ def _build(image: Path, contents: dict[str, bytes]) -> None:
         if deno.returncode:
             raise Problem(f"Pyodide does not start: {last_error(said.decode(errors='replace'))}")
         (draft / "snapshot").write_bytes(snapshot)
+        (draft / CHECKSUM).write_text(_checksum(draft))
 
 
 def _remove_old_images() -> None:

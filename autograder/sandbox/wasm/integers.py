@@ -26,6 +26,7 @@ inner outer kron cross trace tensordot convolve correlate polyval vander diff ma
 """
 UFUNCS = "add subtract multiply power pow square matmul left_shift lcm"
 METHODS = "astype sum prod cumsum cumprod argsort argmax argmin nonzero searchsorted repeat choose"
+DRAWS = "randint choice permutation poisson binomial multinomial"
 CANNOT_NARROW = "from dtype('int64') to dtype('int32')"
 
 
@@ -144,11 +145,27 @@ def _wide_copy(module: ModuleType) -> ModuleType:
     return copy
 
 
-def _wide_subclass(generator: type) -> type:
-    methods = {}
-    for name in ("randint", "choice", "permutation", "poisson", "binomial", "multinomial"):
-        methods[name] = _wide(getattr(generator, name))
-    return type(generator.__name__, (generator,), methods)
+class WideIndexer:
+    """Such as `np.r_`."""
+
+    def __init__(self, indexer: Any) -> None:
+        self._indexer = indexer
+
+    def __getitem__(self, key: Any) -> Any:
+        return _widened(self._indexer[key])
+
+
+def _wide_subclass(generator: type, methods: str) -> type:
+    wide = {name: _wide(getattr(generator, name)) for name in methods.split()}
+    return type(generator.__name__, (generator,), wide)
+
+
+WideGenerator = _wide_subclass(numpy.random.Generator, "permutation")
+
+
+def _default_rng(seed: Any = None) -> Any:
+    made = numpy.random.default_rng(seed)
+    return made if made is seed else WideGenerator(made.bit_generator)
 
 
 def install() -> None:
@@ -156,7 +173,9 @@ def install() -> None:
         _widen_method(name)
     wide: Any = _wide_copy(np)
     wide.linalg, wide.random = _wide_copy(numpy.linalg), _wide_copy(numpy.random)
-    wide.random.RandomState = _wide_subclass(numpy.random.RandomState)
+    wide.random.RandomState = _wide_subclass(numpy.random.RandomState, DRAWS)
+    wide.random.default_rng = _default_rng
+    wide.r_, wide.c_, wide.mgrid = map(WideIndexer, (np.r_, np.c_, np.mgrid))
     wide.int_ = wide.intp = wide.long = np.int64
     for name in UFUNCS.split():
         setattr(wide, name, WideUfunc(getattr(np, name)))

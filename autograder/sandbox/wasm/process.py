@@ -13,7 +13,7 @@ import psutil
 from pydantic import BaseModel, Field
 
 from ..memory import MEMORY_BYTES, OUT_OF_MEMORY, WATCH_SECONDS
-from ..process import POLL_SECONDS, RECEIVE_BYTES, Process, Stopped
+from ..process import POLL_SECONDS, RECEIVE_BYTES, REPLY_BYTES, Process, Stopped
 from ..replies import Reply
 from . import image
 
@@ -82,6 +82,7 @@ class WasmProcess(Process):
     slowness = SLOWNESS
 
     def __init__(self, folder: Path, supplies: Mapping[str, bytes], log: Path) -> None:
+        self.log = log
         with log.open("wb") as errors:
             self.deno = image.start_deno(folder, "serve", errors.fileno())
         self._attach(self.deno.pid, Pipes(self.deno))
@@ -134,7 +135,8 @@ class WasmProcess(Process):
         """Its code can start none, and Deno's own depend on the machine."""
 
     def _fills_disk(self) -> bool:
-        return False  # its files count as memory
+        """Its files count as memory. Only Deno's complaints reach the disk."""
+        return self.log.stat().st_size > REPLY_BYTES
 
     def _abort(self, status: str, cause: str) -> Stopped:
         return Stopped(status, cause, self._frames())
