@@ -94,7 +94,7 @@
     const pieces = [...holder.querySelectorAll("math")]; // a long one in a sentence has several
     const isDisplay = holder.matches(".tex-display");
     const room = roomIn(isDisplay ? holder : blockRound(holder));
-    if (room <= 0 || pieces.every((math) => widthOf(math) <= room)) return;
+    if (room <= 0 || pieces.every((math) => Math.floor(widthOf(math)) <= room)) return;
     holder.classList.add("is-wrapped");
     const lines = holder.appendChild(span("fit-lines"));
     for (const symbols of linesOf(pieces.flatMap(symbolsOf))) {
