@@ -29,7 +29,7 @@ RUN = """async ([code, cellId]) => {
             ran.trouble += content.traceback ?? content.text;
         } else {
             ran.said += content.text ?? content.data?.["text/plain"] ?? "";
-            ran.pictures += Boolean(content.data?.["image/png"]);
+            ran.pictures += Boolean(content.data?.["text/html"]?.startsWith("<img"));
         }
     };
     await asked.done;

@@ -40,8 +40,10 @@ def room(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def page(browser):
-    return new_page(browser, PHONE)
+def page(browser, room):
+    page = new_page(browser, PHONE)
+    open_week(page, room.site, "week03")
+    return page
 
 
 def output(page, text):
@@ -64,8 +66,7 @@ def test_it_holds_only_what_the_gate_lets_out(room):
         assert json.dumps(earlier_answer.split("\n")[-1])[1:-1] not in path.read_text()
 
 
-def test_a_mistake_gets_all_three_hints(room, page):
-    open_week(page, room.site, "week03")
+def test_a_mistake_gets_all_three_hints(page):
     press_run(page, cell(page, "import numpy as np"))
     answer(page, WRONG)
     expect(output(page, "check(mse)")).to_contain_text(re.compile("✗ mse:.*total"))
@@ -103,8 +104,9 @@ def test_an_endless_loop_is_stopped_and_the_checks_come_back(page):
 
 
 def test_work_survives_a_reload_and_runs_through_without_matplotlib(page):
+    type_into(page, cell(page, "def mse("), RIGHT)
     type_into(page, cell(page, "# pre_big_miss"), '# pre_big_miss\nanswer = "b"')
-    type_into(page, cell(page, "# Your own checks"), "import matplotlib.pyplot as plt")
+    type_into(page, cell(page, "# Your own checks"), "import matplotlib.pyplot  # mine")
     saved(page)
     page.reload()
     opened(page)
@@ -113,7 +115,7 @@ def test_work_survives_a_reload_and_runs_through_without_matplotlib(page):
     expect(output(page, "progress()")).to_contain_text("✓ Passing: mse")
     expect(output(page, "progress()")).to_contain_text("Download to hand in")
     expect(output(page, 'check_answer("pre_big_miss"')).to_contain_text("read as b")
-    expect(output(page, "import matplotlib.pyplot")).to_contain_text("could not be fetched")
+    expect(output(page, "# mine")).to_contain_text("could not be fetched")
     figure = output(page, "figures.same_minimum()")
     expect(figure).to_contain_text("redrawing this figure needs matplotlib")
     expect(figure.locator("img")).to_have_attribute("alt", re.compile(r"\w+ \w+"))

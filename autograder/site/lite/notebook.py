@@ -4,9 +4,11 @@ It is the one-file notebook. That carries its own checks, so a student's copy ke
 happens to the site.
 """
 
+import base64
 import json
 from typing import Any
 
+from losslab.figures.canvas import _img
 from losslab.stored import CHECKS_FILE
 
 from ... import files
@@ -49,8 +51,9 @@ def _stills(released: dict[str, Any]) -> dict[str, Any]:
     for cell in released["cells"]:
         pictures = [out for out in cell.get("outputs", []) if "image/png" in out.get("data", {})]
         if len(pictures) == 1:
-            data = {
-                kind: "".join(pictures[0]["data"][kind]) for kind in ("image/png", "text/plain")
-            }
-            stills["".join(cell["source"]).strip()] = {**pictures[0], "data": data}
+            png = base64.b64decode("".join(pictures[0]["data"]["image/png"]))
+            description = "".join(pictures[0]["data"]["text/plain"])
+            # As HTML, since JupyterLite gives a plain picture no description.
+            data = {"text/html": _img(png, description), "text/plain": description}
+            stills["".join(cell["source"]).strip()] = {"data": data, "metadata": {}}
     return stills
