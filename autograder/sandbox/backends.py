@@ -37,7 +37,7 @@ def open_launcher(
     """The first back end that proves itself, and why each one before it was passed over."""
     if isolation.name == NONE:
         return Launcher(), {}
-    passed_over = {}
+    passed_over: dict[str, str] = {}
     for name in BACK_ENDS if isolation.name == BEST else [isolation.name]:
         try:
             return _proven(launcher_class(name), isolation, preload, figures), passed_over

@@ -103,7 +103,7 @@ def serve(looks: Callable[[], int]) -> None:
         report(frames[:MOST_FRAMES] + frames[MOST_FRAMES:][-1:])
 
     sys.path[:] = filter(None, sys.path)  # Pyodide has put the working folder there
-    shell = Shell.instance()
+    shell: Any = Shell.instance()
     shell.on_statement = lambda file, line: report([(file, line)])
     signal.signal(signal.SIGALRM, on_pulse)
     child.serve(connection, os.dup(2), shell)
