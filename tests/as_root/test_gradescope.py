@@ -18,6 +18,7 @@ from plain_course import answer, check, course_of, model_solution
 
 from autograder.course.folder import Course
 from autograder.demo.students import GeneratedClass, names
+from autograder.rounding import rounded
 from autograder.sandbox.backends import BACK_ENDS
 
 WEEK = "week03"
@@ -94,7 +95,9 @@ def test_a_generated_class_gets_the_same_grades_everywhere(room, site):
         for student, records in room.grade(WEEK, "--isolation", back_end).items():
             by_hand = {task.id for task in generated.week.questions.written}
             here = {item: r["score"] for item, r in records.items() if item not in by_hand}
-            assert here == through_the_zip[student], back_end
+            there = through_the_zip[student]  # rounded to hundredths, so that they add up
+            assert there == pytest.approx(here, abs=0.0099), back_end
+            assert rounded(sum(there.values())) == rounded(sum(here.values())), back_end
 
 
 def test_an_answer_reaches_nothing_of_gradescopes_and_a_full_container_is_no_zero(site):
