@@ -138,7 +138,7 @@ def test_the_download_has_the_last_key_press_and_earns_its_points(room, page):
     room.hand_in("ada", work)
     earned = {name: record["score"] for name, record in room.grade()["ada"].items()}
     assert {name: score for name, score in earned.items() if score} == {
-        "pre_big_miss": 0.25,
+        "test_pre_big_miss": 0.25,
         "residuals": 0.25,
         "mse": 0.5,
     }

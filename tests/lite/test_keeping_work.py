@@ -1,5 +1,6 @@
 """Work in the browser outlasts whatever happens to the site. The tests run in order."""
 
+import hashlib
 import json
 import shutil
 import socket
@@ -25,6 +26,7 @@ from playwright.sync_api import expect
 from autograder.sandbox import runtime
 
 MINE = "def value_range(y):\n    return max(y) - min(y)  # mine"
+STAND_IN = zipped({"matplotlib/__init__.py": b"", "matplotlib-1.dist-info/METADATA": b""})
 START_PYTHON = """async () => {
     const { loadPyodide } = await import(new URL("start.js", location));
     const pyodide = await loadPyodide({ packages: ["comm", "matplotlib"] });
@@ -61,15 +63,15 @@ def loaded_with_matplotlib_at(address, room, page):
     """The packages that Python starts with, in the second course."""
     path = room.root / "host/two/lite/static/pyodide/pyodide-lock.json"
     lock = json.loads(path.read_bytes())
-    lock["packages"]["matplotlib"] |= {"file_name": address, "sha256": "", "depends": []}
+    digest = hashlib.sha256(STAND_IN).hexdigest()
+    lock["packages"]["matplotlib"] |= {"file_name": address, "sha256": digest, "depends": []}
     path.write_text(json.dumps(lock))
     page.goto(f"{room.host}/two/lite/static/pyodide/")
     return page.evaluate(START_PYTHON)
 
 
 def test_matplotlib_is_loaded_where_it_can_be_reached(room, page):
-    stand_in = {"matplotlib/__init__.py": b"", "matplotlib-1.dist-info/METADATA": b""}
-    (room.root / "host/matplotlib-1-py3-none-any.whl").write_bytes(zipped(stand_in))
+    (room.root / "host/matplotlib-1-py3-none-any.whl").write_bytes(STAND_IN)
     address = f"{room.host}/matplotlib-1-py3-none-any.whl"
     assert loaded_with_matplotlib_at(address, room, page) == ["comm", "matplotlib"]
 
