@@ -191,8 +191,11 @@ class Run:
         return self.trouble.get("answer") or _misplaced(answer, answer.text), None
 
     def _unless_in_doubt(self, answer: Answer, verdict: Verdict, ended: Ending | None) -> Verdict:
-        """Points are lost only on evidence that the answer is absent or wrong."""
-        if verdict.share == 1:
+        """Points are lost only on evidence that the answer is absent or wrong.
+
+        A graded question is held whether right or wrong, or the hold would give its key away.
+        """
+        if verdict.share == 1 and answer.item.kind is not Kind.QUESTION:
             return verdict
         if cause := self.obstacles.behind(answer, ended):
             return Verdict(Status.HELD, message=f"{answer.item.name} {cause}")

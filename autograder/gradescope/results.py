@@ -44,7 +44,7 @@ class Results:
         return not self.job.is_exam and any(map(_needs_a_hint, open_scores))
 
     def _is_secret(self, score: Score) -> bool:
-        """Even a hold may tell, since a right answer is never held."""
+        """Even a hold may tell, since an answer that passes a test cell is never held."""
         item, result = score.item, score.result
         was_never_judged = result.answer == self.standing.submission
         if item.key not in self.keyed or score.voided or was_never_judged:

@@ -9,12 +9,12 @@ import json
 import pytest
 from classroom import Notebook
 from in_lite import LAPTOP, new_page, opened, run_in_the_kernel, served
-from jupyterlite_pyodide_kernel.constants import PYODIDE_VERSION
 from lessons import ALL_WEEKS, ROOT, week
 
 from autograder.build.handout import handout
 from autograder.build.samples import sample_answers
 from autograder.sandbox import runtime
+from autograder.site.lite.python import BrowserPython
 from autograder.site.lite.ways import Ways
 
 WEEKS = [name for name in ALL_WEEKS if name != "pytorch"]
@@ -58,7 +58,7 @@ def page(browser, ways):
 
 
 def test_the_kernel_is_made_for_the_pinned_pyodide():
-    assert runtime.VERSION == PYODIDE_VERSION
+    assert BrowserPython().constants["PYODIDE_VERSION"] == runtime.VERSION
 
 
 def test_only_the_week_that_needs_torch_has_no_button(ways):

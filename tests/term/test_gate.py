@@ -197,3 +197,12 @@ def test_an_extension_that_is_granted_after_closing_opens_the_week_again(term):
     term.run("close", WEEK)
     term.set("extensions", "{ ana = 2999-01-01 }")
     assert "2999" in term.refuses(*solutions(term))
+
+
+@needs_isolation
+def test_being_held_does_not_tell_whether_a_question_was_right(term):
+    for student, answer in (("right", 17), ("wrong", 20)):
+        term.hand_in(
+            student, work(post=f"{answer}\nimport no_such_library\nanswer += no_such_library.X")
+        )
+    assert [each["test_post_spread"]["status"] for each in term.grade().values()] == ["held"] * 2

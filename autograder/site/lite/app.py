@@ -1,14 +1,17 @@
 """Build JupyterLite round the notebooks, with our bar at the top of its page."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from jupyter_core.paths import jupyter_path
+
 from ... import files
 from ...problem import Problem
-from .python import HERE, KERNEL, BrowserPython, extension
+from .python import HERE, BrowserPython
 
 PYODIDE = "static/pyodide"
 PAGE_FILES = ("page.js", "carry_over.js", "page.css")
@@ -39,9 +42,7 @@ def build_app(folder: Path, python: BrowserPython, notebooks: dict[str, bytes]) 
         "output_dir": str(folder.resolve()),
         "no_sourcemaps": True,
         "ignore_sys_prefix": True,
-        "federated_extensions": [
-            str(extension(name)) for name in (KERNEL, "@jupyter-widgets/jupyterlab-manager")
-        ],
+        "federated_extensions": [str(python.extension), _widgets_extension()],
     }
     page = {
         "appUrl": "./tree",
@@ -56,11 +57,20 @@ def build_app(folder: Path, python: BrowserPython, notebooks: dict[str, bytes]) 
         files.write(work / "jupyter_lite_config.json", json.dumps({"LiteBuildConfig": build}))
         files.write(work / "jupyter-lite.json", json.dumps({"jupyter-config-data": page}))
         command = [sys.executable, "-P", "-m", "jupyterlite_core", "build"]
-        ran = subprocess.run(command, cwd=work, capture_output=True, errors="replace", check=False)
+        with_kernel = {**os.environ, "PYTHONPATH": str(python.kernel)}  # it adds steps to the build
+        ran = subprocess.run(
+            command, cwd=work, env=with_kernel, capture_output=True, errors="replace", check=False
+        )
     if ran.returncode:
         raise Problem(f"JupyterLite could not be built:\n{ran.stderr.strip()}")
     python.write(folder / PYODIDE)
     _add_the_bar(folder / "notebooks")
+
+
+def _widgets_extension() -> str:
+    """ipywidgets installs it."""
+    folders = jupyter_path("labextensions", "@jupyter-widgets", "jupyterlab-manager")
+    return next(folder for folder in folders if Path(folder).is_dir())
 
 
 def _add_the_bar(folder: Path) -> None:

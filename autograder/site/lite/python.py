@@ -7,6 +7,9 @@ where JupyterLite looks for it by default.
 import hashlib
 import importlib.util
 import json
+import runpy
+import shutil
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -20,34 +23,29 @@ KERNEL = "@jupyterlite/pyodide-kernel-extension"
 KERNEL_WHEELS = ("piplite", "ipykernel", "pyodide_kernel")
 
 
-def extension(name: str) -> Path:
-    """The folder of an installed JupyterLab extension."""
-    from jupyter_core.paths import jupyter_path
-
-    for folder in jupyter_path("labextensions"):
-        if Path(folder, name).is_dir():
-            return Path(folder, name)
-    raise Problem(f"{name} is not installed. Install losslab with its `site` extra.")
-
-
 class BrowserPython:
     def __init__(self) -> None:
         """Fetches what is not in the cache yet."""
-        if not importlib.util.find_spec("jupyterlite_pyodide_kernel"):
+        if not importlib.util.find_spec("jupyterlite_core"):
             raise Problem("JupyterLite is not installed. Install losslab with its `site` extra.")
         self.pyodide = runtime.pyodide()
+        self._unpacked = tempfile.TemporaryDirectory()
+        self.kernel = Path(self._unpacked.name)  # the kernel's package, as its wheel has it
+        shutil.unpack_archive(runtime.wheels(HERE / "kernel.txt")[0], self.kernel, "zip")
+        self.extension = next(self.kernel.glob(f"*.data/data/share/jupyter/labextensions/{KERNEL}"))
+        self.constants = runpy.run_path(
+            str(self.kernel / "jupyterlite_pyodide_kernel/constants.py")
+        )
         wheels = [*runtime.wheels(), *runtime.wheels(HERE / "wheels.txt")]
         for name in KERNEL_WHEELS:
-            wheels += extension(KERNEL).glob(f"static/pypi/{name}-*.whl")
+            wheels += self.extension.glob(f"static/pypi/{name}-*.whl")
         self.wheels = {_package(wheel): wheel for wheel in wheels}
         self.lock = self._lock()
 
     def _lock(self) -> dict[str, Any]:
-        from jupyterlite_pyodide_kernel.constants import PYODIDE_CDN_URL
-
         lock = json.loads((self.pyodide / LOCK).read_bytes())
         for entry in lock["packages"].values():
-            entry["file_name"] = f"{PYODIDE_CDN_URL}/{entry['file_name']}"
+            entry["file_name"] = f"{self.constants['PYODIDE_CDN_URL']}/{entry['file_name']}"
         for name, wheel in self.wheels.items():
             lock["packages"][name] = {
                 "name": name,
