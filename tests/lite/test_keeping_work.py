@@ -26,7 +26,9 @@ from playwright.sync_api import expect
 from autograder.sandbox import runtime
 
 MINE = "def value_range(y):\n    return max(y) - min(y)  # mine"
-STAND_IN = zipped({"matplotlib/__init__.py": b"", "matplotlib-1.dist-info/METADATA": b""})
+STAND_IN = zipped(
+    {"matplotlib/__init__.py": b"", "matplotlib-1.dist-info/METADATA": b"Name: matplotlib\n"}
+)
 START_PYTHON = """async () => {
     const { loadPyodide } = await import(new URL("start.js", location));
     const pyodide = await loadPyodide({ packages: ["comm", "matplotlib"] });
