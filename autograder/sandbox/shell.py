@@ -203,7 +203,7 @@ class Shell(InteractiveShell):
         else:
             tree, mode = ast.Module([statement], []), "exec"
         with self.compile.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):
-            code = self.compile(tree, file, mode)
+            code = self.compile(self.transform_ast(tree), file, mode)
         if (
             not self.has_seeded_torch
             and (torch := sys.modules.get("torch"))

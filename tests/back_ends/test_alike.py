@@ -12,6 +12,9 @@ from autograder.sandbox.session import Session
 SECONDS = 30
 # Each overflows, or is refused, with 32-bit integers.
 INTEGERS = {
+    "((np.ones(2) > 0) * 50_000 * 50_000)[0]": 2_500_000_000,
+    "sum(np.ones(3) > 0) * 10**9": 3 * 10**9,
+    "sum((np.ones(3) > 0) * 10**9)": 3 * 10**9,
     "np.prod(np.arange(1, 21))": 2432902008176640000,
     "np.arange(1, 21).prod()": 2432902008176640000,
     "np.prod(range(1, 21))": 2432902008176640000,
@@ -109,6 +112,11 @@ def test_integers_have_64_bits(session):
     shown(session, "import numpy as np")
     found = {code: shown(session, f"int({code})") for code in INTEGERS}
     assert found == {code: str(value) for code, value in INTEGERS.items()}
+
+
+def test_a_count_of_booleans_has_64_bits(session):
+    counting = "import numpy as np\ncount = 0\nfor flag in np.ones(3) > 0:\n    count += flag\n"
+    assert shown(session, f"{counting}count *= 10**9\nint(count)") == "3000000000"
 
 
 def test_cells_are_ipythons(session):

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any, BinaryIO, NoReturn
 
-from . import integers, plots
+from . import arithmetic, integers, plots
 
 integers.install()  # before anything of the kit's imports numpy
 
@@ -81,6 +81,7 @@ def prepare() -> None:
     programs.note_attempts()
     shell.refuse_programs()
     _replace_what_is_lacking()
+    arithmetic.install(shell)
     plots.install(lambda text: shell.outputs.add_once("text/plain", text))
     gc.collect()
     gc.freeze()

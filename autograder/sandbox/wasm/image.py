@@ -25,7 +25,7 @@ HERE = Path(__file__).parent
 # The modules of the untrusted side.
 GUEST = """
 __init__ child frames outputs programs shell standing_in
-wasm/__init__ wasm/guest wasm/integers wasm/plots
+wasm/__init__ wasm/guest wasm/arithmetic wasm/integers wasm/plots
 """
 VARIABLES = {
     **ENVIRONMENT,

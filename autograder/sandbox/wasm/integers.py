@@ -30,13 +30,15 @@ DRAWS = "randint choice permutation poisson binomial multinomial"
 CANNOT_NARROW = "from dtype('int64') to dtype('int32')"
 
 
-def _widened(value: Any) -> Any:
+def widened_number(value: Any) -> Any:
     kind = type(value)
     if kind is DEFAULT or (kind is np.ndarray and value.dtype.type is DEFAULT):
         return value.astype(np.int64)
-    if kind is tuple:
-        return tuple(map(_widened, value))
     return value
+
+
+def _widened(value: Any) -> Any:
+    return tuple(map(_widened, value)) if type(value) is tuple else widened_number(value)
 
 
 def _as_operand(value: Any) -> Any:
