@@ -78,6 +78,15 @@ def test_each_form_of_release(term):
         assert "does not work on Windows. Use a zip" in term.refuses("release", WEEK)
 
 
+def test_gradescopes_zip_holds_nothing_of_this_system(term):
+    term.run("release", WEEK, "--gradescope", "autograder.zip")
+    with zipfile.ZipFile(term.root / "autograder.zip") as archive:
+        assert b"\r" not in archive.read("setup.sh") + archive.read("run_autograder")
+        assert b"pathlib" not in archive.read("job.pickle")
+        assert b"pywin32" not in archive.read("requirements.txt")
+        assert "kit/autograder/gradescope/run.py" in archive.namelist()
+
+
 def collect_and_grade(term):
     term.save("class.csv", CLASS_LIST)
     term.run("enrol", "class.csv")
