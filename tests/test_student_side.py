@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -28,7 +29,7 @@ def test_a_handout_runs_alone_from_an_awkward_path_without_widgets_or_utf8(tmp_p
     files.fill(folder, handout(ROOT / "notebooks/week03"))
     cells = [cell["source"] for cell in Notebook.solved().cells if cell["cell_type"] == "code"]
     (folder / "run.py").write_text(
-        "\n".join([ONLY_THREE, *cells, "import losslab; print(losslab.__file__)"])
+        "\n".join([ONLY_THREE, *cells, "import losslab; print(losslab.__file__)"]), "utf-8"
     )
     ascii_locale = {
         "LC_ALL": "C",
@@ -45,7 +46,7 @@ def test_a_handout_runs_alone_from_an_awkward_path_without_widgets_or_utf8(tmp_p
     said = ran.stdout.decode()
     assert ran.returncode == 0, ran.stderr.decode()
     assert "every function passes" in said and "image/png" in said and "Choose, then open" in said
-    assert said.strip().endswith("été/losslab/__init__.py")
+    assert said.strip().endswith(str(Path("été/losslab/__init__.py")))
 
 
 @pytest.mark.parametrize(

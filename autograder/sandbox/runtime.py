@@ -33,6 +33,7 @@ FILES = {
 WHEELS = Path(__file__).with_name("wheels.txt")
 PIN = re.compile(r"(?m)^\S+==\S+ --hash=sha256:(\w+)$")
 NEEDS_THE_EXTRA = "it needs losslab's `wasm` extra, from `pip install '.[wasm]'`"
+CHOSEN_STATUSES = range(128)  # any other is a signal, or an exception on Windows
 
 
 def cache() -> Path:
@@ -81,6 +82,8 @@ def _run(what: str, command: list[str], folder: Path) -> None:
     environment = {"DENO_TLS_CA_STORE": "system,mozilla", **os.environ, "NO_COLOR": "1"}
     environment |= {"DENO_DIR": str(folder / "deno"), "DENO_NO_UPDATE_CHECK": "1"}
     ran = subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=False)
+    if ran.returncode not in CHOSEN_STATUSES:
+        raise Problem(f"{Path(command[0]).stem} crashes on this machine (status {ran.returncode}).")
     if ran.returncode:
         said = ran.stderr.decode(errors="replace").strip().rpartition("\n")[2].strip()
         raise Problem(f"{what} could not be fetched ({said}). Connect to the internet, this once.")

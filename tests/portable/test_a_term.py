@@ -125,7 +125,7 @@ def test_a_week_from_moodle_and_back(term):
     term.run("feedback", WEEK)
     assert "Très bien ✓" in (term.root / f"feedback/zoë/{WEEK}/{WEEK}.html").read_text("utf-8")
     term.run("report", WEEK)
-    assert CODE in (term.root / f"reports/{WEEK}.html").read_text("utf-8")
+    assert "A new week" in (term.root / f"reports/{WEEK}.html").read_text("utf-8")
     term.run("export", WEEK, "--to", "moodle", "--roster", "sheet.csv", "-o", "upload.csv")
     assert [float(row["Grade"]) for row in term.rows("upload.csv")] == [11, 2]
     assert WEEK in term.run("status")
@@ -164,7 +164,7 @@ def test_line_ends_that_git_has_changed_are_no_edit(term):
 
 @pytest.mark.skipif(sys.platform != "win32", reason="only Windows locks a file that is open")
 def test_a_sheet_that_is_open_is_named_and_kept(term):
-    term.enrol("ana")
+    term.hand_in("ana", work())
     (term.root / "grades.csv").write_text("mine")
     with (term.root / "grades.csv").open():
         said = Classroom(term.root).refuses("export", "-o", "grades.csv")
