@@ -9,7 +9,7 @@ import sqlite3
 import pytest
 from classroom import needs_isolation
 from lessons import ROOT
-from small_term import CODE, ESSAY, EXERCISES, SYLLABUS, WEEK, Term
+from small_term import CODE, ESSAY, EXERCISES, QUESTIONS, SYLLABUS, WEEK, Term
 
 pytestmark = needs_isolation
 ANA, BO, CY, ED, FLO = (f"{name}@example.org" for name in ("ana", "bo", "cy", "ed", "flo"))
@@ -144,3 +144,13 @@ def test_marks_outlast_an_upgrade_at_which_the_submissions_are_away(tmp_path):
     (tmp_path / "away").rename(room.root / "submitted")
     room.grade()
     assert room.totals()[ED] == 8.5
+
+
+def test_policies_rubric_lines_and_an_unread_file_from_a_marking_page(tmp_path):
+    """Ana and Bo are a pair, with a mark by rubric lines. Cy is late, and has a bonus. Di left."""
+    room = unpacked("format-3", tmp_path)
+    assert is_whole(room)
+    room.run("grade", WEEK, "--force")
+    room.run("mark", WEEK, "--read", "unread.json")
+    room.edit(QUESTIONS, 'share = 1, text = "Says', 'share = 4, text = "Says')
+    assert room.totals() == {"ana": 10.5, "bo": 10.5, "cy": 5.9, "di": "withdrawn"}
