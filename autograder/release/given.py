@@ -3,6 +3,7 @@
 import ast
 import json
 import textwrap
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nbformat import NotebookNode
@@ -58,12 +59,25 @@ def _own_version(function: KeptBack) -> list[NotebookNode]:
     return [slot, new_code_cell(check, id=content_id(check))]
 
 
+def _steps(block: list[ast.stmt]) -> Iterator[str]:
+    """Code in the order in which it runs, so that a loop's own `w` is not an earlier cell's."""
+    for statement in block:
+        if isinstance(statement, ast.For):
+            yield f"{ast.unparse(statement.target)} = {ast.unparse(statement.iter)}"
+            yield from _steps(statement.body + statement.orelse)
+        elif isinstance(statement, ast.If | ast.While):
+            yield f"({ast.unparse(statement.test)})"
+            yield from _steps(statement.body + statement.orelse)
+        else:
+            yield ast.unparse(statement)
+
+
 def _guard(cell: NotebookNode, waits_for: dict[str, set[str]]) -> None:
     """Make a lesson's cell wait, if it uses a kept-back function or anything made with one."""
     needed: set[str] = set()
     own: set[str] = set()
-    for statement in statements(cell.source):
-        used = names(ast.unparse(statement))
+    for step in _steps(statements(cell.source)):
+        used = names(step)
         for name in used.reads - own:
             needed |= waits_for.get(name, set())
         own |= used.binds

@@ -18,6 +18,7 @@ from autograder.build.model_answers import function_text
 from autograder.course.syllabus import Late
 from autograder.records.gate import is_open
 from autograder.records.terms import Terms
+from autograder.release.given import _guard
 
 TODAY = date.today()
 BODIES = {
@@ -206,3 +207,15 @@ def test_being_held_does_not_tell_whether_a_question_was_right(term):
             student, work(post=f"{answer}\nimport no_such_library\nanswer += no_such_library.X")
         )
     assert [each["test_post_spread"]["status"] for each in term.grade().values()] == ["held"] * 2
+
+
+def test_only_cells_that_need_a_kept_back_function_wait_for_it():
+    sources = [
+        "for w in range(3):\n    cost = nll(w)",
+        "for m in range(3):\n    w = m\n    print(w)",
+        "if True:\n    cost = cost + 1",
+    ]
+    cells, waits_for = list(map(nbformat.v4.new_code_cell, sources)), {"nll": {"nll"}}
+    for cell in cells:
+        _guard(cell, waits_for)
+    assert [cell.source.startswith("if ready(nll)") for cell in cells] == [True, False, True]
