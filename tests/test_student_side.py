@@ -40,7 +40,7 @@ def test_a_handout_runs_alone_from_an_awkward_path_without_widgets_or_utf8(tmp_p
     ran = subprocess.run(
         [sys.executable, "run.py"],
         cwd=folder,
-        env={**ENVIRONMENT, **ascii_locale},
+        env={**ENVIRONMENT, **ascii_locale, "MPLBACKEND": "agg"},  # or a desktop opens windows
         capture_output=True,
     )
     said = ran.stdout.decode()
