@@ -74,7 +74,7 @@ def test_the_demo_goes_from_release_to_an_uploadable_sheet(demo):
     [
         ("grade week3", "has no 'week3'"),
         ("grade week04", "losslab collect week04"),
-        ("grade week03 --student nobody", "does not exist"),
+        ("grade week03 --student nobody", "No student has the id"),
         ("grade week03 --jobs 0", "whole number"),
         ("collect week03 absent.zip", "No such file"),
         ("collect week03 grades.csv", "neither a folder nor"),
@@ -138,6 +138,9 @@ def test_the_tas_guide_can_be_followed(tmp_path):
         "Identifier,Full name,Email address,Grade,Maximum grade\n"
         "Participant 7,Ana Ruiz,ana@example.org,,11\n"
     )
+    for marker in ("kim", "lee"):
+        saved = {"losslab_marks": 1, "week": "week03", "marker": marker, "marks": []}
+        (tmp_path / f"week03-{marker}.json").write_text(json.dumps(saved))
     for commands in blocks("tas.md", "sh"):
         follow(room, commands)
     assert room.rows("upload.csv")[0]["Grade"] == ""  # the written answer was not marked

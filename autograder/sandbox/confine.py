@@ -110,6 +110,8 @@ def _restrict_files(grants: Grants, scratch: Path) -> None:
 def library_folders() -> list[Path]:
     """Python's libraries, and the package that students import."""
     python = [Path(prefix, "lib").resolve() for prefix in (sys.prefix, sys.base_prefix)]
+    borrowed = [path for path in _importable() if path.name == "site-packages"]
+    python += [path for path in borrowed if not is_within(path, python)]
     return [*python, Path(losslab.__file__).parent.resolve()]
 
 

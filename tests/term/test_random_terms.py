@@ -129,7 +129,8 @@ class RandomTerm(RuleBasedStateMachine):
     def upload(self, student, draft, hours):
         code, essay, remark = draft
         self.clock += timedelta(hours=hours)
-        self.on_moodle[student] = self.clock, Work(code, essay and f"{essay} of {student}", remark)
+        signed = essay and f"{essay} of {student.replace('@', ' at ')}"  # sheets hide an address
+        self.on_moodle[student] = self.clock, Work(code, signed, remark)
         self.downloads.append(dict(self.on_moodle))
 
     @rule(student=STUDENTS, draft=DRAFTS, kill=KILLS)
@@ -197,7 +198,7 @@ class RandomTerm(RuleBasedStateMachine):
     @rule()
     def read_sheet(self):
         for code, (essay, share, comment) in list(self.unread.items()):
-            key = essay.partition(" of ")[2], ESSAY, essay
+            key = essay.partition(" of ")[2].replace(" at ", "@"), ESSAY, essay
             given, marker = self.model.marks.get(key, (share, "kim"))
             if marker == "kim" or given == share:
                 self.model.marks[key] = share, "kim" if given != share else marker

@@ -231,7 +231,7 @@ def test_a_mistyped_extension_is_refused(room):
 def test_status_names_the_next_step(room):
     assert "Next: losslab feedback week02" in room.run("status")
     room.run("feedback", "week02")
-    assert "Next: mark week03" in room.run("status")
+    assert "Next: losslab mark week03" in room.run("status")
 
 
 def test_the_report_serves_before_the_lecture_and_flags_what_everyone_fails(tmp_path):
