@@ -16,6 +16,7 @@ from .python import HERE, BrowserPython
 PYODIDE = "static/pyodide"
 PAGE_FILES = ("page.js", "carry_over.js", "page.css")
 ADDED_TO_THE_PAGE = """<link rel="stylesheet" href="page.css">
+<link rel="icon" href="data:,">
 <script type="module" src="page.js"></script>
 </head>"""
 LEFT_OUT = [
