@@ -7,9 +7,8 @@ from urllib.parse import urlsplit
 from ..ledger.ledger import Ledger
 from ..problem import Problem
 from ..records import store
-from ..records.facts import CanvasLink
+from ..records.facts import WHOLE_TERM, CanvasLink
 
-WHOLE_TERM = ""  # in place of a week
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 EXAMPLE = "https://school.instructure.com/courses/123"
 ADDRESS = re.compile(

@@ -133,11 +133,16 @@ def current_points(items: Iterable[Item], parts: Mapping[str, float]) -> dict[st
     return points | share_points(parts, weights)
 
 
+def worth_of_lines(rubric: list[tuple[float, str]], points: float) -> list[float]:
+    """Each rubric line's part of an item's points, before rounding."""
+    whole = sum(share for share, _ in rubric)
+    return [points * share / whole for share, _ in rubric]
+
+
 def marking_guide(model: str, rubric: list[tuple[float, str]], points: float) -> str:
     """The model answer and the rubric, in Markdown."""
     if not rubric:
         return model
-    whole = sum(share for share, _ in rubric)
-    worth = rounded_to_sum([points * share / whole for share, _ in rubric], points)
+    worth = rounded_to_sum(worth_of_lines(rubric, points), points)
     lines = [f"- {points_text(w)}: {text}" for w, (_, text) in zip(worth, rubric, strict=True)]
     return f"**Model answer.** {model.strip()}\n\n**Rubric.**\n\n" + "\n".join(lines)

@@ -5,13 +5,11 @@ from typing import TYPE_CHECKING
 
 from ..course.syllabus import Entry, Syllabus
 from ..records import log, store
-from ..records.facts import Policies
+from ..records.facts import WHOLE_TERM, Policies
 from ..records.log import POLICY, Change
 
 if TYPE_CHECKING:
     from .ledger import Ledger
-
-WHOLE_TERM = ""
 
 
 def _of_the_week(entry: Entry) -> Iterator[str]:

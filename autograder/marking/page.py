@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import files
-from ..course.outline import Item, Kind
+from ..course.outline import Item, Kind, worth_of_lines
 from ..ledger.week import WeekLedger
 from ..pages.inert import inert
 from ..pages.render import markdown, page, static
@@ -48,10 +48,9 @@ class Contents:
 
     def question(self, answers: list[Waiting]) -> Json:
         item, points = answers[0].score.item, answers[0].score.points
-        whole = sum(share for share, _ in item.rubric)
+        lines = zip(item.rubric, worth_of_lines(item.rubric, points), strict=True)
         rubric = [
-            {"text": text, "html": markdown(text), "points": points * share / whole}
-            for share, text in item.rubric
+            {"text": text, "html": markdown(text), "points": worth} for (_, text), worth in lines
         ]
         outputs = _outputs(self.week.course.path("source", self.week.name), item)
         plots = [base64.b64decode(plot) for plot in _texts(outputs, "image/png")]
@@ -68,8 +67,11 @@ class Contents:
     def _answer(self, answer: Waiting) -> Json:
         score, standing = answer.score, answer.standing
         shown: Json = {"code": answer.code, "html": "", "source": "", "printed": ""}
-        shown["files"] = self._files(attachments(self.week, standing, score))
-        shown["context"] = self._plots_of_its_part(answer)
+        own = attachments(self.week, standing, score)
+        shown["files"] = self._files(own)
+        shown["context"] = self._files(
+            [f for f in self._files_of_its_plots(answer) if f not in own]
+        )
         if score.item.kind is Kind.MARKED_CODE:
             folder = self.week.course.path("autograded", self.week.name, standing.author)
             shown["source"] = answer.text
@@ -82,14 +84,13 @@ class Contents:
             shown["lines"] = [(text, tick) for (_, text), tick in ticks if tick is not None]
         return shown
 
-    def _plots_of_its_part(self, answer: Waiting) -> list[Json]:
+    def _files_of_its_plots(self, answer: Waiting) -> list[tuple[str, bytes]]:
         """A written answer often speaks of the student's own plot."""
         item, found = answer.score.item, []
         for other in answer.standing.scores if item.kind is Kind.WRITTEN and item.part else ():
             if other.item.kind is Kind.MARKED_CODE and other.item.part == item.part:
                 found += attachments(self.week, answer.standing, other)
-        own = attachments(self.week, answer.standing, answer.score)
-        return self._files([file for file in found if file not in own])
+        return found
 
     def _files(self, named: list[tuple[str, bytes]]) -> list[Json]:
         return [dataclasses.asdict(self.embedded.add(name, data)) for name, data in named]

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 from ..course.outline import Item, Kind
 
+WHOLE_TERM = ""  # in place of a week, for a fact or a line of the log that is about all of them
+
 
 @dataclass(kw_only=True)
 class Fact:

@@ -6,6 +6,7 @@ from datetime import datetime
 from sqlalchemy import Connection, select
 
 from . import tables
+from .facts import WHOLE_TERM
 
 TOTAL, POLICY = "total", "(policy)"
 
@@ -37,7 +38,9 @@ def history(db: Connection, week: str | None) -> list[str]:
     """Oldest first. A week's history includes the policies of the whole term."""
     query = select(tables.log).order_by(tables.log.c.id)
     lines = []
-    for row in db.execute(query.where(tables.log.c.week.in_([week, ""])) if week else query):
+    for row in db.execute(
+        query.where(tables.log.c.week.in_([week, WHOLE_TERM])) if week else query
+    ):
         change = Change(row.student, row.cell, row.old, row.new, row.reason)
         said = f"{row.week} {row.student} {row.cell}: {change.from_to}  ({row.reason})"
         if row.cell == POLICY:

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from ..course.outline import Item
+from ..course.outline import Item, worth_of_lines
 from .facts import Mark
 
 SAME_WORDS = 0.7  # the share of two lines' words that they have in common, in order
@@ -52,11 +52,8 @@ def rubric_lines(mark: Mark, item: Item, points: float) -> list[RubricLine]:
     ticks = ticks_now(mark, item) if mark.lines else []
     if not ticks or None in ticks:
         return []
-    whole = sum(share for share, _ in item.rubric)
-    return [
-        RubricLine(text, points * share / whole, tick or 0)
-        for (share, text), tick in zip(item.rubric, ticks, strict=True)
-    ]
+    lines = zip(item.rubric, worth_of_lines(item.rubric, points), ticks, strict=True)
+    return [RubricLine(text, worth, tick or 0) for (_, text), worth, tick in lines]
 
 
 def points_given(mark: Mark, item: Item, points: float) -> float | None:
