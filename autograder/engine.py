@@ -21,7 +21,7 @@ from .ledger.week import WeekLedger
 from .problem import Problem
 from .records.facts import Outline
 from .records.log import TOTAL, Change
-from .records.totals import Standing
+from .records.standing import Standing
 from .sandbox.backends import BEST, NONE, Isolation
 
 if TYPE_CHECKING:

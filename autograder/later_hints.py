@@ -14,7 +14,7 @@ from .course.folder import Course
 from .course.outline import Kind
 from .grade.result import LaterHints, Result, Status
 from .grade.version import kit_version
-from .records.totals import Standing
+from .records.standing import Standing
 from .sandbox.backends import NoIsolation
 
 SEARCHED = (Status.WRONG, Status.CRASHED)

@@ -9,7 +9,7 @@ from .course.folder import Course
 from .ledger.ledger import Ledger
 from .ledger.week import WeekLedger
 from .records.facts import CanvasTerms
-from .records.totals import State
+from .records.standing import State
 from .upgrade.apply import news
 
 COLUMNS = {

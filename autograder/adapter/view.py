@@ -8,7 +8,8 @@ from sqlalchemy import Connection, Row, Table, select
 from ..course.outline import Item
 from ..grade.result import NEEDS_A_PERSON, Status
 from ..records import tables
-from ..records.totals import Score, Standing, WeekRecord
+from ..records.standing import Score, Standing
+from ..records.totals import WeekRecord
 from ..rounding import is_tie, rounded
 from . import schema
 from .schema import new_id, put

@@ -2,7 +2,7 @@
 
 from .. import files
 from ..course.folder import Course
-from ..course.syllabus import Late, Syllabus
+from ..course.syllabus import Syllabus
 from ..rounding import points_text, worth
 
 SYLLABUS_PAGE = "notebooks/syllabus.md"
@@ -17,7 +17,7 @@ def syllabus_page(syllabus: Syllabus) -> str:
     lines += ["", "## Grades", "", "| Grade | From (%) | From (points) |", "|---|---|---|"]
     for grade, lowest in sorted(syllabus.grades.items(), key=lambda pair: -pair[1]):
         lines.append(f"| {grade} | {lowest:g} | {points_text(lowest * total / 100)} |")
-    return "\n".join([*lines, "", "## Late work", "", late_policy(syllabus.late), ""])
+    return "\n".join([*lines, "", "## Late work", "", syllabus.late.in_words(), ""])
 
 
 def _table_of_weeks(syllabus: Syllabus) -> list[str]:
@@ -43,15 +43,3 @@ def write_syllabus(course: Course) -> None:
 def is_syllabus_current(course: Course) -> bool:
     page = course.root / SYLLABUS_PAGE
     return page.exists() and page.read_text(encoding="utf-8") == syllabus_page(course.syllabus)
-
-
-def late_policy(late: Late) -> str:
-    rules = []
-    if late.grace_hours:
-        rules.append(f"Work that is at most {late.grace_hours:g} h late counts as on time.")
-    if late.share_per_day:
-        percent = 100 * late.share_per_day
-        rules.append(f"Late work loses {percent:g}% of its score for each day or part of a day.")
-    if late.cutoff_days is not None:
-        rules.append(f"Work that is more than {late.cutoff_days:g} days late earns nothing.")
-    return " ".join(rules) or "There is no penalty."

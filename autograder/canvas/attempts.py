@@ -9,7 +9,8 @@ from ..course.submitted import EXCHANGE_FILES
 from ..ledger.week import WeekLedger
 from ..lms.person import Person
 from ..lms.sheet import label
-from ..records.facts import Arrival, Facts, Source
+from ..records.facts import Arrival, Source
+from ..records.week_facts import Facts
 from .replies import Attachment, Attempt
 
 STEM_BYTES = 120  # with the sender's name and numbers before it, this fits any file system

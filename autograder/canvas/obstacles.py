@@ -2,7 +2,7 @@
 
 from ..ledger.week import WeekLedger
 from ..records import gate
-from ..records.totals import Standing, State
+from ..records.standing import Standing, State
 from .attempts import is_collected
 from .plan import Plan
 from .replies import Submission

@@ -10,7 +10,7 @@ from ..ledger.week import WeekLedger
 from ..lms.anonymous import refuse_anonymous
 from ..problem import Problem
 from ..records.facts import EXCUSED
-from ..records.totals import Standing, State
+from ..records.standing import Standing, State
 from ..rounding import rounded
 from .course import CanvasCourse, NoAssignment
 from .obstacles import NOT_ASSIGNED, not_collected, obstacle, would_tell_answers

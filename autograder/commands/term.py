@@ -17,7 +17,7 @@ from .shared import its_ledger, near, with_notes
 if TYPE_CHECKING:
     from ..engine import Summary
     from ..later_hints import Found
-    from ..records.totals import Score
+    from ..records.standing import Score
 
 CHANGES_LISTED = 40
 
@@ -113,7 +113,7 @@ def _grading_notes(week: str, summary: "Summary") -> Iterator[str]:
 
 def _held(summary: "Summary") -> Iterator[str]:
     """Each cause once, since one outdated test holds the whole class."""
-    from ..records.totals import State
+    from ..records.standing import State
 
     held = defaultdict(list)
     for standing in summary.standings:

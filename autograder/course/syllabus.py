@@ -3,7 +3,7 @@
 from datetime import date, datetime, time, timedelta
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 from pydantic import (
@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from ..problem import Problem
+from .late import Late
 from .toml import Table, read_toml
 
 SYLLABUS_FILE = "source/course.toml"
@@ -42,17 +43,6 @@ def on_clock(moment: datetime, zone: ZoneInfo | None) -> datetime:
 
 Deadline = Annotated[datetime, BeforeValidator(_as_deadline)]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
-
-
-class Late(Table):
-    grace_hours: NonNegativeFloat = 0
-    share_per_day: Annotated[float, Field(ge=0, le=1)] = 0
-    cutoff_days: NonNegativeFloat | None = None
-    taken_by: Literal["losslab", "lms"] | None = None  # Moodle and Canvas can take a penalty too
-
-    @property
-    def costs_points(self) -> bool:
-        return bool(self.share_per_day) or self.cutoff_days is not None
 
 
 class Void(StrEnum):

@@ -12,7 +12,7 @@ from ..lms.anonymous import anonymous_id, is_anonymous
 from ..lms.roster import Roster
 from ..problem import Problem
 from ..records.facts import Source
-from ..records.totals import State
+from ..records.standing import State
 from .into_their_sheet import Upload, students_in
 from .our_sheets import term_sheet, week_sheet
 

@@ -10,8 +10,8 @@ from ..lms.roster import Roster
 from ..lms.sheet import Sheet, read_number
 from ..problem import Problem
 from ..records import gate
+from ..records.standing import Standing, State
 from ..records.term import NOT_COUNTED
-from ..records.totals import Standing, State
 from . import their_columns
 from .assignments import assignment_for, called
 from .penalty import US, penalty_warning, score_to_upload, who_takes_the_penalty

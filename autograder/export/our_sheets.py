@@ -2,7 +2,7 @@
 
 from ..ledger.week import WeekLedger
 from ..lms.sheet import own_sheet
-from ..records.totals import State
+from ..records.standing import State
 from .term import term_standings
 
 

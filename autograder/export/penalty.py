@@ -10,8 +10,9 @@ from ..course.folder import CONFIG_FILE, Course
 from ..course.syllabus import SYLLABUS_FILE
 from ..problem import Problem
 from ..records.facts import Source
-from ..records.terms import DAY, Terms
-from ..records.totals import Standing, State, bonus_for
+from ..records.standing import Standing, State
+from ..records.terms import Terms
+from ..records.totals import bonus_for
 from ..rounding import rounded
 
 US, LMS = "losslab", "lms"
@@ -34,10 +35,10 @@ def score_to_upload(standing: Standing, terms: Terms, taken_by: str) -> float | 
 
 def _is_past_the_cutoff(standing: Standing, terms: Terms) -> bool:
     """Such work earns nothing, which a deduction for each day cannot say."""
-    lateness, cutoff = standing.lateness, terms.late.cutoff_days
+    lateness = standing.lateness
     if terms.closed and lateness.handed_in and lateness.handed_in > terms.closed:
         return True
-    return cutoff is not None and lateness.behind / DAY > cutoff
+    return terms.late.is_past_cutoff(lateness.behind)
 
 
 def who_takes_the_penalty(course: Course, uploaded: Iterable[tuple[Standing, Terms]]) -> str:

@@ -8,7 +8,8 @@ from ..grade.result import LaterHints, Status
 from ..pages.render import page
 from ..records import gate
 from ..records.concepts import before_and_after
-from ..records.totals import Standing, WeekRecord
+from ..records.standing import Standing
+from ..records.totals import WeekRecord
 from .section import Pool, Section, section_of
 
 STEPS_SHOWN = 3

@@ -7,7 +7,7 @@ from ..course.outline import FOR_A_MARKER, QUESTIONS, Item, Kind
 from ..course.syllabus import Void
 from ..grade.result import ItemResult, Status
 from ..records.rubric import RubricLine
-from ..records.totals import Score
+from ..records.standing import Score
 from ..rounding import points_text, rounded
 
 VERDICTS = {

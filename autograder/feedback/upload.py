@@ -9,7 +9,7 @@ from ..ledger.week import WeekLedger
 from ..lms.downloads import CANVAS_ANONYMOUS, moodle_origin
 from ..pages.mathml import back_to_tex
 from ..records.facts import Arrival, Source
-from ..records.totals import Standing
+from ..records.standing import Standing
 
 # Canvas hands feedback back under the name of the student's own file, so it must open as that.
 CANVAS_KINDS = (".ipynb", ".zip", ".html")

@@ -16,7 +16,7 @@ from ..ledger.week import WeekLedger
 from ..problem import Problem
 from ..records import gate
 from ..records.facts import Source
-from ..records.totals import Standing, State
+from ..records.standing import Standing, State
 from .page import Pages
 from .upload import notes_on_the_rest, upload_file, upload_name
 

@@ -6,9 +6,10 @@ from typing import Any
 from ..course.outline import FOR_A_MARKER, Kind
 from ..feedback.section import VERDICTS, VOID_NOTES, is_explained
 from ..grade.result import Result, Status
-from ..records.facts import Facts
 from ..records.groups import Groups
-from ..records.totals import Score, WeekRecord, standing
+from ..records.standing import Score
+from ..records.totals import WeekRecord, standing
+from ..records.week_facts import Facts
 from ..rounding import points_text
 from .hints import Hints
 from .job import Job

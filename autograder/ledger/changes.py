@@ -4,7 +4,8 @@ from typing import Any
 
 from ..records.facts import Mark, Override
 from ..records.log import TOTAL, Change
-from ..records.totals import Standing, WeekRecord
+from ..records.standing import Standing
+from ..records.totals import WeekRecord
 
 REGRADED = "graded again"
 DIGITS = 6
@@ -28,7 +29,7 @@ def snapshot(week: WeekRecord, standing: Standing, outline: int) -> Snapshot:
     """All that the log and nbgrader's tables show of a standing, in the form that JSON keeps."""
     terms, lateness = week.terms, standing.lateness
     deadline = terms.deadline(standing.student)
-    policy = [terms.late.grace_hours, terms.late.share_per_day, terms.late.cutoff_days]
+    policy = terms.late.for_the_log()
     if terms.plugin or terms.stored_penalties:
         policy.append(standing.penalty)
     basis: Snapshot = {

@@ -12,8 +12,9 @@ from ..course.folder import Course
 from ..course.submitted import TIMESTAMP_FILE, Unreadable, take_in
 from ..lms.times import UnclearTime, read_timestamp
 from ..records import tables
-from ..records.facts import Arrival, Facts, Source
+from ..records.facts import Arrival, Source
 from ..records.tables import Students
+from ..records.week_facts import Facts
 
 RECEIPT_FILE = ".receipt.json"
 STAMP_LENGTH = 100

@@ -25,8 +25,8 @@ from ..grade.result import Held, ItemResult, Result, Status
 from ..problem import Problem
 from ..records import tables
 from ..records.facts import GivenRounding, Mark, Outline, SheetRow
+from ..records.standing import Score, Standing
 from ..records.store import isolation_in
-from ..records.totals import Score, Standing
 from ..rounding import is_tie
 from . import folders
 from .policies import take_in_policies

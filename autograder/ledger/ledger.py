@@ -15,9 +15,9 @@ from ..lms.downloads import moodle_origin
 from ..lms.person import Person
 from ..records import gate, log, store, tables
 from ..records.facts import Arrival, Scheduled, Source
+from ..records.standing import State
 from ..records.tables import Students
 from ..records.terms import Terms
-from ..records.totals import State
 from .mistyped import refuse_mistyped
 from .policies import take_in_policies
 from .register import Register

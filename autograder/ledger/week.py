@@ -22,9 +22,11 @@ from ..records import log, store, tables
 from ..records.facts import AboutAnswer, Arrival, AskedForOne, Fact, Mark, Outline, StatedTime
 from ..records.groups import Groups
 from ..records.log import Change
+from ..records.marks import last_mark
+from ..records.standing import Standing
 from ..records.tables import Students
 from ..records.terms import Terms
-from ..records.totals import Standing, WeekRecord, last_mark, standing
+from ..records.totals import WeekRecord, standing
 from . import folders
 from .changes import NOTHING, Comparison, snapshot
 

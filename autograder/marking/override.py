@@ -8,7 +8,8 @@ from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
 from ..problem import Problem
 from ..records.facts import Override
-from ..records.totals import Score, Standing, State, answers_in
+from ..records.standing import Score, Standing, State
+from ..records.totals import answers_in
 from ..rounding import rounded
 
 

@@ -9,8 +9,8 @@ from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
 from ..records import store
 from ..records.facts import Mark, SheetRow
+from ..records.marks import is_about
 from ..records.rubric import points_given
-from ..records.totals import is_about
 from .entries import Entry, entries_in, newest
 
 

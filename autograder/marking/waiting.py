@@ -10,7 +10,7 @@ from ..ledger.week import WeekLedger
 from ..lms.person import words_of
 from ..problem import Problem
 from ..records.facts import Mark, SheetRow
-from ..records.totals import Score, Standing, State
+from ..records.standing import Score, Standing, State
 from .alike import alike_together
 
 Taken = set[tuple[str, str, str]]  # a student, an item and an answer

@@ -2,7 +2,7 @@
 
 from ..course.outline import Kind
 from ..grade.result import Status
-from .totals import Score
+from .standing import Score
 
 
 def before_and_after(scores: list[Score]) -> dict[str, tuple[bool | None, bool | None]]:

@@ -1,14 +1,13 @@
 """What is recorded. A fact is never edited or removed: a later one takes its place."""
 
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, TypeVar
+from typing import Any
 
 from ..course.outline import Item, Kind
 
 WHOLE_TERM = ""  # in place of a week, for a fact or a line of the log that is about all of them
+KINDS: dict[str, type["Fact"]] = {}  # by the names under which the gradebook has them
 
 
 @dataclass(kw_only=True)
@@ -16,6 +15,9 @@ class Fact:
     student: str = ""  # none for a fact about the week
     time: str = ""  # when it was first seen, in ISO 8601 and UTC
     id: int = 0
+
+    def __init_subclass__(cls) -> None:
+        KINDS[cls.__name__] = cls
 
 
 class Source(StrEnum):
@@ -224,65 +226,3 @@ class SentToCanvas(Fact):
     seconds_late: int | None = None  # how late Canvas is to count the work, if that changes
     assignment: int = 0
     is_confirmed: bool = False  # it has been read back
-
-
-KINDS: dict[str, type[Fact]] = {
-    kind.__name__: kind
-    for kind in (
-        Arrival,
-        Doubt,
-        Extensions,
-        StatedTime,
-        Mark,
-        SheetRow,
-        Override,
-        GivenRounding,
-        Outline,
-        AskedForOne,
-        Scheduled,
-        Closing,
-        CanvasAssignment,
-        Policies,
-        CanvasLink,
-        CanvasTerms,
-        SentToCanvas,
-    )
-}
-SomeFact = TypeVar("SomeFact", bound=Fact)
-
-
-class Facts:
-    """One week's facts, oldest first."""
-
-    def __init__(self, facts: Iterable[Fact] = ()) -> None:
-        self._by_kind: dict[type, dict[str, list[Any]]] = defaultdict(dict)
-        for fact in facts:
-            self.add(fact)
-
-    def add(self, fact: Fact) -> None:
-        self._by_kind[type(fact)].setdefault(fact.student, []).append(fact)
-
-    def of(self, kind: type[SomeFact], student: str = "") -> list[SomeFact]:
-        return self._by_kind[kind].get(student, [])
-
-    def last(self, kind: type[SomeFact], student: str = "") -> SomeFact | None:
-        found = self.of(kind, student)
-        return found[-1] if found else None
-
-    def of_everyone(self, kind: type[SomeFact]) -> list[SomeFact]:
-        return [fact for facts in self._by_kind[kind].values() for fact in facts]
-
-    def worksheets(self) -> list[Extensions]:
-        """Oldest first, of the assignment that the last one was for."""
-        recorded = self.of(Extensions)
-        last = set(recorded[-1].participants) if recorded else set()
-        same = [sheet for sheet in recorded if last.intersection(sheet.participants)]
-        return sorted(same, key=lambda sheet: sheet.as_of)
-
-    def sightings(self, student: str, submission: str | None) -> list[Arrival]:
-        """The arrivals of one submission that still count."""
-        found: list[Arrival] = []
-        for arrival in self.of(Arrival, student):
-            if arrival.submission == submission:
-                found = [arrival] if arrival.corrects else [*found, arrival]
-        return found

@@ -1,7 +1,6 @@
 """The one gate for answers. Handouts, solutions, feedback and the site all ask it."""
 
-import math
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from .terms import Terms
 
@@ -10,14 +9,10 @@ FOR_EVER = datetime.max.replace(tzinfo=UTC)
 
 def open_until(terms: Terms) -> datetime:
     """The last moment at which anyone's work on a week can still earn points."""
-    late = terms.late
-    limits = [] if late.cutoff_days is None else [late.cutoff_days]
-    if late.share_per_day:
-        days_to_lose_all = math.ceil(round(1 / late.share_per_day, 9))
-        limits.append(days_to_lose_all - 1)
+    longest_delay = terms.late.longest_delay()
     end = FOR_EVER
-    if terms.last_deadline and limits:
-        end = terms.last_deadline + max(timedelta(min(limits)), timedelta(hours=late.grace_hours))
+    if terms.last_deadline and longest_delay is not None:
+        end = terms.last_deadline + longest_delay
     return min(end, terms.closed or FOR_EVER)
 
 

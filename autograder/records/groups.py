@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from .facts import Facts, Mark
+from .facts import Mark
+from .week_facts import Facts
 
 
 class Groups:

@@ -4,9 +4,11 @@ import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from ..course.late import DAY
 from ..course.syllabus import SYLLABUS_FILE
-from .facts import Arrival, Facts, Source, StatedTime
-from .terms import DAY, Terms
+from .facts import Arrival, Source, StatedTime
+from .terms import Terms
+from .week_facts import Facts
 
 
 @dataclass
@@ -85,7 +87,7 @@ class Timekeeper:
             return Lateness()
         if cause := _lack_of_time(arrival):
             return Lateness(unknown=cause)
-        deadline += timedelta(hours=terms.late.grace_hours)
+        deadline += terms.late.grace
         if arrival.source is Source.CANVAS or seen <= deadline:
             return Lateness()
         if self._came_in_time(seen, deadline):

@@ -8,8 +8,9 @@ from sqlalchemy import Connection, func, select
 
 from ..grade.result import ItemResult, Result, Status
 from . import tables
-from .facts import KINDS, Arrival, Fact, Facts, Policies, Scheduled
+from .facts import KINDS, Arrival, Fact, Policies, Scheduled
 from .tables import Students
+from .week_facts import Facts
 
 IN_COLUMNS = ("id", "student", "time")
 STATUSES = {status.value: status for status in Status}

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from ..course.syllabus import Syllabus
 from ..rounding import rounded
-from .totals import Standing, State
+from .standing import Standing, State
 
 NOT_COUNTED = (State.EXCUSED, State.NOT_DUE, State.WITHDRAWN)
 

@@ -1,15 +1,15 @@
 """The terms on which one week is graded: its points, its deadlines and its late policy."""
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from ..course.syllabus import Late, Syllabus, Void, end_of_day, on_clock
-from .facts import Arrival, CanvasTerms, Closing, Facts
+from ..course.late import Late
+from ..course.syllabus import Syllabus, Void, end_of_day, on_clock
+from .facts import Arrival, CanvasTerms, Closing
+from .week_facts import Facts
 
-DAY = timedelta(days=1)
 # From a student, a notebook, its score and the seconds by which it is late, the points lost.
 PenaltyRule = Callable[[str, str, float, float], float]
 
@@ -107,10 +107,9 @@ class Terms:
         if deadline is None:
             return timedelta()
         behind = handed_in.replace(tzinfo=None, microsecond=0) - deadline.replace(tzinfo=None)
-        return behind if behind > timedelta(hours=self.late.grace_hours) else timedelta()
+        return behind if behind > self.late.grace else timedelta()
 
     def share_lost(self, student: str, handed_in: datetime) -> float:
-        days, cutoff = self.behind(student, handed_in) / DAY, self.late.cutoff_days
-        if (cutoff is not None and days > cutoff) or (self.closed and handed_in > self.closed):
+        if self.closed and handed_in > self.closed:
             return 1.0
-        return min(1.0, math.ceil(days) * self.late.share_per_day)
+        return self.late.share_lost(self.behind(student, handed_in))

@@ -9,7 +9,7 @@ from ..course.outline import FOR_A_MARKER, Item, Kind
 from ..feedback.section import is_explained
 from ..grade.result import Status
 from ..records.concepts import before_and_after
-from ..records.totals import Score, Standing, State
+from ..records.standing import Score, Standing, State
 from ..rounding import points_text
 
 FEW_PASS, ENOUGH_TRIED, LOW_SHARE = 0.2, 5, 0.5

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..course.outline import QUESTIONS, Item, Kind
-from ..records.totals import Standing
+from ..records.standing import Standing
 from .alike import Pair, Texts, alike_pairs
 
 PROSE = {Kind.WRITTEN, Kind.TASK}

@@ -9,7 +9,7 @@ from .. import files
 from ..ledger.ledger import Ledger
 from ..pages.render import page
 from ..problem import Problem
-from ..records.totals import Standing, State
+from ..records.standing import Standing, State
 from ..rounding import rounded
 from .counts import Counts
 from .side_by_side import near_identical

@@ -14,7 +14,7 @@ from autograder.feedback.page import _pool_uneven_equals
 from autograder.feedback.section import section_of
 from autograder.grade.result import ItemResult, Status
 from autograder.records.facts import Mark
-from autograder.records.totals import Score
+from autograder.records.standing import Score
 
 OWN_WORDS = (
     "The range depends on just the largest and the smallest reading, so one slip of the pen in "

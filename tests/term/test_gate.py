@@ -15,7 +15,7 @@ from small_term import LESSON, ON_TIME, SYLLABUS, WEEK, Term, moodle, work, work
 from autograder.build.compose import compose
 from autograder.build.execute import execute
 from autograder.build.model_answers import function_text
-from autograder.course.syllabus import Late
+from autograder.course.late import Late
 from autograder.records.gate import is_open
 from autograder.records.terms import Terms
 from autograder.release.given import _guard

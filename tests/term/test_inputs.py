@@ -7,13 +7,14 @@ import pytest
 from classroom import zipped
 from small_term import WEEK
 
+from autograder.course.late import DAY
 from autograder.course.syllabus import Syllabus
 from autograder.lms.downloads import canvas_origin, moodle_origin
 from autograder.lms.roster import read_roster
 from autograder.lms.times import UnclearTime, read_time, read_timestamp
 from autograder.problem import Problem
-from autograder.records.facts import Facts
-from autograder.records.terms import DAY, Terms
+from autograder.records.terms import Terms
+from autograder.records.week_facts import Facts
 
 LIST = (
     "id,first_name,last_name,email\nar1,Ana,Ruiz,ana@example.org\nzm2,Zoë,Müller,zoe@example.org\n"

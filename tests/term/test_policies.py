@@ -21,8 +21,8 @@ from small_term import (
 )
 
 from autograder.course.syllabus import Syllabus
+from autograder.records.standing import Standing, State
 from autograder.records.term import term_standing
-from autograder.records.totals import Standing, State
 
 pytestmark = needs_isolation
 

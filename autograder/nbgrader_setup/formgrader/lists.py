@@ -13,7 +13,7 @@ from ...course.syllabus import on_clock
 from ...ledger.ledger import Ledger, open_ledger
 from ...ledger.week import WeekLedger
 from ...lms.person import Person
-from ...records.totals import Standing, State
+from ...records.standing import Standing, State
 from ...rounding import points_text
 
 Row = dict[str, Any]
