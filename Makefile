@@ -14,12 +14,12 @@ test: install
 # Under Wine. scripts/wine/python says what it needs.
 test-windows: install
 	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/wine/python -m pytest -q tests/portable \
-		tests/test_student_side.py tests/test_quiz.py tests/exercises/test_values.py
+		tests/student/test_student_side.py tests/student/test_quiz.py tests/student/test_values.py
 	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/wine/python -m autograder demo "C:/demo-$$$$"
 
 test-colab: install .venv-colab/.installed
 	LOSSLAB_KERNEL_PYTHON=$(CURDIR)/.venv-colab/bin/python \
-		$(BIN)/pytest -q -n auto tests/one_file/test_runs_alone.py -k widgets_live
+		$(BIN)/pytest -q -n auto tests/release/test_runs_alone.py -k widgets_live
 
 # As root: it makes and removes Unix accounts.
 test-hub: install

@@ -12,7 +12,7 @@ WEEK = "week03"
 
 
 def main(count: int) -> None:
-    from canvas.stand_in import StandIn  # `harness` has put the tests on the path
+    from canvas_stand_in import StandIn  # `harness` has put the tests on the path
 
     with tempfile.TemporaryDirectory() as folder, StandIn() as canvas:
         room = Classroom.new(Path(folder, "course"))

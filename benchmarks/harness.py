@@ -22,7 +22,7 @@ from autograder.course.folder import Course
 from autograder.demo.students import GeneratedClass, names
 
 # The tests already know how to edit a notebook, and their `jupyter_lab` how to work in one.
-sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
+sys.path.append(str(Path(__file__).resolve().parent.parent / "tests/helpers"))
 from classroom import Classroom as Classroom
 from classroom import Notebook as Notebook
 from classroom import text as text

@@ -12,10 +12,11 @@ import time
 from pathlib import Path
 
 from harness import compile_bytecode
-from in_lite import LAPTOP, chromium, new_page, opened, press_run, served, type_into
+from in_chromium import LAPTOP, launched, served
+from in_lite import PATIENCE_MS, new_page, opened, press_run, type_into
 from jupyter_lab import cell
 from lessons import ROOT
-from playwright.sync_api import Browser, expect, sync_playwright
+from playwright.sync_api import Browser, expect
 
 from autograder.build.handout import handout
 from autograder.site.lite.ways import Ways
@@ -45,8 +46,8 @@ if __name__ == "__main__":
         ways = Ways(Path(folder), earlier_site=Path(folder))
         ways.buttons("week03", handout(ROOT / "notebooks" / "week03"), has_points=True)
         ways.finish()
-        with served(folder) as site, sync_playwright() as playwright:
-            browser, address = chromium(playwright), f"{site}/{ways.address('week03')}"
+        with served(folder) as site, launched(PATIENCE_MS) as browser:
+            address = f"{site}/{ways.address('week03')}"
             times = [first_diagnosis(browser, address) for _ in range(runs)]
     print(
         f"First diagnosis: median {statistics.median(times):.1f} s, slowest {max(times):.1f} s "

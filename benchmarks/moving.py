@@ -6,15 +6,13 @@ A response runs from a control's input event until its frame has been painted an
 has begun to show it. Each control goes through all of its values, and then jumps between its ends.
 """
 
-import functools
-import http.server
-import shutil
 import statistics
 import sys
-import threading
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, ViewportSize, sync_playwright
+import harness  # noqa: F401 - it puts the tests' helpers on the path
+from in_chromium import launched, served
+from playwright.sync_api import Browser, Page, ViewportSize
 
 MOST_MILLISECONDS, MOST_BYTES = 50, 1_000_000
 PHONE, LAPTOP = ViewportSize(width=390, height=844), ViewportSize(width=1440, height=900)
@@ -40,11 +38,6 @@ WALK = """async (input) => {
     }
     return times;
 }"""
-
-
-class QuietFiles(http.server.SimpleHTTPRequestHandler):
-    def log_message(self, *_: object) -> None:
-        pass
 
 
 def first_load(browser: Browser, address: str, screen: ViewportSize) -> int:
@@ -86,14 +79,8 @@ def main(site: Path) -> None:
             names.append(path.name)
     if not names:
         sys.exit(f"{site} has no page with a moving figure. Build it with `losslab site {site}`.")
-    handler = functools.partial(QuietFiles, directory=site)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            root = f"http://127.0.0.1:{server.server_port}"
-            over = [name for name in names if not walk(browser, f"{root}/{name}")]
-        server.shutdown()
+    with served(site) as root, launched() as browser:
+        over = [name for name in names if not walk(browser, f"{root}/{name}")]
     if over:
         sys.exit(f"Over a limit: {', '.join(over)}")
 

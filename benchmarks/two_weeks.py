@@ -109,7 +109,7 @@ def run_term(room: Classroom, url: str, browser: Browser) -> None:
 
 
 def main(count: int) -> None:
-    from canvas.stand_in import StandIn  # `harness` has put the tests on the path
+    from canvas_stand_in import StandIn  # `harness` has put the tests on the path
     from classroom import ENVIRONMENT
 
     with tempfile.TemporaryDirectory() as folder, StandIn() as canvas, sync_playwright() as driver:

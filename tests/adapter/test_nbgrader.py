@@ -1,6 +1,5 @@
 """losslab agrees with nbgrader's executor on honest work, and nbgrader's commands go through it."""
 
-import shutil
 import sqlite3
 
 import pytest
@@ -33,7 +32,7 @@ def template(tmp_path_factory):
 
 @pytest.fixture
 def plain(template, tmp_path):
-    return Classroom(shutil.copytree(template.root, tmp_path / "ours"))
+    return template.copy_to(tmp_path / "ours")
 
 
 def test_a_plain_course_gets_stocks_scores(plain, tmp_path):
@@ -61,7 +60,7 @@ def test_a_plain_course_gets_stocks_scores(plain, tmp_path):
     )
     plain.edit("nbgrader_config.py", "\n", "\nc.LateSubmissionPlugin.penalty_method = 'zero'\n")
     plain.nbgrader("db", "assignment", "add", "ps1", "--duedate", "2029-01-01 00:00:00 UTC")
-    stock = Classroom(shutil.copytree(plain.root, tmp_path / "stock"))
+    stock = plain.copy_to(tmp_path / "stock")
     stock.nbgrader("autograde", "ps1")
     graded = plain.grade("ps1")
     assert gradebook(plain) == gradebook(stock)
@@ -123,7 +122,7 @@ def test_our_week_gets_the_same_scores_from_nbgraders_executor(tmp_path):
         ours.hand_in(
             name, notebook.write("largest_miss_share", generated.wrong["largest_miss_share"][0])
         )
-    stock = Classroom(shutil.copytree(ours.root, tmp_path / "stock"))
+    stock = ours.copy_to(tmp_path / "stock")
     stock.edit(
         "nbgrader_config.py", "configure(c)", "c.CourseDirectory.source_directory = 'solutions'"
     )

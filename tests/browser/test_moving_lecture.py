@@ -5,13 +5,13 @@ import io
 import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from in_chromium import PHONE
 from moving_week import moving_term
 from PIL import Image
 from playwright.sync_api import expect
 from small_term import WEEK
 
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
-PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from classroom import Classroom
-from in_lite import served
+from in_chromium import served
 from lessons import WEEKS, week
 from playwright.sync_api import expect
 from site_walk import found_in, secrets_of

@@ -160,7 +160,7 @@ def test_a_right_value_that_stands_in_cannot_be_kept_or_read(room, tmp_path):
 
 
 def test_an_edited_assert_cell_makes_grades_stale_and_edited_prose_does_not(room, tmp_path):
-    mine = Classroom(shutil.copytree(room.root, tmp_path / "course"))
+    mine = room.copy_to(tmp_path / "course")
     mine.edit("source/ridge/lesson.md", "What makes concrete strong?", "Why is it strong?")
     assert mine.export("ridge")["blank"]["status"] == "graded"
     mine.edit("source/ridge/lesson.md", "[-1.0]", "[1.0]")

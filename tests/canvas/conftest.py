@@ -1,9 +1,8 @@
 import pytest
-from canvas.stand_in import StandIn
-from small_term import WEEK, Term, work
+from canvas_stand_in import StandIn
+from small_term import WEEK, work
 
 from autograder.canvas import connection
-from autograder.sandbox.launch import ConfinedLauncher
 
 
 class Class:
@@ -44,11 +43,9 @@ class Class:
 
 
 @pytest.fixture
-def room(tmp_path, monkeypatch):
-    if ConfinedLauncher.why_not():
-        pytest.skip("this system cannot isolate")
+def room(term, monkeypatch):
     monkeypatch.setattr(connection, "PAUSES_WHEN_THROTTLED", (0, 0, 0))
     monkeypatch.setattr(connection, "PAUSES_AFTER_A_FAILURE", (0,))
     with StandIn(page_size=2) as canvas:
         monkeypatch.setenv("CANVAS_TOKEN", canvas.token)
-        yield Class(Term.start(tmp_path / "course").with_dates(), canvas)
+        yield Class(term.with_dates(), canvas)

@@ -103,7 +103,7 @@ def term(tmp_path_factory):
 
 @pytest.fixture
 def room(term, tmp_path):
-    return Classroom(shutil.copytree(term.root, tmp_path / "course"))
+    return term.copy_to(tmp_path / "course")
 
 
 def settle_week_3(room):

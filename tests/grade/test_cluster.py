@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import shutil
 import subprocess
 import sys
 import time
@@ -51,7 +50,7 @@ def test_scores_equal_the_local_ones_also_when_a_worker_is_killed(tmp_path, dask
     generated = GeneratedClass(course, "week03")
     for name in names(40):
         room.hand_in(name, generated.notebook(name))
-    expected = Classroom(shutil.copytree(room.root, tmp_path / "local")).grade()
+    expected = room.copy_to(tmp_path / "local").grade()
     assert "No Dask scheduler answers" in room.refuses("grade", "week03", "--scheduler", url)
     dask("scheduler", "--port", str(port))
     workers = [dask("worker", url, "--nthreads", "1", "--no-nanny") for _ in range(2)]

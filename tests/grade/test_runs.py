@@ -35,7 +35,7 @@ def whole_class(tmp_path_factory):
             "mse", "def mse(a, b): raise ValueError(np.random.default_rng().random())"
         ),
     )
-    clean = Classroom(shutil.copytree(room.root, tmp_path_factory.mktemp("clean") / "course"))
+    clean = room.copy_to(tmp_path_factory.mktemp("clean") / "course")
     return room.root, clean.grade("week03", "--jobs", 1)
 
 

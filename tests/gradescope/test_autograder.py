@@ -3,12 +3,11 @@
 import pickle
 import zipfile
 
-import pytest
 from classroom import needs_isolation
 from gradescope_site import results_in, unpack, upload
 from lessons import ROOT
 from plain_course import answer, cell, check, course_of, model_solution
-from small_term import CODE, ESSAY, WEEK, WRONG, Term, work
+from small_term import CODE, ESSAY, WEEK, WRONG, work
 
 from autograder.gradescope import run
 from autograder.gradescope.job import JOB_FILE
@@ -17,11 +16,6 @@ from autograder.gradescope.requirements import FOR_LINUX
 pytestmark = needs_isolation
 PRE, POST = "test_pre_spread", "test_post_spread"  # as `grade --json` calls them
 TELLS_ITS_INPUT = "def value_range(y):\n    raise ValueError(f'<{y[0]:.6f}>')"
-
-
-@pytest.fixture
-def term(tmp_path):
-    return Term.start(tmp_path / "course")
 
 
 def autograder(room, week=WEEK):

@@ -18,9 +18,8 @@ from lessons import ROOT
 from autograder.sandbox.launch import ConfinedLauncher
 from autograder.scaffold.make import init, new_week
 
-needs_isolation = pytest.mark.skipif(
-    bool(ConfinedLauncher.why_not()), reason="this system cannot isolate"
-)
+CANNOT_ISOLATE = ConfinedLauncher.why_not() or ""
+needs_isolation = pytest.mark.skipif(bool(CANNOT_ISOLATE), reason=CANNOT_ISOLATE)
 ENVIRONMENT = {
     **os.environ,
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -59,6 +58,9 @@ class Classroom:
         shutil.copy(ROOT / "nbgrader_config.py", root)
         new_week(root, "week09")
         return cls(root)
+
+    def copy_to(self, folder):
+        return type(self)(shutil.copytree(self.root, folder))
 
     def run(self, *arguments):
         return command(self.root, "autograder", *arguments).stdout

@@ -1,24 +1,7 @@
-"""Serve a site from loopback, and work in its JupyterLite as a student does."""
-
-import contextlib
-import functools
-import http.server
-import shutil
-import threading
+"""Work in a site's JupyterLite as a student does."""
 
 from playwright.sync_api import expect
 
-# No name resolves, so not even a worker's request can leave this machine.
-OFFLINE = [
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--no-proxy-server",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-]
-PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
-LAPTOP = {"viewport": {"width": 1280, "height": 800}}
 PATIENCE_MS = 300_000
 RUN = """async ([code, cellId]) => {
     const ran = { said: "", trouble: "", pictures: 0 };
@@ -35,25 +18,6 @@ RUN = """async ([code, cellId]) => {
     await asked.done;
     return ran;
 }"""
-
-
-class Quiet(http.server.SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
-
-
-@contextlib.contextmanager
-def served(folder):
-    handler = functools.partial(Quiet, directory=folder)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
-
-
-def chromium(playwright):
-    expect.set_options(timeout=PATIENCE_MS)
-    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
 
 
 def new_page(browser, device):

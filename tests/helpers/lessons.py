@@ -11,7 +11,7 @@ from autograder.course.slide_marks import without_marks
 from autograder.course.syllabus import read_syllabus
 from autograder.course.week import load_week
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 ALL_WEEKS = list(read_syllabus(ROOT).weeks)
 # `make test-torch` has torch, and tests the notebook that needs it.
 WEEKS = [name for name in ALL_WEEKS if name != "pytorch" or importlib.util.find_spec("torch")]

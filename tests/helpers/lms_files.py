@@ -1,14 +1,22 @@
-"""Sheets as Moodle and Canvas write them, for tests."""
+"""Downloads and sheets as Moodle and Canvas write them, and the small term's replies."""
 
 import csv
 import io
 import zipfile
 
-from small_term import WEEK, WRONG, work
+from small_term import WEEK, WRONG, moodle, work, worksheet
 
 SIX, TWO = work(essay=None), work(WRONG, essay=None)  # by the points that they earn, of 11
 FILE = f"{WEEK}.ipynb"
 PEOPLE = {"ana": ("Ruiz, Ana", 1), "bo": ("Berg, Bo", 2), "cy": ("Ito, Cy", 3)}
+ANA = "ana@example.org"
+CANVAS = 'Student,ID,SIS Login ID,Section\n"Ruiz, Ana",1,ana,s\n"Berg, Bo",2,bo,s\n'
+
+
+def from_ana(term, notebook, time, *options):
+    """Collect her notebook from Moodle. Without a time there is no worksheet."""
+    sheet = worksheet((7, "Ana Ruiz", time, ANA)) if time else None
+    return term.collect(moodle("Ana Ruiz", 7, notebook), sheet, *options)
 
 
 def as_csv(rows):
@@ -50,6 +58,7 @@ def to_moodle(term, sheet, *arguments, column="Grade"):
 
 
 def graded(term):
+    """The totals, after grading."""
     term.grade()
     return term.totals()
 

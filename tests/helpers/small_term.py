@@ -8,6 +8,7 @@ import contextlib
 import csv
 import functools
 import io
+import itertools
 import json
 import os
 import re
@@ -20,8 +21,9 @@ from concurrent.futures import Future
 from pathlib import Path
 from unittest import mock
 
+import pytest
 import sqlalchemy
-from classroom import Classroom, Notebook, zipped
+from classroom import CANNOT_ISOLATE, Classroom, Notebook, zipped
 from nbgrader.api import Gradebook, MissingEntry
 
 from autograder import cli
@@ -31,6 +33,7 @@ from autograder.problem import Problem
 WEEK, CODE, ESSAY, PRE, POST = "week09", "value_range", "explain_range", "pre_spread", "post_spread"
 SYLLABUS, LESSON = "source/course.toml", f"source/{WEEK}/lesson.md"
 QUESTIONS, EXERCISES = f"source/{WEEK}/questions.toml", f"source/{WEEK}/exercises.py"
+REFERENCE = f"source/reference/{WEEK}.py"
 RIGHT, WRONG = (
     "def value_range(y):\n    return np.ptp(y)",
     "def value_range(y):\n    return y.max()",
@@ -50,6 +53,9 @@ def _template():
 
 @contextlib.contextmanager
 def _pool_of_this_thread(bundle, isolation, size):
+    if CANNOT_ISOLATE:
+        pytest.skip(CANNOT_ISOLATE)
+
     def submit(student, submitted):
         future = Future()
         # Graded code can read no copy of the course, so all of them can share one grader.
@@ -154,6 +160,19 @@ class Term(Classroom):
         ending = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         assert ending in (0, -signal.SIGKILL)
         return ending != 0
+
+    def killed_at_each_write(self, *arguments):
+        """Copies of this course, in which a command was killed at its first write, and so on."""
+        for writes in itertools.count(1):
+            copy = self.copy_to(self.root.with_name(f"killed-at-{writes}"))
+            if not copy.killed(writes, *arguments):
+                break
+            yield copy
+        assert writes > 5, "so few writes were seen that some must have been missed"
+
+    def with_work(self):
+        """The students who have a folder in `submitted`."""
+        return sorted(path.name for path in self.root.glob("submitted/*"))
 
     def hand_in(self, student, work, week=WEEK, time=None):
         files = work if isinstance(work, dict) else {f"{week}.ipynb": work}

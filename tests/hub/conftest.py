@@ -1,9 +1,8 @@
 import os
 
 import pytest
-from browser.conftest import browser  # noqa: F401
-from hub.machine import Machine
-from hub.person import Person
+from hub_machine import Machine
+from hub_person import Person
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +17,7 @@ def machine():
 
 
 @pytest.fixture(scope="module")
-def people(machine, browser):  # noqa: F811
+def people(machine, browser):
     """The instructor, a TA and two students."""
     people = [Person(machine, browser, name) for name in ("ines", "tom", "ana", "bo")]
     for person in people:

@@ -2,8 +2,8 @@
 
 import pytest
 from classroom import ENVIRONMENT
-from in_lite import chromium
-from playwright.sync_api import sync_playwright
+from in_chromium import launched
+from in_lite import PATIENCE_MS
 
 from autograder.site.lite.ways import SWITCH
 
@@ -18,5 +18,5 @@ def with_lite():
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        yield chromium(playwright)
+    with launched(PATIENCE_MS) as opened:
+        yield opened

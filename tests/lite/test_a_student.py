@@ -5,8 +5,8 @@ import re
 
 import pytest
 from classroom import Classroom, Notebook, needs_isolation
+from in_chromium import PHONE, served
 from in_lite import (
-    PHONE,
     download,
     new_page,
     open_week,
@@ -14,7 +14,6 @@ from in_lite import (
     press_run,
     run_everything,
     saved,
-    served,
     type_into,
 )
 from jupyter_lab import cell

@@ -8,7 +8,8 @@ import json
 
 import pytest
 from classroom import Notebook
-from in_lite import LAPTOP, new_page, opened, run_in_the_kernel, served
+from in_chromium import LAPTOP, served
+from in_lite import new_page, opened, run_in_the_kernel
 from lessons import ALL_WEEKS, ROOT, week
 
 from autograder.build.handout import handout

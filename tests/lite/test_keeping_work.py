@@ -8,8 +8,8 @@ import socket
 import nbformat
 import pytest
 from classroom import ENVIRONMENT, Classroom, command, zipped
+from in_chromium import LAPTOP, served
 from in_lite import (
-    LAPTOP,
     download,
     new_page,
     open_week,
@@ -17,7 +17,6 @@ from in_lite import (
     run_everything,
     run_in_the_kernel,
     saved,
-    served,
     type_into,
 )
 from jupyter_lab import cell, do

@@ -97,26 +97,22 @@ def test_whose_canvas_file_it_is(path, file, late):
     assert (origin.sender, origin.file, origin.late) == ("4321", file, late)
 
 
-def students(term):
-    return sorted(path.name for path in term.root.glob("submitted/*"))
-
-
 def test_a_zip_that_reaches_outside_is_refused_whole(term):
     (term.root / "in.zip").write_bytes(zipped({"ana/week09.ipynb": b"1", "../evil.txt": b"1"}))
-    assert "reaches outside" in term.refuses("collect", WEEK, "in.zip") and students(term) == []
+    assert "reaches outside" in term.refuses("collect", WEEK, "in.zip") and term.with_work() == []
 
 
 def test_namesakes_are_not_guessed(term):
     both = {f"Ana Ruiz_{n}_assignsubmission_file/week09.ipynb": b"1" for n in (1, 2)}
     download = {**both, "Zoe Muller_3_assignsubmission_file/w.ipynb": b"1"}
     assert "2 files unmatched" in term.collect(download, LIST, "--from", "moodle")
-    assert students(term) == ["zm2"] and term.totals()["ar1"] == "held"
+    assert term.with_work() == ["zm2"] and term.totals()["ar1"] == "held"
 
 
 def test_a_folder_named_after_a_person_stays_that_person(term):
     for _ in range(2):
         term.collect({"Zoë O'Neill/week09.ipynb": b"1", "a+b/week09.ipynb": b"1"})
-    assert students(term) == ["Zoë O'Neill", "a-b"]
+    assert term.with_work() == ["Zoë O'Neill", "a-b"]
 
 
 def test_a_worksheet_with_moved_columns_and_a_total_row_is_still_moodles(tmp_path):

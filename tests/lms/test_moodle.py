@@ -1,7 +1,6 @@
 """Moodle's zip and worksheet, in the shapes that its settings and languages give them."""
 
 import csv
-import shutil
 
 import pytest
 from lms_files import FILE, SIX, TWO, as_csv, command_to, feedback_zip, graded, to_moodle
@@ -134,15 +133,11 @@ def test_a_sheet_that_went_out_blind_is_read_after_the_names_are_shown(term):
     assert term.totals()["a@example.org"] == 9
 
 
-def test_naming_that_is_killed_at_any_write_loses_no_mark(blind, tmp_path):
-    command, writes = command_to(blind, "moodle", NAMED, WEEK), 1
-    while (copy := type(blind)(shutil.copytree(blind.root, tmp_path / str(writes)))).killed(
-        writes, *command
-    ):
+def test_naming_that_is_killed_at_any_write_loses_no_mark(blind):
+    command = command_to(blind, "moodle", NAMED, WEEK)
+    for copy in blind.killed_at_each_write(*command):
         copy.run(*command)
         assert graded(copy) == BY_NAME
-        writes += 1
-    assert writes > 5
 
 
 def test_a_blind_penalty_waits_while_someone_has_an_extension_by_name(term):

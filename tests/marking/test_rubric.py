@@ -1,7 +1,6 @@
 """Marks from a marking page's file keep their rubric lines."""
 
 import json
-import shutil
 
 import pytest
 from classroom import needs_isolation
@@ -16,7 +15,7 @@ LINE = '{{ share = 1, text = "{}" }},'
 
 @pytest.fixture
 def marking(handed_out, tmp_path):
-    term = Term(shutil.copytree(handed_out.root, tmp_path / "course"))
+    term = handed_out.copy_to(tmp_path / "course")
     term.code = term.sheet()[0]["code"]
     return term
 

@@ -11,7 +11,7 @@ import sys
 import zipfile
 
 import pytest
-from canvas.stand_in import StandIn
+from canvas_stand_in import StandIn
 from classroom import Classroom, zipped
 from small_term import CODE, ESSAY, LESSON, WEEK, WRONG, Term, moodle, work, worksheet
 

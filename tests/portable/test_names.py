@@ -11,7 +11,7 @@ import pytest
 from classroom import needs_isolation
 from hypothesis import given
 from hypothesis import strategies as st
-from small_term import WEEK, Term, moodle, work
+from small_term import WEEK, moodle, work
 
 from autograder import files, portable
 from autograder.grade.workers import worker_context
@@ -19,11 +19,6 @@ from autograder.ledger import folders
 from autograder.problem import explain
 
 STEPS = st.sampled_from(["a", "A", "a-2", "a_", "a.", "a ", "a?", "C:", "..", "Nul", "aux.tar.gz"])
-
-
-@pytest.fixture
-def term(tmp_path):
-    return Term.start(tmp_path / "course")
 
 
 @given(st.sets(st.lists(STEPS, min_size=1, max_size=3).map("/".join)))

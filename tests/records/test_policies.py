@@ -1,7 +1,5 @@
 """Each policy is one line or one command, changes the totals that it should, and is logged."""
 
-import shutil
-
 import pytest
 from classroom import needs_isolation
 from hypothesis import given, settings
@@ -29,7 +27,7 @@ pytestmark = needs_isolation
 
 @pytest.fixture
 def graded(graded_once, tmp_path):
-    return Term(shutil.copytree(graded_once.root, tmp_path / "course"))
+    return graded_once.copy_to(tmp_path / "course")
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,6 @@ import base64
 import io
 import json
 import math
-import shutil
 
 import numpy as np
 import pytest
@@ -12,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from moving_week import FIGURES, moving_term
 from PIL import Image
-from small_term import LESSON, WEEK, Term
+from small_term import LESSON, WEEK
 
 from autograder import files
 from autograder.course.folder import Course
@@ -113,7 +112,7 @@ def drawn(tmp_path_factory):
 
 @pytest.fixture
 def term(drawn, tmp_path):
-    return Term(shutil.copytree(drawn[0].root, tmp_path / "course"))
+    return drawn[0].copy_to(tmp_path / "course")
 
 
 def test_frames_come_in_the_order_of_the_controls(drawn):

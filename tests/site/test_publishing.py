@@ -1,11 +1,10 @@
 """What `losslab site` puts in its folder, takes out again, and says."""
 
-import shutil
 from datetime import timedelta
 
 import pytest
 from site_walk import IN_THE_EXAM, IN_THE_FUTURE, TODAY, found_in, mid_term, secrets_of
-from small_term import SYLLABUS, WEEK, Term
+from small_term import SYLLABUS, WEEK
 
 from autograder import files
 from autograder.course.syllabus import Syllabus
@@ -24,7 +23,7 @@ def built(tmp_path_factory):
 
 @pytest.fixture
 def term(built, tmp_path):
-    return Term(shutil.copytree(built.root, tmp_path / "course"))
+    return built.copy_to(tmp_path / "course")
 
 
 def text_of(term, name):

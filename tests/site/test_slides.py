@@ -4,7 +4,7 @@ import re
 
 import pytest
 from lessons import WEEKS, week
-from small_term import LESSON, WEEK, Term, work
+from small_term import LESSON, WEEK, work
 
 from autograder import files
 from autograder.build.handout import handout
@@ -54,11 +54,6 @@ half = 1 / 2
 ```
 
 """
-
-
-@pytest.fixture
-def term(tmp_path):
-    return Term.start(tmp_path / "course")
 
 
 def add(term, text):

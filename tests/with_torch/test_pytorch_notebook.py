@@ -7,7 +7,6 @@ from unittest import mock
 import numpy as np
 import pytest
 import torch
-from course import test_mutants, test_samples
 from lessons import ROOT, printed, week
 from torch.nn import functional as F
 
@@ -41,20 +40,12 @@ def same(ours, theirs, *inputs):
     assert gradients(ours, *inputs) == approx(gradients(theirs, *inputs))
 
 
-@pytest.mark.parametrize("exercise", EXERCISES)
-def test_samples_and_mutants(exercise):
-    """The course's own tests leave this notebook out wherever torch is missing."""
-    test_samples.test_right_answers_get_full_marks("pytorch", exercise)
-    test_samples.test_wrong_answers_fail_and_are_named("pytorch", exercise)
-    test_mutants.test_no_mutant_that_behaves_differently_survives("pytorch", exercise)
-
-
 def test_loading_the_week_does_not_import_torch():
     script = (
         "import sys; from lessons import figures_of, week\n"
         "week('pytorch'); figures_of('pytorch'); sys.exit('torch' in sys.modules)"
     )
-    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT / "tests").returncode == 0
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT / "tests/helpers", check=True)
 
 
 @pytest.mark.parametrize("seed", range(3))
