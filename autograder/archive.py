@@ -19,7 +19,7 @@ class Unsafe(ValueError):
 class Member:
     size: int
     read: Callable[[], bytes]
-    dated: str = ""  # a zip's date for the file, which sorts as text
+    dated: str = ""  # a zip's date for the file. It is only sorted, and need not be a real one
 
 
 def _composed(name: str) -> str:

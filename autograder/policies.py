@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from . import dates
 from .course.editing import set_in_syllabus
-from .course.syllabus import SYLLABUS_FILE, Syllabus, on_clock
+from .course.syllabus import SYLLABUS_FILE, Syllabus
 from .ledger.ledger import Ledger
 from .lms.person import Person
 from .lms.roster import known_titles, person_on
 from .lms.sheet import Sheet, label, read_number, read_sheet, spelled
-from .lms.times import UnclearTime, read_deadline
 from .problem import Problem
 
 WEEK = ("week", "assignment")
@@ -111,7 +111,7 @@ def read_extensions(ledger: Ledger, week: str | None, path: Path) -> dict[str, d
 
 
 def _on_the_wall(moment: datetime, syllabus: Syllabus) -> datetime:
-    return on_clock(moment, syllabus.time_zone).replace(tzinfo=None)
+    return dates.on_clock(moment, syllabus.time_zone).replace(tzinfo=None)
 
 
 def _weeks_of(ledger: Ledger, sheet: Sheet, row: list[str], week: str | None) -> list[str]:
@@ -145,8 +145,8 @@ def _until(syllabus: Syllabus, week: str, sheet: Sheet, row: list[str], where: s
         given.append(due + timedelta(days=days))
     for text in filter(None, (sheet.cell(row, title) for title in UNTIL)):
         try:
-            given.append(_on_the_wall(read_deadline(text), syllabus))
-        except UnclearTime as unclear:
+            given.append(_on_the_wall(dates.as_deadline(dates.read(text)), syllabus))
+        except dates.UnclearDate as unclear:
             raise Problem(f"{where}: {unclear}. Write it as in 2027-10-01 18:00.") from None
     until = max(given)
     if not due <= until <= due + timedelta(days=MOST_DAYS):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
-from . import files
+from . import dates, files
 from .course.folder import Course
 from .ledger.ledger import Ledger
 from .ledger.week import WeekLedger
@@ -30,7 +30,7 @@ def status(ledger: Ledger) -> Iterator[str]:
     yield f"{'week':{width}}  {'due':16}  handed in{titles}"
     for name in names:
         due = course.syllabus.due(name) if course.has_syllabus else None
-        when = f"{due:%Y-%m-%d %H:%M}" if due else "-"
+        when = dates.to_the_minute(due) if due else "-"
         yield f"{name:{width}}  {when:16}  {_counts(weeks.get(name))}"
     for name in names:
         for standing in weeks[name].standings.values() if name in weeks else ():

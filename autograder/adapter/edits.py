@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Table, func, or_, select
 
+from .. import dates
 from ..records.tables import Students, shown
 from . import schema
 from .structure import Structure
@@ -37,12 +38,7 @@ class Edit:
 
     def has_time(self, stamp: str) -> bool:
         """Whether its submission's time is what nbgrader makes of this timestamp.txt."""
-        from nbgrader.utils import parse_utc  # slow to load
-
-        try:
-            return bool(stamp) and parse_utc(stamp) == self.timestamp
-        except (ValueError, OverflowError):
-            return False
+        return self.timestamp is not None and dates.as_nbgrader_stores(stamp) == self.timestamp
 
     @property
     def about(self) -> About | None:

@@ -11,7 +11,7 @@ from . import schema
 
 
 def plain_terms(db: Connection, config: Config, week: str) -> Terms:
-    terms = Terms(zone=ZoneInfo("UTC"))
+    terms = Terms(zone=ZoneInfo("UTC"), follows_nbgrader=True)
     assignment = db.execute(select(schema.assignment).filter_by(name=week)).first()
     if config.LateSubmissionPlugin or config.AssignLatePenalties:
         terms.plugin = _plugin_rule(config)

@@ -8,10 +8,12 @@ import jupytext
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
+from .. import dates
 from ..course.lesson import DIRECTIVE, PART, is_set_up
 from ..course.outline import Item, Kind, share_points
 from ..course.slide_marks import without_marks
 from ..course.week import Week
+from ..decoding import read_source
 from ..grade.match import content_id
 from ..problem import Problem
 from ..rounding import worth
@@ -67,7 +69,7 @@ def _give_ids(built: list[NotebookNode]) -> None:
 
 
 def _read(week: Week) -> Iterator[Directive | NotebookNode]:
-    text = without_marks((week.folder / "lesson.md").read_text(encoding="utf-8-sig"))
+    text = without_marks(read_source(week.folder / "lesson.md"))
     lesson = jupytext.reads(text, fmt={"extension": ".md", "split_at_heading": True})
     part, points = "", week.syllabus.entry(week.name).points
     for cell in lesson.cells:
@@ -192,5 +194,5 @@ def _title(week: Week) -> NotebookNode:
     entry, due = week.syllabus.entry(week.name), week.syllabus.due(week.name)
     facts = [week.syllabus.title, worth(entry.total) if entry.total else "no points"]
     if due:
-        facts.append(f"due {due:%A} {due.day} {due:%B %Y, %H:%M} ({due.tzinfo})")
+        facts.append(f"due {dates.in_full(due)} ({due.tzinfo})")
     return new_markdown_cell(f"# {entry.title}\n\n*{' · '.join(facts)}*")

@@ -14,6 +14,7 @@ from losslab.declare import Function
 from losslab.hints.trees import changed
 
 from ..course.staff_code import Unsupported
+from ..decoding import read_source
 from ..grade.names import names
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
@@ -54,7 +55,7 @@ class Written:
 
 def written(reference: Function) -> Written:
     code = functions_of(reference)[0].__code__
-    text = Path(code.co_filename).read_text(encoding="utf-8-sig")
+    text = read_source(Path(code.co_filename))
     kind = ast.ClassDef if inspect.isclass(reference) else ast.FunctionDef
     for node in ast.walk(ast.parse(text)):
         if isinstance(node, kind) and node.name == reference.__name__:
@@ -139,7 +140,7 @@ class ModelAnswers:
 
     def _needed(self, reads: Collection[str], file: Path, done: set[str]) -> Iterator[str]:
         """The statements that give these names their meaning, each after those that it needs."""
-        module = ast.parse(file.read_text(encoding="utf-8-sig"))
+        module = ast.parse(read_source(file))
         for name in sorted(set(reads) - set(self.known) - done):
             binding = [node for node in module.body if name in names(ast.unparse(node)).binds]
             if binding and name not in done:

@@ -1,6 +1,6 @@
 """The syllabus as a page for students."""
 
-from .. import files
+from .. import dates, files
 from ..course.folder import Course
 from ..course.syllabus import Syllabus
 from ..rounding import points_text, worth
@@ -29,8 +29,8 @@ def _table_of_weeks(syllabus: Syllabus) -> list[str]:
     for name, entry in syllabus.weeks.items():
         parts = ", ".join(f"{part} {points:g}" for part, points in entry.points.items())
         opens, due = syllabus.release(name), syllabus.due(name)
-        dates = [str(opens or "open now"), f"{due:%Y-%m-%d %H:%M}" if due else ""]
-        rows.append([entry.title.replace("|", r"\|"), f"{entry.total:g}", parts, *dates])
+        when = [str(opens or "open now"), dates.to_the_minute(due) if due else ""]
+        rows.append([entry.title.replace("|", r"\|"), f"{entry.total:g}", parts, *when])
     return [f"| {' | '.join(row[: len(columns)])} |" for row in rows]
 
 

@@ -6,6 +6,7 @@ import re
 from ..course.lesson import code_cells, is_set_up
 from ..course.staff_code import Unsupported, import_path, staff_code
 from ..course.week import Week, reference_function
+from ..decoding import read_source
 from ..grade.names import names
 from .model_answers import SOLUTION, ModelAnswers, unmarked
 
@@ -15,7 +16,7 @@ def model_answers(week: Week) -> dict[str, str]:
 
     The cell that has an exercise's bug is under `with_bug(name)`.
     """
-    code = code_cells((week.folder / "lesson.md").read_text(encoding="utf-8-sig"))
+    code = code_cells(read_source(week.folder / "lesson.md"))
     given = [name for _, cell in code for name in re.findall(r"(?m)^%given +(\S+)", cell)]
     set_up = [cell for part, cell in code if is_set_up(part, cell)]
     known = {"np", *week.exercises, *(name.partition(".")[2] for name in given)}

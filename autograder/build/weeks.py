@@ -16,6 +16,7 @@ from ..course.slide_marks import read_marks
 from ..course.sources import WeekSources
 from ..course.staff_code import staff_code
 from ..course.week import load_week
+from ..decoding import read_source
 from ..grade.names import imported_modules
 from ..problem import Problem
 from . import ordinary, verify
@@ -158,7 +159,7 @@ def _lacking_libraries(course: Course, name: str) -> list[str]:
     folder = course.root / "source" / name
     if not (folder / "lesson.md").exists():
         return []
-    code = code_cells((folder / "lesson.md").read_text(encoding="utf-8-sig"))
+    code = code_cells(read_source(folder / "lesson.md"))
     set_up = "\n".join(cell for part, cell in code if is_set_up(part, cell))
     imported = {module.partition(".")[0] for module in imported_modules(set_up)}
     beside = {path.stem for path in folder.glob("files/*")}

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
+from .. import dates
 from ..lms.person import Person, named
 from ..records.facts import EXCUSED, CanvasGrade
 from ..rounding import rounded
@@ -74,7 +75,7 @@ class Attempt(BaseModel):
 
     @property
     def handed_in(self) -> str:
-        return self.submitted_at.isoformat() if self.submitted_at else ""
+        return dates.to_record(self.submitted_at) if self.submitted_at else ""
 
 
 class Comment(BaseModel):

@@ -1,5 +1,6 @@
 """What Canvas says of each student's terms: their own deadline, and whether they are excused."""
 
+from .. import dates
 from ..ledger.week import WeekLedger
 from ..records.facts import EXCUSED, CanvasTerms
 from .record import Record
@@ -17,7 +18,7 @@ def terms_in_canvas(record: Record, submissions: dict[str, Submission]) -> Canva
         if is_freed_of_it or submission.late_policy_status in FORGIVEN:
             deadlines.append(submission.submitted_at)
         if deadline := max(filter(None, deadlines), default=None):
-            terms.until[student] = deadline.isoformat()
+            terms.until[student] = dates.to_record(deadline)
         # An excuse that came from the syllabus has to end when it is taken out of the syllabus.
         if submission.excused and not record.is_ours(student, EXCUSED):
             terms.excused.append(student)
@@ -36,10 +37,11 @@ def notes_on_deadline(week: WeekLedger, assignment: Assignment) -> list[str]:
     terms = week.terms
     if not assignment.due_at:
         return []
-    theirs = terms.moment(assignment.due_at.isoformat())
-    in_canvas = f"It is due {theirs:%Y-%m-%d %H:%M} in Canvas"
+    theirs = dates.to_the_minute(dates.on_clock(assignment.due_at, terms.zone))
+    in_canvas = f"It is due {theirs} in Canvas"
     if not terms.due:
         return [f"{in_canvas}. This course gives it no deadline, so no work counts as late."]
-    if f"{theirs:%F %R}" != f"{terms.due:%F %R}":
-        return [f"{in_canvas}, and {terms.due:%Y-%m-%d %H:%M} in this course. The later counts."]
+    ours = dates.to_the_minute(terms.due)
+    if theirs != ours:
+        return [f"{in_canvas}, and {ours} in this course. The later counts."]
     return []

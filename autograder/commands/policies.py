@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from .. import dates
 from ..words import counted
 from .shared import its_ledger, with_notes
 
@@ -12,7 +13,7 @@ def extend(week: str | None, sheet: Path) -> None:
     with its_ledger(week) as ledger:
         granted = read_extensions(ledger, week, sheet)
     lines = [
-        f"{name}: {student} until {until:%a %Y-%m-%d %H:%M}"
+        f"{name}: {student} until {dates.weekday(until)} {dates.to_the_minute(until)}"
         for name, students in granted.items()
         for student, until in students.items()
     ]

@@ -7,12 +7,13 @@ from typing import Any
 import tomlkit
 
 from .. import files
+from ..decoding import read_source
 from .syllabus import SYLLABUS_FILE
 
 
 def set_in_syllabus(root: Path, week: str, name: str, value: Any) -> None:
     """None takes the setting out."""
-    syllabus = tomlkit.parse((root / SYLLABUS_FILE).read_text(encoding="utf-8-sig"))
+    syllabus = tomlkit.parse(read_source(root / SYLLABUS_FILE))
     entry = syllabus["weeks"][week]
     if value is None:
         entry.pop(name, None)
@@ -23,7 +24,7 @@ def set_in_syllabus(root: Path, week: str, name: str, value: Any) -> None:
 
 def add_to_late_policy(root: Path, name: str, value: str) -> None:
     """At the top of `[late]`. Its end would be below the comment that belongs to the next table."""
-    text = (root / SYLLABUS_FILE).read_text(encoding="utf-8-sig")
+    text = read_source(root / SYLLABUS_FILE)
     line = tomlkit.dumps({name: value})
     text, found = re.subn(r"(?m)^\[late\].*\n", lambda heading: heading[0] + line, text, count=1)
     if not found:  # it is written on one line, or with dots

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from .. import files
+from ..decoding import read_source
 from .lesson import FIGURES_FILE, figure_imports
 
 PACKAGE = Path(__file__).resolve().parent.parent
@@ -46,7 +47,7 @@ def record(root: Path, version: str, base: Mapping[str, bytes]) -> None:
 
 
 def version_of(root: Path) -> str:
-    return (root / VERSION_FILE).read_text(encoding="utf-8-sig").strip()
+    return read_source(root / VERSION_FILE).strip()
 
 
 def is_recorded(root: Path) -> bool:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..decoding import read_source
 from ..problem import Problem
 from .lesson import PART
 
@@ -41,7 +42,7 @@ def without_marks(lesson: str) -> str:
 
 def read_marks(folder: Path) -> tuple[list[str], list[Mark]]:
     """The lines of a week's lesson without its marks, and the marks."""
-    lines, comments = _take_apart((folder / "lesson.md").read_text(encoding="utf-8-sig"))
+    lines, comments = _take_apart(read_source(folder / "lesson.md"))
     marks = []
     for comment in comments:
         try:

@@ -1,6 +1,6 @@
 """`source/course.toml`: weeks, points, dates, the late policy and grade ranges."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,6 +16,7 @@ from pydantic import (
     model_validator,
 )
 
+from .. import dates
 from ..problem import Problem
 from .late import Late
 from .toml import Table, read_toml
@@ -23,24 +24,22 @@ from .toml import Table, read_toml
 SYLLABUS_FILE = "source/course.toml"
 
 
-def end_of_day(day: date) -> datetime:
-    return datetime.combine(day, time(23, 59, 59))
+def _as_date(value: Any) -> date:
+    """TOML has dates of its own. One in quotation marks is read as any list's would be."""
+    if isinstance(value, date):
+        return value
+    try:
+        return dates.read(str(value))
+    except dates.UnclearDate as unclear:
+        raise ValueError(f"{unclear}. Write it as in 2027-09-06 or 2027-09-06 18:00:00") from None
 
 
-def _as_deadline(value: Any) -> Any:
-    """A deadline given as a day lasts until that day's end."""
-    if isinstance(value, str) and len(value.strip()) <= len("2027-09-06"):
-        value = date.fromisoformat(value.strip())
-    return end_of_day(value) if type(value) is date else value
+def _as_deadline(value: Any) -> datetime:
+    return dates.as_deadline(_as_date(value))
 
 
-def on_clock(moment: datetime, zone: ZoneInfo | None) -> datetime:
-    """A moment on a zone's wall clock, or this machine's. One with no zone is on it already."""
-    if zone and not moment.tzinfo:
-        return moment.replace(tzinfo=zone)
-    return moment.astimezone(zone)
-
-
+Day = Annotated[date, BeforeValidator(_as_date)]
+Moment = Annotated[datetime, BeforeValidator(_as_date)]
 Deadline = Annotated[datetime, BeforeValidator(_as_deadline)]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
 
@@ -59,10 +58,10 @@ class Entry(Table):
     public: bool | None = None  # on the site; by default every week is, and no exam
     opens_with: str | None = None  # an earlier week, beside which this one runs
     lasts_weeks: PositiveInt = 1
-    release: date | None = None
+    release: Day | None = None
     due: Deadline | None = None
     extensions: dict[str, Deadline] = {}
-    handed_in: dict[str, datetime] = {}  # for work whose time is not known, or is to be overruled
+    handed_in: dict[str, Moment] = {}  # for work whose time is not known, or is to be overruled
     excused: list[str] = []
     void: dict[str, Void] = {}
     also_right: dict[str, str | float] = {}  # by question, an answer that counts as well as its key
@@ -104,7 +103,7 @@ class Entry(Table):
 class Syllabus(Table):
     title: str
     edition: PositiveInt = 1  # of the kit's course. A new one has other weeks or points
-    start: date | None = None
+    start: Day | None = None
     time_zone: ZoneInfo | None = None
     drop_lowest: NonNegativeInt = 0
     withdrawn: list[str] = []
@@ -187,11 +186,10 @@ class Syllabus(Table):
         """The week's own deadline, or else the end of its last day."""
         entry, opens = self.weeks[week], self.release(week)
         if entry.due:
-            return on_clock(entry.due, self.time_zone)
+            return dates.on_clock(entry.due, self.time_zone)
         if opens and entry.total and self.time_zone:
-            return on_clock(
-                end_of_day(opens + timedelta(weeks=entry.lasts_weeks, days=-1)), self.time_zone
-            )
+            last_day = opens + timedelta(weeks=entry.lasts_weeks, days=-1)
+            return dates.on_clock(dates.as_deadline(last_day), self.time_zone)
         return None
 
 

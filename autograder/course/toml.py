@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from ..decoding import read_source
 from ..problem import Problem
 from .origin import conflict_in
 
@@ -19,11 +20,9 @@ Model = TypeVar("Model", bound=Table)
 
 
 def read_toml(root: Path, name: str, model: type[Model]) -> Model:
+    text = read_source(root / name)
     try:
-        text = (root / name).read_text(encoding="utf-8-sig")
         return model.model_validate(tomllib.loads(text))
-    except UnicodeDecodeError:
-        raise Problem(f"{name}: this is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         if conflict := conflict_in({name.removeprefix("source/"): text.encode()}):
             raise Problem(conflict) from None

@@ -5,7 +5,7 @@ import re
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from .. import files
+from .. import dates, files
 from ..lms.person import without_accents
 from ..lms.sheet import Sheet
 
@@ -36,7 +36,7 @@ def moodle_download(
         is_late = (count + 1) % LATE_EVERY == 0
         sent = due + timedelta(hours=HOURS_LATE if is_late else -rng.uniform(1, 60))
         email = re.sub(r"[^a-z0-9.]", "", without_accents(name).replace(" ", ".")) + "@example.org"
-        when = f"{sent:%A}, {sent.day} {sent:%B %Y, %I:%M %p}"
+        when = dates.in_full(sent)
         who = [f"Participant {number}", name, email]
         rows.append([*who, "Submitted for grading", "", "100.00", "Yes", when, "-", ""])
     archive, worksheet = folder / f"{week}-submissions.zip", folder / f"{week}-worksheet.csv"

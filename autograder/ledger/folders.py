@@ -7,10 +7,10 @@ from pathlib import Path
 
 from sqlalchemy import Connection, select
 
-from .. import files
+from .. import dates, files
 from ..course.folder import Course
 from ..course.submitted import TIMESTAMP_FILE, Unreadable, take_in
-from ..lms.times import UnclearTime, read_timestamp
+from ..decoding import decode
 from ..records import tables
 from ..records.facts import Arrival, Source
 from ..records.tables import Students
@@ -18,6 +18,7 @@ from ..records.week_facts import Facts
 
 RECEIPT_FILE = ".receipt.json"
 STAMP_LENGTH = 100
+NOT_TEXT = "(not UTF-8 text)"
 # A file that is changed again this soon may keep its time, on a disk with a coarse clock.
 SETTLING_NANOSECONDS = 2 * 10**9
 
@@ -39,16 +40,21 @@ def earlier(course: Course, week: str, student: str) -> Path:
 
 
 def stamp_of(work: dict[str, bytes] | Unreadable) -> str:
-    text = b"" if isinstance(work, Unreadable) else work.get(TIMESTAMP_FILE, b"")
-    return text.decode("utf-8-sig", errors="replace").replace("\0", "").strip()[:STAMP_LENGTH]
+    """The text of a submission's timestamp.txt, or nothing if it has none."""
+    if isinstance(work, Unreadable) or TIMESTAMP_FILE not in work:
+        return ""
+    text = decode(work[TIMESTAMP_FILE])
+    if text is None:
+        return NOT_TEXT
+    return text.replace("\0", "").strip()[:STAMP_LENGTH]
 
 
 def with_stamp(arrival: Arrival, stamp: str) -> Arrival:
     """The arrival, dated by the text of a timestamp.txt."""
     dated = replace(arrival, stamp=stamp, handed_in="", doubt="", marked_late=False)
     try:
-        dated.handed_in = read_timestamp(stamp) if stamp else ""
-    except UnclearTime as unclear:
+        dated.handed_in = dates.to_record(dates.read_timestamp(stamp)) if stamp else ""
+    except dates.UnclearDate as unclear:
         dated.doubt = f"in {TIMESTAMP_FILE}, {unclear}"
     return dated
 

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
+from .. import dates
 from ..adapter import schema
 from ..bundling.sources import Sources, sources_of
 from ..course.folder import Course
@@ -28,7 +29,7 @@ class Ledger:
     def __init__(self, course: Course, db: Connection, who: str = "") -> None:
         self.course, self.db = course, db
         self.who, self.now = who or getpass.getuser(), datetime.now(UTC)
-        self.timestamp = self.now.isoformat(timespec="microseconds")
+        self.timestamp = dates.now_for_record(self.now)
         self.sources = functools.cache(self._sources)
         self.positions: dict[str, int] = {}
 

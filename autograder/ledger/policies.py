@@ -22,7 +22,7 @@ def _of_the_week(entry: Entry) -> Iterator[str]:
     elif entry.bonus:
         yield f"all work has a bonus of {entry.bonus:g}"
     for student, until in entry.extensions.items():
-        yield f"{student} has an extension until {until.isoformat(' ')}"
+        yield f"{student} has an extension until {until}"
     yield from (f"{student} is excused" for student in entry.excused)
     yield from (f"{' and '.join(sorted(group))} work together" for group in entry.groups)
     if entry.droppable is not None:

@@ -4,12 +4,11 @@ import dataclasses
 import functools
 import json
 from collections.abc import Sequence
-from datetime import datetime
 from typing import TYPE_CHECKING, TypeVar
 
 from sqlalchemy import select
 
-from .. import files
+from .. import dates, files
 from ..adapter import edits, structure, view
 from ..adapter.edits import Edit
 from ..adapter.plain_terms import plain_terms
@@ -17,7 +16,6 @@ from ..course.outline import Item
 from ..grade.bundle import Bundle
 from ..grade.result import Result
 from ..lms.anonymous import takes_part_in
-from ..lms.times import read_timestamp_as_nbgrader
 from ..records import log, store, tables
 from ..records.facts import AboutAnswer, Arrival, AskedForOne, Fact, Mark, Outline, StatedTime
 from ..records.groups import Groups
@@ -109,7 +107,6 @@ class WeekLedger:
         if self.course.has_syllabus:
             return Terms.of(self.course.syllabus, self.name, self.facts)
         terms = plain_terms(self.db, self.course.config, self.name)
-        terms.read_stamp = read_timestamp_as_nbgrader
         terms.take_extensions(self.facts)
         return terms
 
@@ -136,7 +133,7 @@ class WeekLedger:
             groups=self.groups,
             earlier_answers=store.earlier_answers(self.db, self.name, list(resubmitted)),
             unmatched=set(files.listing(self.course.unmatched(self.name))),
-            batches=list(map(datetime.fromisoformat, store.batch_times(self.db, self.name))),
+            batches=list(map(dates.from_record, store.batch_times(self.db, self.name))),
         )
 
     @functools.cached_property
@@ -247,8 +244,9 @@ class WeekLedger:
     def _take_in_stated_times(self) -> None:
         for student, moment in self.course.syllabus.entry(self.name).handed_in.items():
             last, work = self.facts.last(StatedTime, student), self.groups.submission(student)
-            if work and (not last or last.handed_in != moment.isoformat()):
-                self.add(StatedTime(student=student, handed_in=moment.isoformat(), submission=work))
+            stated = dates.to_record(moment)
+            if work and (not last or last.handed_in != stated):
+                self.add(StatedTime(student=student, handed_in=stated, submission=work))
 
     def take_in_edits(self) -> None:
         """Formgrader's edits become marks, on the answers that their rows stood for."""

@@ -7,11 +7,12 @@ from typing import Any
 
 import yaml
 
+from .. import dates
 from ..archive import Member
+from ..decoding import decode
 from ..problem import Problem
 from .downloads import Origin
 from .person import Person, named
-from .times import UnclearTime, read_timestamp
 
 METADATA_FILE = "submission_metadata.yml"
 AS_EXPORTED = "Export the submissions from Gradescope again, and collect that zip as it is."
@@ -46,9 +47,9 @@ def _read(data: bytes) -> dict[str, Any]:
     """Every value stays text, so an id keeps its leading zeros and Ruby's tags mean nothing."""
     try:
         # Some exports end a YAML document between one submission and the next.
-        text = re.sub(r"(?m)^(\.\.\.|---)\s*$", "", data.decode("utf-8-sig"))
+        text = re.sub(r"(?m)^(\.\.\.|---)\s*$", "", decode(data) or "")
         entries = yaml.load(text, yaml.CBaseLoader)
-    except (yaml.YAMLError, UnicodeDecodeError):
+    except yaml.YAMLError:
         entries = None
     if not isinstance(entries, dict):
         raise Problem(f"{METADATA_FILE} is damaged, or is not Gradescope's. {AS_EXPORTED}")
@@ -78,6 +79,6 @@ def _time(entry: dict[str, Any]) -> str:
     if isinstance(created, dict):  # Rails may write a time with its zone as an object
         created = created.get("utc", "")
     try:
-        return read_timestamp(str(created))
-    except UnclearTime:
+        return dates.to_record(dates.read_timestamp(str(created)))
+    except dates.UnclearDate:
         return ""

@@ -3,14 +3,22 @@
 import re
 from dataclasses import dataclass
 
+from ..dates import UnclearDate, could_be_a_time, read_moment, to_record
 from ..problem import Problem
 from .moodle_columns import Columns, participant
 from .person import Person, named
 from .sheet import Sheet, label
-from .times import UnclearTime, read_time, with_colons
 
-# "Extension granted until: ..." in any language: a colon, then a date with its time.
-GRANTED = re.compile(r":\s+([^:]*\d{4}[^:]*\d:\d\d(?::\d\d)?(?:\s*[AaPp]\.?[Mm]\b\.?)?)")
+YEAR = re.compile(r"\d{4}")
+
+
+def _extensions_in(status: str) -> list[str]:
+    """In any language, a status has parts, and one may be "Extension granted until: DATE"."""
+    found = []
+    for part in status.split(" - "):
+        after_a_colon = re.split(r":\s|：", part)[1:]
+        found += [text for text in after_a_colon if could_be_a_time(text) and YEAR.search(text)]
+    return found
 
 
 def _as_folder(name: str) -> str:
@@ -55,7 +63,7 @@ class Worksheet:
         """The later of a "Due date" override and an extension, in ISO 8601, or nothing."""
         dates = [_cell(person.row, self.columns.due)]
         for cell in {self.sheet.cell(person.row, "status"), *self._about(person)}:
-            dates += GRANTED.findall(with_colons(cell))
+            dates += _extensions_in(cell)
         return max(map(self._time, dates))
 
     def is_draft(self, person: Person) -> bool:
@@ -85,8 +93,8 @@ class Worksheet:
         if not re.search(r"\d", text):
             return ""
         try:
-            return read_time(text)
-        except UnclearTime as unclear:
+            return to_record(read_moment(text))
+        except UnclearDate as unclear:
             raise Problem(
                 f"{self.sheet.name}: {unclear}. "
                 "Use the sheet as Moodle wrote it, or write its dates as in 2026-09-04 22:36."

@@ -10,8 +10,8 @@ Titles follow the teacher's language, and the order does not. Those in brackets 
 import re
 from dataclasses import dataclass
 
+from ..dates import could_be_a_time
 from .sheet import Sheet, label, read_number
-from .times import TIME_OF_DAY, with_colons
 
 # With blind marking the status stands where the name would, and these titles tell them apart.
 STATUS = (
@@ -79,11 +79,7 @@ def _is_a_maximum(cells: list[str]) -> bool:
 
 
 def _are_times(cells: list[str]) -> bool:
-    return all(cell == "-" or _has_a_time(cell) for cell in cells)
-
-
-def _has_a_time(cell: str) -> bool:
-    return bool(TIME_OF_DAY.search(with_colons(cell)))
+    return all(cell == "-" or could_be_a_time(cell) for cell in cells)
 
 
 def _is_blind(title: str, cells: list[str], grade: int) -> bool:
@@ -99,9 +95,9 @@ def _due_date(columns: list[list[str]]) -> int | None:
     """In the run of columns that hold only dates. The status before them is never empty."""
     run: list[int] = []
     for position, cells in enumerate(columns):
-        if all(cell in ("", "-") or (_has_a_time(cell) and ": " not in cell) for cell in cells):
+        if all(cell in ("", "-") or (could_be_a_time(cell) and ": " not in cell) for cell in cells):
             run.append(position)
-        elif any(_has_a_time(cell) for column in run for cell in columns[column]):
+        elif any(could_be_a_time(cell) for column in run for cell in columns[column]):
             break
         else:
             run = []

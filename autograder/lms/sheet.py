@@ -8,16 +8,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
+from ..decoding import decode
 from ..problem import Problem
 from ..rounding import points_text
 
-MAX_BYTES, ROWS_ABOVE_A_HEADER = 50 * 1024**2, 20
+MAX_BYTES = 50 * 1024**2
+ROWS_ABOVE_A_HEADER = 20
+LONGEST_HEADER = 2_000  # of its characters, as many as it takes to tell the separator
 SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
-# Outside Unicode a file does not say what its bytes mean. These read alike in Windows' code pages
-# for Western and Central Europe, and any other could be one of several letters.
-DOUBTFUL_LETTER = re.compile(r"[^\x00-\x7f\xa0€„…‘’“”•–—§°µ«»×ÁÂÄÇÉËÍÎÓÔÖÚÜÝßáâäçéëíîóôöúüý]")
+SEPARATORS = ",;\t|"
 
 
 @functools.lru_cache(maxsize=4096)
@@ -62,31 +61,44 @@ class Sheet:
 def _read_text(path: Path) -> str:
     if path.stat().st_size > MAX_BYTES:
         raise Problem(f"{path} is larger than {MAX_BYTES // 1024**2} MB, which no sheet needs.")
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    decoded = from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=1).best()
-    if decoded is None or path.suffix.lower() in SPREADSHEETS:
-        raise Problem(f"{path} is not a CSV file in a known encoding. Save it as CSV in UTF-8.")
-    text = str(decoded)
-    if decoded.encoding == "cp1252" and (doubtful := DOUBTFUL_LETTER.search(text)):
-        line = text.count("\n", 0, doubtful.start()) + 1
+    if path.suffix.lower() in SPREADSHEETS:
+        raise Problem(f"{path} is not a CSV file. Save it as CSV in UTF-8.")
+    text = decode(path.read_bytes())
+    if text is None:
         raise Problem(
-            f"{path}, line {line}: the file's encoding is not UTF-8, so the letter that may be "
-            f"{doubtful[0]!r} cannot be read for certain. Save it as CSV in UTF-8."
+            f"{path} is not in UTF-8, so its letters cannot be read for certain. "
+            "Save it as CSV in UTF-8."
         )
     return text
 
 
-def _readings(path: Path) -> Iterator[Sheet]:
-    """The file with each separator, and with each of its first rows as the header."""
-    text = _read_text(path)
+def _separator_of(line: str) -> str:
+    sniffer = csv.Sniffer()
+    sniffer.preferred = []  # so that the commonest wins, and not a comma within one title
+    try:
+        return sniffer.sniff(line[:LONGEST_HEADER], SEPARATORS).delimiter
+    except csv.Error:  # it has one column
+        return ","
+
+
+def _rows(text: str, separator: str) -> list[list[str]]:
+    """Those that are not blank, all of one length."""
     csv.field_size_limit(MAX_BYTES)
-    for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
-        rows = [row for row in reader if "".join(row).strip()]
-        width = max(map(len, rows), default=0)
-        rows = [row + [""] * (width - len(row)) for row in rows]
-        for top in range(min(ROWS_ABOVE_A_HEADER, len(rows))):
-            yield Sheet(str(path), rows[top], rows[top + 1 :], separator)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+    rows = [row for row in reader if "".join(row).strip()]
+    width = max(map(len, rows), default=0)
+    return [row + [""] * (width - len(row)) for row in rows]
+
+
+def _readings(path: Path) -> Iterator[Sheet]:
+    """A title may stand above the header, so each of the first lines is tried as the header."""
+    text = _read_text(path)
+    lines = [line for line in text.splitlines() if line.strip()]
+    separators = dict.fromkeys(map(_separator_of, lines[:ROWS_ABOVE_A_HEADER]))
+    for separator in separators:
+        rows = _rows(text, separator)
+        for top, header in enumerate(rows[:ROWS_ABOVE_A_HEADER]):
+            yield Sheet(str(path), header, rows[top + 1 :], separator)
 
 
 def read_sheet(path: Path, known_titles: Callable[[Sheet], int], expected: str) -> Sheet:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, PositiveInt, ValidationError
 
+from ..decoding import decode
 from ..lms.sheet import MAX_BYTES, Sheet, read_number, read_sheet
 from ..problem import Problem
 
@@ -71,8 +72,8 @@ def _from_a_page(path: Path, week: str) -> list[Entry]:
     if path.stat().st_size > MAX_BYTES:
         raise Problem(f"{path} is larger than {MAX_BYTES // 1024**2} MB, which no marks need.")
     try:
-        saved = SavedMarks.model_validate_json(path.read_text("utf-8-sig"))
-    except (ValidationError, UnicodeDecodeError):
+        saved = SavedMarks.model_validate_json(decode(path.read_bytes()) or "")
+    except ValidationError:
         raise Problem(f"{path} is not a whole file from a marking page. Save it again.") from None
     if saved.week != week:
         raise Problem(f"{path} holds marks for {saved.week}, and not for {week}.")

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from .. import dates
 from .terms import Terms
 
 FOR_EVER = datetime.max.replace(tzinfo=UTC)
@@ -29,10 +30,11 @@ def may_show_total(terms: Terms, student: str, now: datetime, is_exam: bool) -> 
 def why_open(week: str, terms: Terms) -> str:
     end, close = open_until(terms), f"`losslab close {week}`"
     if end != FOR_EVER:
-        return f"{week} can earn points until {end:%Y-%m-%d %H:%M}"
+        return f"{week} can earn points until {dates.to_the_minute(end)}"
     if terms.last_deadline is None:
         return f"{week} has no deadline, so it can earn points until you run {close}"
+    last_deadline = dates.to_the_minute(terms.last_deadline)
     return (
-        f"{week} has no cut-off after its last deadline of {terms.last_deadline:%Y-%m-%d %H:%M}, "
+        f"{week} has no cut-off after its last deadline of {last_deadline}, "
         f"so it can earn points until you run {close}"
     )

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, select
 
+from .. import dates
 from . import tables
 from .facts import WHOLE_TERM
 
@@ -45,5 +46,5 @@ def history(db: Connection, week: str | None) -> list[str]:
         said = f"{row.week} {row.student} {row.cell}: {change.from_to}  ({row.reason})"
         if row.cell == POLICY:
             said = f"{row.week or 'term'}: {row.reason}"
-        lines.append(f"{row.time:%Y-%m-%d %H:%M:%S} UTC  {row.who}  {said}")
+        lines.append(f"{dates.to_the_second(row.time)} UTC  {row.who}  {said}")
     return lines

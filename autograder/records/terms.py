@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from .. import dates
 from ..course.late import Late
-from ..course.syllabus import Syllabus, Void, end_of_day, on_clock
+from ..course.syllabus import Syllabus, Void
 from .facts import Arrival, CanvasTerms, Closing
 from .week_facts import Facts
 
@@ -30,7 +31,7 @@ class Terms:
     # A plain nbgrader course has a late plugin, or penalties that are in its gradebook already.
     plugin: PenaltyRule | None = None
     stored_penalties: dict[tuple[str, str], float] | None = None
-    read_stamp: Callable[[str], str] | None = None  # and its own reading of timestamp.txt
+    follows_nbgrader: bool = False  # in reading the zone of a timestamp.txt, as of its due date
 
     @classmethod
     def of(cls, syllabus: Syllabus, week: str, facts: Facts) -> "Terms":
@@ -41,12 +42,14 @@ class Terms:
         terms.withdrawn, terms.void, terms.bonus = syllabus.withdrawn, entry.void, entry.bonus
         terms.take_extensions(facts)
         for student, until in entry.extensions.items():  # the syllabus has the last word
-            terms.extensions[student] = on_clock(until, zone)
+            terms.extensions[student] = dates.on_clock(until, zone)
         for student in terms.withdrawn:  # theirs keeps no week open
             terms.extensions.pop(student, None)
         for group in entry.groups:
             terms.share_extension(group)
-        terms.handed_in = {name: on_clock(time, zone) for name, time in entry.handed_in.items()}
+        terms.handed_in = {
+            name: dates.on_clock(time, zone) for name, time in entry.handed_in.items()
+        }
         if (closing := facts.last(Closing)) and closing.is_closed:
             closed = terms.moment(closing.time)
             # A deadline that has been given since opens the week again.
@@ -77,15 +80,20 @@ class Terms:
         return self.bonus.get(student, 0) if isinstance(self.bonus, dict) else 0
 
     def time_of(self, arrival: Arrival) -> datetime:
-        if self.read_stamp and arrival.stamp:
-            return self.moment(self.read_stamp(arrival.stamp))
-        return self.moment(arrival.handed_in)
+        moment, zone_name = self.moment(arrival.handed_in), dates.zone_name_in(arrival.stamp)
+        if zone_name and self._is_our_clock(zone_name, moment):
+            return dates.on_clock(dates.as_written(moment, zone_name), self.zone)
+        return moment
+
+    def _is_our_clock(self, zone_name: str, moment: datetime) -> bool:
+        """Zones share names. In a course in India, IST is not Israel's time."""
+        if self.follows_nbgrader:
+            return dates.nbgrader_ignores(zone_name)
+        return zone_name == moment.tzname()
 
     def moment(self, recorded: str) -> datetime:
         """A recorded time on the course's clock. A day counts as its end."""
-        if "T" not in recorded:
-            return on_clock(end_of_day(date.fromisoformat(recorded)), self.zone)
-        return on_clock(datetime.fromisoformat(recorded), self.zone)
+        return dates.on_clock(dates.from_record(recorded), self.zone)
 
     def deadline(self, student: str) -> datetime | None:
         return max(self.due, self.extensions.get(student, self.due)) if self.due else None

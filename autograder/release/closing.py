@@ -1,5 +1,6 @@
 """Close a week by hand, so that its answers may go out, or open it again."""
 
+from .. import dates
 from ..ledger.ledger import Ledger
 from ..problem import Problem
 from ..records.facts import Closing
@@ -9,7 +10,7 @@ def close(ledger: Ledger, name: str, reopen: bool) -> None:
     terms = ledger.terms(name)
     if not reopen and terms.last_deadline and terms.last_deadline > ledger.now:
         raise Problem(
-            f"Students have until {terms.last_deadline:%Y-%m-%d %H:%M} for {name}. "
+            f"Students have until {dates.to_the_minute(terms.last_deadline)} for {name}. "
             "Close it after that, or change the date first."
         )
     if reopen == bool(terms.closed):  # closing twice must not move the time

@@ -8,6 +8,7 @@ from ..course import origin
 from ..course.folder import CONFIG_FILE, Course
 from ..course.sources import source_files
 from ..course.syllabus import SYLLABUS_FILE
+from ..decoding import read_source
 from ..problem import Problem
 
 DATES = ("release", "due", "extensions", "handed_in")
@@ -19,7 +20,7 @@ def teaching_of(folder: Path) -> dict[str, bytes]:
     if not (folder / SYLLABUS_FILE).exists():
         raise Problem(f"{folder} is not a losslab course: it has no {SYLLABUS_FILE}.")
     course = Course(folder)
-    syllabus = tomlkit.parse((course.root / SYLLABUS_FILE).read_text(encoding="utf-8-sig"))
+    syllabus = tomlkit.parse(read_source(course.root / SYLLABUS_FILE))
     syllabus.pop("start", None)
     syllabus.pop("withdrawn", None)
     for week in course.syllabus.weeks:

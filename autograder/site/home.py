@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..course.folder import Course
 from ..course.origin import conflict_in
+from ..decoding import read_source
 from ..pages.render import page
 from ..problem import Problem
 from .figure import Figure
@@ -77,10 +78,7 @@ def _text_of(path: Path) -> str:
         return ""
     if conflict := conflict_in({path.name: path.read_bytes()}):
         raise Problem(conflict)
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise Problem(f"{HOME_FILE}: this is not UTF-8 text. Save it as UTF-8.") from None
+    return read_source(path)
 
 
 def _split(text: str, level: int) -> tuple[str, list[Section]]:

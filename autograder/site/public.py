@@ -1,7 +1,8 @@
 """Which weeks the site shows, and what it says of each one's dates."""
 
-from datetime import date, datetime
+from datetime import datetime
 
+from .. import dates
 from ..build.weeks import is_left_alone
 from ..course.folder import Course
 from ..course.syllabus import SYLLABUS_FILE, Syllabus
@@ -45,12 +46,8 @@ def dates_and_points(syllabus: Syllabus, week: str) -> list[str]:
     """Such as "Opens Mon 6 Sep 2027", "Due Sun 12 Sep 2027, 23:59" and "7 points"."""
     facts = []
     if opens := syllabus.release(week):
-        facts.append(f"Opens {_day(opens)}")
+        facts.append(f"Opens {dates.day_in_words(opens)}")
     if due := syllabus.due(week):
-        facts.append(f"Due {_day(due)}, {due:%H:%M %Z}")
+        facts.append(f"Due {dates.moment_in_words(due)}")
     total = syllabus.entry(week).total
     return [*facts, worth(total) if total else "Not graded"]
-
-
-def _day(day: date) -> str:
-    return f"{day:%a} {day.day} {day:%b %Y}"

@@ -7,11 +7,11 @@ import pytest
 from classroom import zipped
 from small_term import WEEK
 
+from autograder import dates
 from autograder.course.late import DAY
 from autograder.course.syllabus import Syllabus
 from autograder.lms.downloads import canvas_origin, moodle_origin
 from autograder.lms.roster import read_roster
-from autograder.lms.times import UnclearTime, read_time, read_timestamp
 from autograder.problem import Problem
 from autograder.records.terms import Terms
 from autograder.records.week_facts import Facts
@@ -65,10 +65,8 @@ def test_a_german_worksheet_and_its_dates(tmp_path):
     roster = read_roster(tmp_path / "w.csv")
     (ana,), worksheet = roster.people, roster.worksheet
     assert (roster.source, worksheet.columns.maximum, ana.participant) == ("moodle", 5, "12")
-    assert worksheet.handed_in(ana) == read_time("2026-09-04 22:36") == "2026-09-04T22:36:00"
+    assert worksheet.handed_in(ana) == "2026-09-04T22:36:00"
     assert worksheet.own_deadline(ana) == "2026-09-07T12:00:00"
-    with pytest.raises(UnclearTime, match="either way round"):
-        read_time("04/09/2026 22:36")
 
 
 @pytest.mark.parametrize(
@@ -134,7 +132,7 @@ def test_an_upload_cannot_date_itself(term):
 
 def test_an_offset_in_a_timestamp_is_hours_and_minutes():
     spellings = ["2026-09-04 12:00:00 +0200", "2026-09-04 10:00:00 UTC", "2026-09-04 12:00 CEST"]
-    assert set(map(read_timestamp, spellings)) == {"2026-09-04T10:00:00+00:00"}
+    assert {str(dates.read_timestamp(text)) for text in spellings} == {"2026-09-04 10:00:00+00:00"}
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from lms_files import FILE, SIX, TWO, as_csv, command_to, feedback_zip, graded, 
 from small_term import DAY_LATE, ON_TIME, SYLLABUS, WEEK, moodle, work, worksheet
 
 from autograder.course.folder import Course
+from autograder.dates import read
 from autograder.ledger.ledger import open_ledger
 from autograder.lms.roster import read_roster
-from autograder.lms.times import read_time
 from autograder.problem import Problem
 
 ON_SUNDAY, ON_MONDAY = "Sonntag, 27. September 2026, 22:05", "Montag, 28. September 2026, 10:00"
@@ -72,11 +72,11 @@ def test_every_layout_is_read_without_its_titles(
         "Freitag, 4. September 2026, 22.05 Uhr",
         "Jumat, 4 September 2026, 22.05",
         "Friday, 4 September 2026, 10.05 PM",
-        "2026-09-04 22.05.00",
+        "2026-09-04 22.05",
     ],
 )
 def test_a_time_without_a_colon(text):
-    assert read_time(text) == "2026-09-04T22:05:00"
+    assert str(read(text)) == "2026-09-04 22:05:00"
 
 
 def test_an_extension_in_such_a_time(term):

@@ -1,15 +1,15 @@
 """What Formgrader's forms save. Each change is kept, or refused with its cause."""
 
-from datetime import datetime, tzinfo
+from datetime import datetime
 from pathlib import Path
-from zoneinfo import ZoneInfo, available_timezones
 
+from ... import dates
 from ...adapter.edits import owner_of
 from ...adapter.formgrader import Request
 from ...adapter.students import type_details
 from ...build.syllabus_page import write_syllabus
 from ...course.editing import set_in_syllabus
-from ...course.syllabus import SYLLABUS_FILE, Syllabus, on_clock
+from ...course.syllabus import SYLLABUS_FILE, Syllabus
 from ...ledger.ledger import Ledger
 from ...ledger.register import CANVAS, EMAIL, LOGIN, Register
 from ...lms.person import Person
@@ -83,23 +83,17 @@ def _due_date(request: Request, syllabus: Syllabus) -> datetime | None:
             'as in time_zone = "Europe/Paris", and save again.'
         )
     try:
-        moment = datetime.fromisoformat(typed)
-    except ValueError:
-        raise Problem(f"{typed!r} is not a date and time.") from None
-    zone = _zone(_typed(request, "duedate_timezone") or str(syllabus.time_zone))
-    return on_clock(moment.replace(tzinfo=moment.tzinfo or zone), syllabus.time_zone)
-
-
-def _zone(text: str) -> tzinfo | None:
-    if text in available_timezones():
-        return ZoneInfo(text)
-    try:
-        return datetime.strptime(text, "%z").tzinfo
-    except ValueError:
+        moment = dates.as_deadline(dates.read(typed))
+    except dates.UnclearDate as unclear:
+        raise Problem(f"{unclear}.") from None
+    zone_name = _typed(request, "duedate_timezone") or str(syllabus.time_zone)
+    zone = dates.read_zone(zone_name)
+    if zone is None:
         raise Problem(
-            f"{text!r} is not a time zone. Give one such as Europe/Paris or +0100, "
+            f"{zone_name!r} is not a time zone. Give one such as Europe/Paris or +0100, "
             "or leave it blank for the course's own."
-        ) from None
+        )
+    return dates.on_clock(moment.replace(tzinfo=moment.tzinfo or zone), syllabus.time_zone)
 
 
 def _move_deadline(root: Path, syllabus: Syllabus, week: str, due: datetime | None) -> None:

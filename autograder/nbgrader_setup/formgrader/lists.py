@@ -6,10 +6,10 @@ from datetime import datetime
 from statistics import fmean
 from typing import Any
 
+from ... import dates
 from ...adapter.formgrader import Request
 from ...adapter.structure import in_utc
 from ...course.folder import Course
-from ...course.syllabus import on_clock
 from ...ledger.ledger import Ledger, open_ledger
 from ...ledger.week import WeekLedger
 from ...lms.person import Person
@@ -17,7 +17,6 @@ from ...records.standing import Standing, State
 from ...rounding import points_text
 
 Row = dict[str, Any]
-TIME_FORMAT = "%Y-%m-%d %H:%M %Z"
 # Any other state is shown by its own name.
 STATE_LABELS = {
     State.UNGRADED: "needs autograding",
@@ -44,8 +43,9 @@ def _times(key: str, moment: datetime | None, course: Course) -> Row:
     """One to sort by, and one to show on the course's clock."""
     if not (moment and (utc := in_utc(moment))):
         return {key: None, f"display_{key}": None}
-    shown = on_clock(moment, course.syllabus.time_zone).strftime(TIME_FORMAT)
-    return {key: utc.isoformat(), f"display_{key}": shown}
+    local = dates.on_clock(moment, course.syllabus.time_zone)
+    shown = f"{dates.to_the_minute(local)} {local.tzname()}"
+    return {key: dates.to_record(utc), f"display_{key}": shown}
 
 
 def weeks(request: Request) -> list[Row]:
@@ -69,7 +69,7 @@ def _week(request: Request, ledger: Ledger, name: str) -> Row:
     return {
         "name": name,
         **_times("duedate", due, course),
-        "duedate_notimezone": due.replace(tzinfo=None).isoformat() if due else None,
+        "duedate_notimezone": dates.to_record(due.replace(tzinfo=None)) if due else None,
         "duedate_timezone": str(syllabus.time_zone or ""),
         "releaseable": request.released is not None,
         "status": "released" if name in (request.released or ()) else "draft",
