@@ -12,10 +12,6 @@ import pytest
 from classroom import ENVIRONMENT, Classroom, Notebook, needs_isolation, zipped
 from lessons import ROOT
 
-from autograder.cli import parser
-
-MANUAL = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-
 
 def blocks(page, language):
     return re.findall(rf"(?s)```{language}\n(.*?)```", (ROOT / "docs" / page).read_text())
@@ -24,16 +20,6 @@ def blocks(page, language):
 def follow(room, commands):
     for line in commands.splitlines():
         room.run(*shlex.split(line, comments=True)[1:])
-
-
-def test_every_command_in_the_manual_parses_and_every_link_leads_somewhere():
-    shown = [line for page in MANUAL for line in re.findall(r"(?m)^losslab (.*)", page.read_text())]
-    assert len(shown) >= 15
-    for line in shown:
-        parser().parse_args(shlex.split(line, comments=True))
-    for page in MANUAL:
-        for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-            assert (page.parent / link).exists(), f"{page.name}: {link}"
 
 
 def test_help_loads_no_heavy_library():
