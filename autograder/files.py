@@ -20,6 +20,7 @@ from typing import Any
 CLUTTER = {"__pycache__", "__MACOSX", "Thumbs.db"}
 UNIX = 3  # a zip's number for the system that made it
 SHARED_FOLDER = stat.S_ISGID | stat.S_IWGRP
+Files = dict[str, bytes]  # by their names in a folder
 
 
 def digest(*things: Any) -> str:

@@ -10,7 +10,7 @@ from .ledger.ledger import Ledger
 from .ledger.week import WeekLedger
 from .records.facts import CanvasTerms
 from .records.standing import State
-from .upgrade.apply import news
+from .upgrade.offer import news
 
 COLUMNS = {
     State.GRADED: "graded",

@@ -9,7 +9,7 @@ from losslab.declare import Exercise
 
 from ..course.week import Week
 from ..grade.bundle import squeezed
-from .model_answers import function_text, written
+from .model_answers import definition_of, function_text
 
 # Anything shorter could stand in a lesson by chance.
 TELLING_EXPRESSION, TELLING_EXPLANATION = 18, 31
@@ -25,7 +25,7 @@ def _bare(code: str) -> str:
 
 def _telltales(exercise: Exercise) -> list[str]:
     """The reference's body or longest method, and its longest expression if that says enough."""
-    reference = written(exercise.reference)
+    reference = definition_of(exercise.reference)
     source, expressions = "\n".join(reference.lines), [""]
     for node in ast.walk(reference.node):
         if isinstance(node, ast.Return | ast.Assign) and node.value:

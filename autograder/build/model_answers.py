@@ -53,7 +53,7 @@ class Written:
         return "\n".join(line[margin:] for line in self.lines[start:stop])
 
 
-def written(reference: Function) -> Written:
+def definition_of(reference: Function) -> Written:
     code = functions_of(reference)[0].__code__
     text = read_source(Path(code.co_filename))
     kind = ast.ClassDef if inspect.isclass(reference) else ast.FunctionDef
@@ -70,7 +70,7 @@ def written(reference: Function) -> Written:
 
 def function_text(function: Function) -> tuple[str, str]:
     """A reference's head and body. Of a class, those of its longest method."""
-    found = written(function)
+    found = definition_of(function)
     if isinstance(found.node, ast.ClassDef):
         methods = [node for node in found.node.body if isinstance(node, ast.FunctionDef)]
         longest = max(methods, key=lambda node: len(found.body(node)))
@@ -100,7 +100,7 @@ class ModelAnswers:
 
     def of_code(self, reference: Function) -> str:
         """A function or a class, with each body between nbgrader's marks."""
-        found = written(reference)
+        found = definition_of(reference)
         if isinstance(found.node, ast.FunctionDef):
             return self._function(found, found.node, 0)
         pieces = [found.head(found.node, 0)]
@@ -127,7 +127,7 @@ class ModelAnswers:
 
     def of_variable(self, reference: Function) -> str:
         """The docstring as a comment, and the body as a cell that sets the variable."""
-        found = written(reference)
+        found = definition_of(reference)
         node, name = found.node, found.node.name
         returns = [part for part in ast.walk(node) if isinstance(part, ast.Return)]
         if not isinstance(node, ast.FunctionDef) or node.body[-1] not in returns:

@@ -17,9 +17,16 @@ from ..course.sources import WeekSources, source_files
 from ..course.staff_code import staff_code
 from ..course.week import load_week
 from ..grade.bundle import Bundle, Master, Role
+from ..grade.guards import READY
 from ..grade.names import names
 from ..problem import Problem
-from .sources import UNLIMITED_CELL_SECONDS, files_beside, own_files, sources_of, stock_timeout
+from .sources import (
+    UNLIMITED_CELL_SECONDS,
+    files_beside,
+    sources_of,
+    stock_timeout,
+    students_own_files,
+)
 from .titles import give_titles
 
 LESSON_CELL_SECONDS = 10
@@ -70,7 +77,7 @@ def _from_lesson(course: Course, name: str, fingerprint: str) -> Bundle:
         supplies=beside,
         cell_seconds=LESSON_CELL_SECONDS,
         preload=libraries_in(master.cells),
-        own_files=own_files(course, name),
+        own_files=students_own_files(course, name),
         keep_going=True,
         source={file: path.read_bytes() for file, path in source_files(course.root).items()},
         secret=course.secret(),
@@ -81,7 +88,7 @@ def _from_lesson(course: Course, name: str, fingerprint: str) -> Bundle:
 def _may_shape_the_data(source: str) -> bool:
     """Where the notebook's own data are judged, even a draw from a generator can matter."""
     used = names(source)
-    return "ready" not in used.reads and bool(used.binds or used.reads - ONLY_SHOW)
+    return READY not in used.reads and bool(used.binds or used.reads - ONLY_SHOW)
 
 
 def _from_assignment(course: Course, week: str, fingerprint: str) -> Bundle:
@@ -95,7 +102,7 @@ def _from_assignment(course: Course, week: str, fingerprint: str) -> Bundle:
         supplies=files_beside(course, week),
         cell_seconds=seconds if seconds and seconds > 0 else UNLIMITED_CELL_SECONDS,
         preload=libraries_in(cell for master in masters for cell in master.cells),
-        own_files=own_files(course, week),
+        own_files=students_own_files(course, week),
     )
 
 

@@ -23,7 +23,7 @@ def files_beside(course: Course, week: str) -> dict[str, bytes]:
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
-def own_files(course: Course, week: str) -> list[str]:
+def students_own_files(course: Course, week: str) -> list[str]:
     return course.config.Autograde.get("exclude_overwriting", {}).get(week, [])
 
 
@@ -48,7 +48,7 @@ class AssignmentSources:
         others = files_beside(course, week)
         if (course.root / "autotests.yml").exists():
             others["../autotests.yml"] = (course.root / "autotests.yml").read_bytes()
-        settings = [self.names, own_files(course, week), stock_timeout(course)]
+        settings = [self.names, students_own_files(course, week), stock_timeout(course)]
         self.rest = files.digest(settings, list(others), *others.values())
 
     @functools.cached_property

@@ -35,27 +35,28 @@ def init(folder: Path, earlier: Path | None) -> None:
 
 
 def upgrade(weeks: list[str], diff: bool, yes: bool, undo: bool) -> None:
-    from ..course.origin import conflict_in
-    from ..upgrade import apply
+    from ..course.conflicts import conflict_in
+    from ..upgrade import apply, offer
+    from ..upgrade.changes import differences, summary
     from ..upgrade.plan import Plan, Versions
 
     course = this_course()
     if undo:
         print(with_notes("Took the last upgrade back. Run `losslab build`.", apply.undo(course)))
         return
-    apply.require_upgradable(course)
+    offer.require_upgradable(course)
     for week in weeks:
         course.require(week)
     with its_ledger() as ledger:
-        given = apply.weeks_given(ledger)
+        given = offer.weeks_given(ledger)
     versions = Versions(course.root)
-    apply.require_whole_term(versions, has_begun=bool(given))
+    offer.require_whole_term(versions, has_begun=bool(given))
     plan = Plan(versions, set(given) - set(weeks), has_begun=bool(given))
-    changes = list(apply.summary(plan.versions.ours, plan.source))
+    changes = list(summary(plan.versions.ours, plan.source))
     headline = f"{plan.name} would change:" if changes else "Nothing to change."
     print(with_notes(headline, [*changes, *plan.notes()]))
     if diff:
-        print("\n".join(apply.differences(plan.versions.ours, plan.source)))
+        print("\n".join(differences(plan.versions.ours, plan.source)))
     elif changes and (yes or _is_agreed()):
         apply.carry_out(course, plan)
         print("Upgraded. `losslab upgrade --undo` takes it back.")

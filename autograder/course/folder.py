@@ -20,7 +20,7 @@ from . import origin
 from .syllabus import SYLLABUS_FILE, Syllabus, read_syllabus
 
 CONFIG_FILE = "nbgrader_config.py"
-SECRET_FILE = ".losslab-secret"
+COURSE_SECRET_FILE = ".losslab-secret"
 STEPS = ("source", "release", "submitted", "autograded", "feedback", "solution")
 # Those of nbgrader's CourseDirectory. Importing it would take longer than most commands do.
 DEFAULT_SETTINGS = {
@@ -134,7 +134,7 @@ class Course:
 
     def secret(self) -> str:
         """Seeds the hidden checks. It is made on first use, for the staff alone."""
-        path = self.root / SECRET_FILE
+        path = self.root / COURSE_SECRET_FILE
         if not path.exists() or not path.stat().st_size:
             path.touch(mode=0o600)
             path.write_text(secrets.token_hex(32), encoding="ascii")

@@ -1,13 +1,13 @@
 """Which kit a course came from, and that kit's `source`, against which an upgrade merges."""
 
 import importlib.metadata
-import re
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
 from .. import files
 from ..decoding import read_source
+from ..files import Files
 from .lesson import FIGURES_FILE, figure_imports
 
 PACKAGE = Path(__file__).resolve().parent.parent
@@ -15,7 +15,6 @@ VERSION_FILE, BASE_FILE = "source/.kit/version", "source/.kit/base.zip"
 # The `source` of each release that did not yet write those two files. Its weeks' figures were then
 # in the student package.
 RELEASES = Path(__file__).parent / "releases"
-Files = dict[str, bytes]  # by their names in `source`
 
 
 def kit_release() -> str:
@@ -70,15 +69,3 @@ def migrate(root: Path) -> None:
         if name in known[version] and name not in ours:
             files.write(root / "source" / name, known[version][name])
     record(root, version, known[version])
-
-
-def conflict_in(source: Mapping[str, bytes]) -> str | None:
-    """Where the first mark of a merge's conflict is, and what to do."""
-    for name, data in source.items():
-        if mark := re.search(rb"(?m)^<{7} ", data):
-            line = data.count(b"\n", 0, mark.start()) + 1
-            return (
-                f"source/{name}, line {line}: a conflict. Keep what you want of each side and "
-                "delete the three marks, or run `losslab upgrade --undo`."
-            )
-    return None

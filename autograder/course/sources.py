@@ -10,9 +10,9 @@ from typing import Any
 
 from .. import files
 from ..problem import Problem
+from .conflicts import conflict_in
 from .folder import Course
 from .lesson import DIRECTIVE, FIGURES_FILE, code_cells, is_set_up
-from .origin import conflict_in
 
 NOT_DATA = ("lesson.md", "questions.toml", "samples.toml", "exercises.py", FIGURES_FILE)
 

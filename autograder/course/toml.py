@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..decoding import read_source
 from ..problem import Problem
-from .origin import conflict_in
+from .conflicts import conflict_in
 
 
 class Table(BaseModel):

@@ -1,12 +1,12 @@
 """All that grading one week needs, as plain data. It can travel, and needs no gradebook."""
 
 import functools
-import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
 
 from ..course.outline import Item, Kind
+from .guards import without_guard_lines
 from .names import names
 
 
@@ -16,7 +16,7 @@ def squeezed(text: str) -> str:
 
 def text_key(source: str) -> str:
     """A cell's text without its layout, and without the guard that a handout may add to it."""
-    return squeezed(re.sub(r"(?m)^ *if ready\(.*\):$", "", source))
+    return squeezed(without_guard_lines(source))
 
 
 class Role(Enum):

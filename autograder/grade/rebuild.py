@@ -8,6 +8,7 @@ from ..course.outline import DECLARED, Kind
 from .bundle import Master, MasterCell, Role, text_key
 from .definitions import put_in_force
 from .dependence import changed_in_place
+from .guards import unguarded_statements
 from .match import Matching, is_blank, is_handout_text
 from .names import names, normalised, python_of, statements
 from .notebook import Cell
@@ -133,26 +134,15 @@ def _new_statements(restored: RebuiltCell, edited: str) -> Notebook:
     is_asserted = restored.role is Role.LOCKED or (
         restored.item and restored.item.kind is Kind.ASSERTS
     )
-    original = {ast.unparse(node) for node in _unguarded(restored.source)}
+    original = {ast.unparse(node) for node in unguarded_statements(restored.source)}
     kept = []
-    for node in _unguarded(edited)[:MAX_KEPT_STATEMENTS]:
+    for node in unguarded_statements(edited)[:MAX_KEPT_STATEMENTS]:
         text = ast.unparse(node)
         if text in original or (is_asserted and not isinstance(node, DEFINITIONS)):
             continue
         if (names(text).binds | changed_in_place(text)) - restored.names.binds or names(text).star:
             kept.append(text)
     return [RebuiltCell("code", "\n".join(kept), is_optional=not is_asserted)] if kept else []
-
-
-def _unguarded(source: str) -> list[ast.stmt]:
-    """A cell's statements, with those under an `if ready(...)` taken out from under it."""
-    found = []
-    for node in statements(source):
-        if isinstance(node, ast.If) and ast.unparse(node.test).startswith("ready("):
-            found += node.body
-        else:
-            found.append(node)
-    return found
 
 
 def _own_versions(given: MasterCell, theirs: Cell) -> Notebook:

@@ -2,7 +2,6 @@
 
 import ast
 import json
-import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -14,6 +13,7 @@ from ..build.handout import CHECKS_FILE, checks_file, visible_check
 from ..build.model_answers import stub
 from ..build.week_answers import model_answers
 from ..course.week import Week
+from ..grade.guards import guarded
 from ..grade.match import content_id
 from ..grade.names import names, statements
 
@@ -85,8 +85,4 @@ def _guard(cell: NotebookNode, waits_for: dict[str, set[str]]) -> None:
     for name in own:
         waits_for[name] = needed if is_lesson else set()
     if needed and is_lesson:
-        magic, body = "", cell.source
-        if body.startswith("%%"):
-            magic, _, body = body.partition("\n")
-        guarded = f"if ready({', '.join(sorted(needed))}):\n{textwrap.indent(body, '    ')}"
-        cell.source = f"{magic}\n{guarded}".lstrip("\n")
+        cell.source = guarded(cell.source, needed)

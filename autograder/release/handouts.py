@@ -19,12 +19,11 @@ from ..build.weeks import build
 from ..course.folder import Course
 from ..course.slide_marks import Mark, read_marks
 from ..course.week import Week, load_week, reference_function
+from ..files import Files
 from ..ledger.ledger import Ledger
 from ..problem import Problem
 from ..records import gate
 from .given import KeptBack, ask_for_own
-
-Files = dict[str, bytes]
 
 
 class Outgoing:

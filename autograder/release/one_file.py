@@ -14,8 +14,8 @@ from losslab.stored import CHECKS_FILE
 
 from .. import files
 from ..course.submitted import MAX_BYTES
+from ..files import Files
 from ..problem import Problem
-from .handouts import Files
 from .unpack import _unpack_losslab, _unpack_losslab_file
 
 MB = 1_000_000

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..course.conflicts import conflict_in
 from ..course.folder import Course
-from ..course.origin import conflict_in
 from ..decoding import read_source
 from ..pages.render import page
 from ..problem import Problem

@@ -12,7 +12,7 @@ from ..problem import Problem
 
 HERE = Path(__file__).parent
 SETTINGS = {
-    "extensions": ["myst_parser", "autograder.site.mathematics", "autograder.site.passages"],
+    "extensions": ["myst_parser", "autograder.site.mathematics", "autograder.site.search_index"],
     "myst_enable_extensions": ["dollarmath"],
     "myst_dmath_double_inline": True,
     "myst_heading_anchors": 3,

@@ -6,8 +6,8 @@ import nbformat
 
 from ..course.lesson import PART
 from ..course.week import Week
+from ..files import Files
 from ..pages.render import page
-from ..release.handouts import Files
 from .lecture import Block, raw_html
 from .practice import quiz_html
 from .public import dates_and_points

@@ -4,6 +4,8 @@ import re
 
 from merge3 import Merge3
 
+from ..files import Files
+
 Version = bytes | None  # None where there is no such file
 WEEK_HEADER = re.compile(rb"(?m)^(?=\[weeks\.[\w-]+\])")
 
@@ -18,6 +20,14 @@ def merged(base: Version, ours: Version, theirs: Version, their_name: str) -> Ve
         return ours
     merge = Merge3(_lines(base or b""), _lines(ours), _lines(theirs))
     return b"".join(merge.merge_lines(name_a=b"yours", name_b=their_name.encode()))
+
+
+def put(source: Files, name: str, version: Version) -> None:
+    """Set a file, or remove it."""
+    if version is None:
+        source.pop(name, None)
+    else:
+        source[name] = version
 
 
 def _lines(text: bytes) -> list[bytes]:

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from ..course import origin
-from ..course.origin import Files
 from ..course.sources import shared_code
-from .merge import blocks_of, joined, merged, with_block
+from ..files import Files
+from .merge import blocks_of, joined, merged, put, with_block
 
 SYLLABUS = "course.toml"
 
@@ -115,8 +115,8 @@ class Plan:
         self.base = versions.base | {name: versions.kits[name] for name in shared}
         for week in self.moving:
             for name in _folder(versions.base | versions.kits, week):
-                _put(self.source, name, self._merged(name))
-                _put(self.base, name, versions.kits.get(name))
+                put(self.source, name, self._merged(name))
+                put(self.base, name, versions.kits.get(name))
         bases, ours, kits = versions.entries
         # The top has the late policy and the grades, which stay once the term has begun.
         for part in self.moving if self.has_begun else ["", *self.moving]:
@@ -126,10 +126,3 @@ class Plan:
         self.base[SYLLABUS] = joined(bases)
         if ours != versions.entries[1]:
             self.source[SYLLABUS] = joined(ours)
-
-
-def _put(source: Files, name: str, data: bytes | None) -> None:
-    if data is None:
-        source.pop(name, None)
-    else:
-        source[name] = data

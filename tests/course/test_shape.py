@@ -11,7 +11,7 @@ from classroom import Notebook
 from lessons import ROOT, WEEKS, figures_of, week
 
 from autograder.build.handout import handout
-from autograder.build.model_answers import written
+from autograder.build.model_answers import definition_of
 from autograder.course.slide_marks import without_marks
 from autograder.site.lecture import lecture
 
@@ -101,7 +101,7 @@ def test_items_have_round_points(name):
 
 
 def is_more_than_a_formula(exercise):
-    nodes = list(ast.walk(written(exercise.reference).node))
+    nodes = list(ast.walk(definition_of(exercise.reference).node))
     statements = sum(isinstance(node, ast.stmt) for node in nodes) - 2  # the `def` and docstring
     return statements > 3 or any(isinstance(node, ast.If | ast.IfExp) for node in nodes)
 

@@ -13,7 +13,7 @@ from losslab.stored import CHECKS_FILE
 
 from ... import files
 from ...build.handout import checks_file
-from ...release.handouts import Files
+from ...files import Files
 from ...release.one_file import one_file
 
 KERNEL = {"name": "python", "display_name": "Python (Pyodide)", "language": "python"}

@@ -7,9 +7,10 @@ import sys
 from pathlib import Path
 
 from ...build.handout import code_of
+from ...files import Files
 from ...grade.names import imported_modules
 from ...problem import Problem
-from ...release.handouts import Files, write_zip
+from ...release.handouts import write_zip
 from ...release.one_file import write_notebook
 from .app import build_app
 from .notebook import for_the_browser

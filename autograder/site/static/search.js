@@ -1,4 +1,4 @@
-// Finds passages, and links to each one. `PAGES` is from passages.py, and the stemmer is Sphinx's.
+// Finds passages, and links to each one. `PAGES` is from search_index.py, and the stemmer is Sphinx's.
 (() => {
   "use strict";
 
