@@ -26,21 +26,25 @@ from autograder.site.lecture import lecture
 from losslab import check
 
 PICTURES = Path("docs/pictures").resolve()
-ATTEMPT = "def rmse(y, y_hat):\n    return np.mean(np.sqrt((y - y_hat) ** 2))\n\ncheck(rmse)"
+ATTEMPT = """\
+def rmse(y, y_hat):
+    squares = (y - y_hat) ** 2
+    return np.mean(np.sqrt(squares))
+
+check(rmse)"""
 
 
 def diagnosis() -> str:
-    InteractiveShell.instance()
+    """The attempt and its check as a page, with the line to look at unfolded."""
+    shell = InteractiveShell.instance(user_ns={"np": np, "check": check})
     with contextlib.chdir("notebooks/week03"), capture_output() as shown:
-        exec(ATTEMPT, {"np": np, "check": check})
-    code = highlight(
-        ATTEMPT,
-        PythonLexer(),
-        HtmlFormatter(noclasses=True, prestyles="padding:10px;margin:0 0 8px"),
-    )
+        shell.run_cell(ATTEMPT).raise_error()
+    hints = "".join(output.data["text/html"] for output in shown.outputs)
+    before, _, last_hint = hints.rpartition("<details")
+    formatter = HtmlFormatter(noclasses=True, prestyles="padding:10px;margin:0 0 8px")
     return (
-        '<body style="font:15px system-ui;width:720px;margin:0;padding:8px">'
-        f"{code}{shown.outputs[0].data['text/html']}"
+        '<!doctype html><body style="font:15px system-ui;width:720px;margin:0;padding:8px">'
+        f"{highlight(ATTEMPT, PythonLexer(), formatter)}{before}<details open{last_hint}"
     )
 
 

@@ -4,6 +4,7 @@ import argparse
 import ast
 import re
 import shlex
+import tomllib
 
 import pytest
 from lessons import ROOT
@@ -64,6 +65,12 @@ def test_every_make_target_that_is_shown_exists():
     shown = set(re.findall(r"(?m)(?:^|`)make ([a-z-]+)", text))
     targets = set(re.findall(r"(?m)^([a-z-]+):", (ROOT / "Makefile").read_text()))
     assert shown and shown <= targets
+
+
+def test_the_manual_names_todays_version():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert f"losslab-{version}-" in (ROOT / "docs/install.md").read_text(encoding="utf-8")
+    assert f"\n## {version}\n" in (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
 
 
 @each(GUIDES)
