@@ -24,6 +24,7 @@ def role(name: str, **flags: Any) -> dict[str, Any]:
 
 
 def _test(week: str, name: str, visible: str, answer: str, points: float) -> NotebookNode:
+    """The check that a student sees, and under it the one that the build runs on `answer`."""
     source = (
         f"{visible}  # {worth(points)}\n"
         "### BEGIN HIDDEN TESTS\n"
@@ -54,6 +55,7 @@ def given(name: str, model: str) -> list[NotebookNode]:
 
 
 def question_text(asked: Question) -> str:
+    """Its prompt and its lettered options, in Markdown."""
     options = [
         f"- **{letter})** {option.text}"
         for letter, option in zip(asked.letters, asked.options, strict=False)
@@ -62,9 +64,12 @@ def question_text(asked: Question) -> str:
 
 
 def question(week: str, asked: Question, points: float) -> list[NotebookNode]:
-    how = "one letter, in quotes" if asked.letters else "a number"
     if asked.several:
         how = "a list of every letter that applies, each in quotes"
+    elif asked.letters:
+        how = "one letter, in quotes"
+    else:
+        how = "a number"
     source = f"# {asked.id}: {how}\n{BEGIN}\nanswer = {json.dumps(asked.key)}\n{END}"
     return [
         new_markdown_cell(f"**Question.** {question_text(asked)}"),
@@ -74,27 +79,26 @@ def question(week: str, asked: Question, points: float) -> list[NotebookNode]:
 
 
 def written(task: Written, points: float) -> list[NotebookNode]:
+    """A task for a marker, which is answered in prose or in code."""
+    marked = role(task.id, solution=True, grade=True, points=points)
     if task.code:
-        marked = role(task.id, solution=True, grade=True, points=points)
+        prompt = f"**For a marker ({worth(points)}).** {task.prompt.strip()}"
+        code = f"{BEGIN}\n{task.code.strip()}\n{END}"
         return [
-            new_markdown_cell(f"**For a marker ({worth(points)}).** {task.prompt.strip()}"),
-            new_code_cell(
-                f"{BEGIN}\n{task.code.strip()}\n{END}", metadata=marked | {"losslab": "code"}
-            ),
+            new_markdown_cell(prompt),
+            new_code_cell(code, metadata=marked | {"losslab": "code"}),
         ]
+    prompt = (
+        f"**Written answer ({worth(points)}).** {task.prompt.strip()}\n\n"
+        "*Double-click the cell below and write in it.*"
+    )
     answer = marking_guide(task.model, task.rubric_lines, points)
-    how = "Double-click the cell below and write in it."
-    return [
-        new_markdown_cell(
-            f"**Written answer ({worth(points)}).** {task.prompt.strip()}\n\n*{how}*"
-        ),
-        new_markdown_cell(answer, metadata=role(task.id, solution=True, grade=True, points=points)),
-    ]
+    return [new_markdown_cell(prompt), new_markdown_cell(answer, metadata=marked)]
 
 
 def cards(deck: list[Card]) -> list[NotebookNode]:
-    folded = (
-        f"<details>\n<summary>{html.escape(c.front, False)}</summary>\n\n{c.back}\n\n</details>"
-        for c in deck
-    )
-    return [new_markdown_cell("\n\n".join(folded))]
+    folds = []
+    for card in deck:
+        front = html.escape(card.front, quote=False)
+        folds.append(f"<details>\n<summary>{front}</summary>\n\n{card.back}\n\n</details>")
+    return [new_markdown_cell("\n\n".join(folds))]

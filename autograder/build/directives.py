@@ -14,9 +14,11 @@ from traitlets.config import Config
 from .. import files
 from ..course.lesson import DIRECTIVE_KINDS
 from ..course.week import load_week
-from .compose import Directive, compose, expand
+from .compose import compose, expand
 from .handout import supplies
-from .student_copy import student_copy, through
+from .notebooks import preprocessed
+from .pieces import Directive
+from .student_copy import student_copy
 from .week_answers import model_answers
 
 
@@ -32,19 +34,16 @@ def register(shell: Any) -> None:
     sys.path.insert(0, shell.handout.name)
 
     def run(kind: str, line: str) -> None:
-        master.cells = expand(
-            week, Directive(kind, line.strip()), lesson.items, model_answers(week)
-        )
-        for cell in through(master, Config(), ClearHiddenTests).cells:
-            display(
-                Code(cell.source, language="python")
-                if cell.cell_type == "code"
-                else Markdown(cell.source)
-            )
+        """Show the cells that this directive stands for, and run them."""
+        directive = Directive(kind, line.strip())
+        master.cells = expand(week, directive, lesson.items, model_answers(week))
+        for cell in preprocessed(master, Config(), ClearHiddenTests).cells:
             if cell.cell_type == "code":
+                display(Code(cell.source, language="python"))
                 shell.ex(cell.source)
+            else:
+                display(Markdown(cell.source))
 
     for kind in DIRECTIVE_KINDS:
-        shell.register_magic_function(
-            functools.wraps(run)(functools.partial(run, kind)), "line", kind
-        )
+        magic = functools.update_wrapper(functools.partial(run, kind), run)
+        shell.register_magic_function(magic, "line", kind)

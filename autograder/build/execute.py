@@ -24,22 +24,35 @@ CELL_SECONDS = 300
 def execute(
     week: Week, notebook: NotebookNode, beside: dict[str, bytes], which: str
 ) -> NotebookNode:
-    notebook, running = copy.deepcopy(notebook), []
+    """A copy with its outputs. `which` is what to call the notebook, if it stops or warns."""
+    executed = copy.deepcopy(notebook)
+    begun: list[str] = []  # the cells so far
+    with tempfile.TemporaryDirectory(prefix=".losslab-", dir=week.root) as folder:
+        files.fill(Path(folder), beside)
+        try:
+            _run(executed, folder, begun)
+        except CellExecutionError as error:
+            fault = f"{which} stops with {error.ename}: {error.evalue}"
+            raise _refusal(week, fault, begun[-1]) from None
+        except (CellTimeoutError, DeadKernelError):
+            fault = f"{which} stops with a dead or stuck kernel"
+            raise _refusal(week, fault, begun[-1]) from None
+    executed.metadata = copy.deepcopy(notebook.metadata)  # the kernel has added its versions
+    _refuse_warnings(week, executed, which)
+    return executed
+
+
+def _run(notebook: NotebookNode, folder: str, begun: list[str]) -> None:
     # With no folders to search, Jupyter falls back on the Python that runs this, which has the kit.
     manager = AsyncKernelManager(
         kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
         transport="tcp" if sys.platform == "win32" else "ipc",
     )
-    with (
-        tempfile.TemporaryDirectory(prefix=".losslab-", dir=week.root) as folder,
-        tempfile.TemporaryDirectory() as sockets,
-        warnings.catch_warnings(),
-    ):
+    with tempfile.TemporaryDirectory() as sockets, warnings.catch_warnings():
         # On Windows, zmq warns that it starts a thread. That does no harm.
         warnings.filterwarnings("ignore", "Proactor event loop")
         if manager.transport == "ipc":
             manager.ip = str(Path(sockets, "kernel"))
-        files.fill(Path(folder), beside)
         client = NotebookClient(
             notebook,
             km=manager,
@@ -47,25 +60,17 @@ def execute(
             startup_timeout=CELL_SECONDS,  # the first start is slow under a virus scanner
             record_timing=False,
             coalesce_streams=True,
-            on_cell_start=lambda cell, cell_index: running.append(cell.source),
+            on_cell_start=lambda cell, cell_index: begun.append(cell.source),
         )
-        metadata = copy.deepcopy(notebook.metadata)
-        try:
-            client.execute(cwd=folder, env={**os.environ, "LOSSLAB_STATIC": "1"}, cleanup_kc=True)
-        except CellExecutionError as error:
-            fault = f"{which} stops with {error.ename}: {error.evalue}"
-            raise _refusal(week, fault, running[-1]) from None
-        except (CellTimeoutError, DeadKernelError):
-            raise _refusal(
-                week, f"{which} stops with a dead or stuck kernel", running[-1]
-            ) from None
-    notebook.metadata = metadata
-    for cell in notebook.cells:
+        client.execute(cwd=folder, env={**os.environ, "LOSSLAB_STATIC": "1"}, cleanup_kc=True)
+
+
+def _refuse_warnings(week: Week, executed: NotebookNode, which: str) -> None:
+    for cell in executed.cells:
         for output in cell.get("outputs", []):
             if output.get("name") == "stderr" and not ordinary.is_ordinary(cell):
                 warning = output.text.strip().split("\n")[0]
                 raise _refusal(week, f"{which} warns ({warning})", cell.source)
-    return notebook
 
 
 def _refusal(week: Week, fault: str, cell: str) -> Problem:

@@ -11,7 +11,7 @@ from traitlets.config import Config
 from ..course.outline import Item, Kind
 from ..grade.bundle import Master, MasterCell, Role
 from ..grade.names import imported_modules
-from .student_copy import through
+from .notebooks import is_test, preprocessed, role_of
 
 # Libraries that are safe to load before a fork. Any other is imported by each child that asks.
 SAFE_TO_PRELOAD = {
@@ -33,33 +33,41 @@ SAFE_TO_PRELOAD = {
 
 def master_of(name: str, solved: NotebookNode, released: NotebookNode, config: Config) -> Master:
     """With nbgrader's roles, and as yet without items."""
-    # nbgrader's gradebook stores the hidden tests and not the answers, each with its checksum.
-    stored = NotebookNode(solved, cells=[])
-    for ours, theirs in zip(solved.cells, released.cells, strict=True):
-        stored.cells.append(theirs if _role(ours) is Role.SLOT else ours)
-    stored = through(stored, config, ClearOutput, ComputeChecksums)
-    cells = [
-        MasterCell(
-            kind=ours.cell_type,
-            role=_role(ours),
-            id=ours.get("id", ""),
-            name=ours.metadata.get("nbgrader", {}).get("grade_id", ""),
-            source=ours.source,
-            released=theirs.source,
-            metadata=_as_dicts(kept.metadata),
-            attachments=_as_dicts(ours.get("attachments", {})),
+    stored = _as_nbgrader_stores_it(solved, released, config)
+    cells = []
+    for solved_cell, released_cell, stored_cell in zip(
+        solved.cells, released.cells, stored.cells, strict=True
+    ):
+        cell = MasterCell(
+            kind=solved_cell.cell_type,
+            role=_role(solved_cell),
+            id=solved_cell.get("id", ""),
+            name=role_of(solved_cell).get("grade_id", ""),
+            source=solved_cell.source,
+            released=released_cell.source,
+            metadata=_as_dicts(stored_cell.metadata),
+            attachments=_as_dicts(solved_cell.get("attachments", {})),
         )
-        for ours, theirs, kept in zip(solved.cells, released.cells, stored.cells, strict=True)
-    ]
+        cells.append(cell)
     kept_keys = solved.metadata.keys() & {"kernelspec", "language_info"}
     return Master(name, cells, {key: _as_dicts(solved.metadata[key]) for key in sorted(kept_keys)})
 
 
+def _as_nbgrader_stores_it(
+    solved: NotebookNode, released: NotebookNode, config: Config
+) -> NotebookNode:
+    """Its gradebook has the hidden tests and not the answers, each cell with its checksum."""
+    stored = NotebookNode(solved, cells=[])
+    for solved_cell, released_cell in zip(solved.cells, released.cells, strict=True):
+        stored.cells.append(released_cell if _role(solved_cell) is Role.SLOT else solved_cell)
+    return preprocessed(stored, config, ClearOutput, ComputeChecksums)
+
+
 def _role(cell: NotebookNode) -> Role:
-    flags = cell.metadata.get("nbgrader", {})
+    flags = role_of(cell)
     if flags.get("solution"):
         return Role.SLOT
-    if flags.get("grade") and cell.cell_type == "code":
+    if is_test(cell):
         return Role.TEST
     if flags.get("task") or flags.get("grade"):
         return Role.TASK
@@ -83,19 +91,27 @@ def attach(master: Master, items: Iterable[Item]) -> None:
 
 
 def libraries_in(cells: Iterable[MasterCell]) -> list[str]:
+    """What to load once, before the processes for students' code are forked."""
     found = ["numpy.random", "numpy.testing"]
     for cell in cells:
-        for module in imported_modules(cell.source) if cell.kind == "code" else ():
+        if cell.kind != "code":
+            continue
+        for module in imported_modules(cell.source):
             if module.split(".")[0] in SAFE_TO_PRELOAD and module not in found:
                 found.append(module)
     return found
 
 
 def ordinary_items(master: Master) -> Iterator[Item]:
-    """A test is taken to be about the code slots since the test before it, or else about its."""
+    """An item for each of nbgrader's own graded cells.
+
+    A test is taken to be about the code slots since the test before it. If there are none, it is
+    about the same slots as that test. An item's prompt is the prose just above its first slot.
+    """
     slots: list[str] = []
     prompts: dict[str, str] = {}
-    are_tested, text_above = False, ""
+    are_tested = False
+    text_above = ""
     for cell in master.cells:
         prompts[cell.name] = text_above
         text_above = cell.released if cell.is_prose else ""

@@ -4,15 +4,18 @@ import textwrap
 import tomllib
 
 from ..course.week import Week
+from ..decoding import read_source
 from .model_answers import SOLUTION, unmarked
 from .week_answers import model_answers
 
 
 def sample_answers(week: Week, kind: str) -> dict[str, list[str]]:
     """Each exercise's "right" or "wrong" answers. The reference is the first right one."""
-    path = week.folder / "samples.toml"
-    samples = tomllib.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
-    models, answers = model_answers(week), {}
+    samples = {}
+    if (week.folder / "samples.toml").exists():
+        samples = tomllib.loads(read_source(week.folder / "samples.toml"))
+    models = model_answers(week)
+    answers = {}
     for name in week.exercises:
         answers[name] = [unmarked(models[name])] if kind == "right" else []
         for sample in samples.get(name, {}).get(kind, []):

@@ -1,13 +1,11 @@
 """Take the answers and hidden tests out of a master, with nbgrader's own preprocessors."""
 
-import copy
-from typing import Any
-
 from nbformat import NotebookNode
 from nbgrader import preprocessors
 from traitlets.config import Config
 
 from .model_answers import SOLUTION
+from .notebooks import preprocessed
 
 # nbgrader's stub raises an error. Outside a function that would stop an untouched notebook.
 STUBS = {
@@ -25,19 +23,13 @@ CLEARING = (
 )
 
 
-def through(notebook: NotebookNode, config: Config, *steps: type, **resources: Any) -> NotebookNode:
-    notebook = copy.deepcopy(notebook)
-    for step in steps:
-        notebook, resources = step(config=config).preprocess(notebook, resources)
-    return notebook
-
-
 def student_copy(master: NotebookNode, config: Config) -> NotebookNode:
-    released = through(master, config, *CLEARING)
+    released = preprocessed(master, config, *CLEARING)
     for solved, cell in zip(master.cells, released.cells, strict=True):
-        if stub := STUBS.get(solved.metadata.get("losslab")):
+        stub = STUBS.get(solved.metadata.get("losslab"))
+        if stub:
             cell.source = SOLUTION.sub(stub.format(name=solved.id), solved.source)
         cell.source = cell.metadata.pop(HANDED_OUT_AS, cell.source)
-    return through(
+    return preprocessed(
         released, config, preprocessors.ComputeChecksums, preprocessors.CheckCellMetadata
     )

@@ -1,6 +1,5 @@
 """What a week must satisfy before anyone sees it."""
 
-import itertools
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -20,15 +19,19 @@ from ..problem import Problem
 from . import ordinary
 from .leaks import answers_of, code_answers_of, find_leak
 from .model_answers import BEGIN
+from .notebooks import is_test
 
-SEEDS = 5
+SEEDS = 5  # hidden trials on which each exercise is tried
+FAILING_VALUE = re.compile(r"False|np\.False_|0(\.0*)?")
 
 
 def try_on(trial: Trial, work: Any) -> Verdict:
+    """Judge a function or a value in this process, without a sandbox."""
     return judge(trial, trial.outcomes_of(work), CodeUse())
 
 
 def _as_a_student_has_it(exercise: Exercise, work: Function) -> Any:
+    """A variable's reference is a function, and a student has its result."""
     if not exercise.is_variable:
         return work
     (inputs,) = exercise.criteria[0].draw(None)
@@ -36,21 +39,25 @@ def _as_a_student_has_it(exercise: Exercise, work: Function) -> Any:
 
 
 def verify_exercise(week: Week, exercise: Exercise) -> None:
+    """Its reference passes, and each known mistake fails and is named."""
     visible = Trial.from_json(visible_trial(exercise).to_json())
     if all(case.want is None for case in visible.cases):
         advice = "For a plot, declare `plot=Plot()`; for a change in place, `use=`."
         raise Unsupported(
             exercise.reference, f"`{exercise.name}` returns nothing to check. {advice}"
         )
-    hidden = (hidden_trial(exercise, "build", str(seed)) for seed in range(SEEDS))
-    faults = itertools.chain(
-        _faults_of_criteria(exercise, visible),
-        _faults_on(visible, exercise, must_name=True),
-        (fault for trial in hidden for fault in _faults_on(trial, exercise, must_name=False)),
-        _faults_of_terms(exercise, visible),
-    )
-    if fault := next(faults, None):
+    fault = next(_faults_of(exercise, visible), None)
+    if fault:
         raise Problem(f"source/{week.name}/exercises.py: {exercise.name}: {fault}")
+
+
+def _faults_of(exercise: Exercise, visible: Trial) -> Iterator[str]:
+    yield from _faults_of_criteria(exercise, visible)
+    yield from _faults_on(visible, exercise, must_name=True)
+    for seed in range(SEEDS):
+        yield from _faults_on(hidden_trial(exercise, "build", str(seed)), exercise, must_name=False)
+    if exercise.terms and not exercise.is_variable:
+        yield from _faults_of_terms(visible)
 
 
 def _faults_of_criteria(exercise: Exercise, visible: Trial) -> Iterator[str]:
@@ -64,7 +71,8 @@ def _faults_of_criteria(exercise: Exercise, visible: Trial) -> Iterator[str]:
 
 
 def _faults_on(trial: Trial, exercise: Exercise, must_name: bool) -> Iterator[str]:
-    if (verdict := try_on(trial, _as_a_student_has_it(exercise, exercise.reference))).share < 1:
+    verdict = try_on(trial, _as_a_student_has_it(exercise, exercise.reference))
+    if verdict.share < 1:
         yield f"the reference does not get full marks: {verdict.message}"
     if exercise.bug and try_on(trial, exercise.bug).share:
         yield "the function with the bug earns points. It must fail every criterion."
@@ -78,8 +86,8 @@ def _faults_on(trial: Trial, exercise: Exercise, must_name: bool) -> Iterator[st
                 yield f"{known} is diagnosed as {verdict.mistake}: {verdict.message}"
 
 
-def _faults_of_terms(exercise: Exercise, visible: Trial) -> Iterator[str]:
-    for i, case in enumerate(visible.cases if exercise.terms and not exercise.is_variable else ()):
+def _faults_of_terms(visible: Trial) -> Iterator[str]:
+    for i, case in enumerate(visible.cases):
         terms: Any = [values[i] for values in visible.terms().values()]
         if any(term is None for term in terms) or not np.allclose(sum(terms), case.want):
             yield "its terms do not add up to the reference's result."
@@ -89,24 +97,16 @@ def _texts(cell: NotebookNode, output_type: str) -> list[str]:
     return [out.data["text/plain"] for out in cell.outputs if out.output_type == output_type]
 
 
-def _tests(notebook: NotebookNode) -> list[NotebookNode]:
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    roles = [cell.metadata.get("nbgrader", {}) for cell in code]
-    return [
-        c for c, role in zip(code, roles, strict=True) if role.get("grade") and not role["solution"]
-    ]
-
-
 def _passes(ordinary_test: NotebookNode) -> bool:
     """Whether it ran without an error, and does not end in False or in 0 points."""
     has_failed = any(output.output_type == "error" for output in ordinary_test.outputs)
     last = "".join(_texts(ordinary_test, "execute_result"))
-    return not has_failed and not re.fullmatch(r"False|np\.False_|0(\.0*)?", last)
+    return not has_failed and not FAILING_VALUE.fullmatch(last)
 
 
 def verify_scores(week: Week, executed: NotebookNode) -> None:
     """The hidden part of each test cell ends in the points that it gives."""
-    for cell in _tests(executed):
+    for cell in filter(is_test, executed.cells):
         last = _texts(cell, "execute_result")
         if ordinary.is_ordinary(cell):
             is_full = _passes(cell)
@@ -120,7 +120,8 @@ def verify_scores(week: Week, executed: NotebookNode) -> None:
 
 
 def verify_blank(week: Week, executed: NotebookNode) -> None:
-    for cell in _tests(executed):
+    """No test passes in a notebook that nobody has touched."""
+    for cell in filter(is_test, executed.cells):
         if ordinary.is_ordinary(cell):
             is_open = not _passes(cell) or any(out.get("name") == "stderr" for out in cell.outputs)
         else:
@@ -142,5 +143,6 @@ def verify_no_leak(week: Week, released: NotebookNode, beside: dict[str, bytes])
     names = list(week.syllabus.weeks)
     for later in names[names.index(week.name) + 1 :]:
         secrets |= code_answers_of(load_week(week.root, later, week.syllabus))
-    if leak := find_leak(secrets, released, beside):
+    leak = find_leak(secrets, released, beside)
+    if leak:
         raise Problem(f"source/{week.name}: {leak}")

@@ -3,10 +3,9 @@
 import contextlib
 import re
 
-from ..course.lesson import code_cells, is_set_up
+from ..course.lesson import code_cells, read_lesson, set_up_cells
 from ..course.staff_code import Unsupported, import_path, staff_code
 from ..course.week import Week, reference_function
-from ..decoding import read_source
 from ..grade.names import names
 from .model_answers import SOLUTION, ModelAnswers, unmarked
 
@@ -16,14 +15,15 @@ def model_answers(week: Week) -> dict[str, str]:
 
     The cell that has an exercise's bug is under `with_bug(name)`.
     """
-    code = code_cells(read_source(week.folder / "lesson.md"))
-    given = [name for _, cell in code for name in re.findall(r"(?m)^%given +(\S+)", cell)]
-    set_up = [cell for part, cell in code if is_set_up(part, cell)]
-    known = {"np", *week.exercises, *(name.partition(".")[2] for name in given)}
-    known.update(*(names(cell).binds for cell in set_up))
-    in_the_lesson = known.union(*(names(cell).binds for _, cell in code))
-    staffs = [folder for folder in import_path(week.root, week.name) if folder.name != "files"]
-    for_code, for_variables = ModelAnswers(known, staffs), ModelAnswers(in_the_lesson, staffs)
+    lesson = read_lesson(week.folder)
+    code = [cell for _, cell in code_cells(lesson)]
+    given = re.findall(r"(?m)^%given +(\S+)", "\n".join(code))
+    # A function may count on the set-up cell and on other exercises, and a variable on any cell.
+    known = {"np", *week.exercises, *_bound_in(set_up_cells(lesson))}
+    known.update(name.partition(".")[2] for name in given)
+    not_handed_out = [week.folder, week.root / "source"]
+    for_code = ModelAnswers(known, not_handed_out)
+    for_variables = ModelAnswers(known | _bound_in(code), not_handed_out)
     with staff_code(week.root):
         models = {name: for_code.of_code(reference_function(week.root, name)) for name in given}
         for name, exercise in week.exercises.items():
@@ -34,11 +34,19 @@ def model_answers(week: Week) -> dict[str, str]:
     return models
 
 
+def _bound_in(cells: list[str]) -> set[str]:
+    bound: set[str] = set()
+    for cell in cells:
+        bound |= names(cell).binds
+    return bound
+
+
 def with_bug(exercise: str) -> str:
     return f"{exercise} with its bug"
 
 
 def _with_body_of(wrong: str, model: str) -> str:
+    """The model's name and docstring, over the wrong function's body."""
     body = next(SOLUTION.finditer(wrong))[0]
     return unmarked(SOLUTION.sub(lambda block: body, model))
 
@@ -46,9 +54,10 @@ def _with_body_of(wrong: str, model: str) -> str:
 def reference_code(week: Week, given: list[str]) -> str:
     """The week's right functions and classes, for a process that has nothing of the notebook's."""
     references = [reference_function(week.root, name) for name in given]
-    references += [e.reference for e in week.exercises.values() if not e.is_variable]
+    references += [each.reference for each in week.exercises.values() if not each.is_variable]
     known = {"np", *(reference.__name__ for reference in references)}
-    answers, written = ModelAnswers(known, import_path(week.root, week.name)), []
+    answers = ModelAnswers(known, import_path(week.root, week.name))
+    written = []
     for reference in references:
         # One that imports a module from files/ cannot stand in: a student could replace that.
         with contextlib.suppress(Unsupported):

@@ -7,10 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from .. import files
+from ..build.stamp import STAMP_FILE
 from ..course.folder import Course
 from ..course.sources import WeekSources
 
 STOCK_CELL_SECONDS, UNLIMITED_CELL_SECONDS = 30, 3600
+
+
+def notebooks_of(course: Course, week: str) -> list[Path]:
+    return sorted(course.path("source", week).glob("*.ipynb"))
 
 
 def files_beside(course: Course, week: str) -> dict[str, bytes]:
@@ -18,16 +23,18 @@ def files_beside(course: Course, week: str) -> dict[str, bytes]:
     from nbgrader.utils import find_all_files  # slow to load, and a losslab week does without it
 
     folder = course.path("source", week)
-    left_out = [*course.settings["ignore"], "*.ipynb", ".built.json"]
+    left_out = [*course.settings["ignore"], "*.ipynb", STAMP_FILE]
     paths = map(Path, sorted(find_all_files(str(folder), left_out)))
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 def students_own_files(course: Course, week: str) -> list[str]:
+    """The names of the supplied files that nbgrader is set to take from the student instead."""
     return course.config.Autograde.get("exclude_overwriting", {}).get(week, [])
 
 
 def stock_timeout(course: Course) -> Any:
+    """The seconds that nbgrader's own autograder would give a cell."""
     config = course.config
     general = config.ExecutePreprocessor.get("timeout", STOCK_CELL_SECONDS)
     return config.Execute.get("timeout", general)
@@ -40,28 +47,29 @@ class AssignmentSources:
     rubrics: Mapping[str, list[tuple[float, str]]] = {}
 
     def __init__(self, course: Course, week: str) -> None:
-        paths = sorted(course.path("source", week).glob("*.ipynb"))
-        self.names = [path.name for path in paths]
+        paths = notebooks_of(course, week)
+        names = [path.name for path in paths]
         around = [course.config.IncludeHeaderFooter.get(end) for end in ("header", "footer")]
         paths += [course.root / name for name in around if name]
         self.notebooks = [path.read_bytes() for path in paths if path.exists()]
         others = files_beside(course, week)
         if (course.root / "autotests.yml").exists():
             others["../autotests.yml"] = (course.root / "autotests.yml").read_bytes()
-        settings = [self.names, students_own_files(course, week), stock_timeout(course)]
-        self.rest = files.digest(settings, list(others), *others.values())
+        settings = [names, students_own_files(course, week), stock_timeout(course)]
+        self.all_else = files.digest(settings, list(others), *others.values())
 
     @functools.cached_property
     def everything(self) -> str:
-        return files.digest(self.rest, *self.notebooks)
+        return files.digest(self.all_else, *self.notebooks)
 
     @functools.cached_property
     def scores(self) -> str:
         """Points count here, since a test cell may end in a number of them."""
-        return files.digest(self.rest, *map(_code_and_roles, self.notebooks))
+        return files.digest(self.all_else, *map(_code_and_roles, self.notebooks))
 
 
 def _code_and_roles(notebook: bytes) -> Any:
+    """A notebook without its prose and its outputs. One that cannot be read counts whole."""
     try:
         found = []
         for cell in json.loads(notebook)["cells"]:

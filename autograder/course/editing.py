@@ -12,7 +12,7 @@ from .syllabus import SYLLABUS_FILE
 
 
 def set_in_syllabus(root: Path, week: str, name: str, value: Any) -> None:
-    """None takes the setting out."""
+    """Give a week's setting a value. None takes the setting out."""
     syllabus = tomlkit.parse(read_source(root / SYLLABUS_FILE))
     entry = syllabus["weeks"][week]
     if value is None:

@@ -50,6 +50,16 @@ def read_config(home: Path, with_its_own: bool = True) -> Config:
     return config
 
 
+def _folder_settings(config: Config) -> dict[str, Any]:
+    settings = {}
+    for name, default in DEFAULT_SETTINGS.items():
+        value = config.CourseDirectory.get(name, default)
+        if isinstance(value, LazyConfigValue):  # a change to the default: `ignore.append(...)`
+            value = value.get_value(default)
+        settings[name] = value
+    return settings
+
+
 class Course:
     """Ours has a syllabus. Any other nbgrader course is a plain one, which can still be graded."""
 
@@ -63,17 +73,14 @@ class Course:
         self.root = (self.home / self.config.CourseDirectory.get("root", ".")).resolve()
         self.config.CourseDirectory.root = str(self.root)
         self.has_syllabus = (self.root / SYLLABUS_FILE).exists()
-        self.settings: dict[str, Any] = {}
-        for name, default in DEFAULT_SETTINGS.items():
-            value = self.config.CourseDirectory.get(name, default)
-            is_change = isinstance(value, LazyConfigValue)  # as in `ignore.append(...)`
-            self.settings[name] = value.get_value(default) if is_change else value
+        self.settings = _folder_settings(self.config)
         if self.has_syllabus and not origin.is_recorded(self.root):
             with self.lock():
                 origin.migrate(self.root)
 
     @classmethod
     def find(cls) -> "Course":
+        """The course that the working folder is, or is in."""
         here = Path.cwd()
         if (here / CONFIG_FILE).exists():
             return cls(here)
@@ -108,6 +115,7 @@ class Course:
         return sorted({path.parent.name for path in self.path("source", ".").glob("*/*.ipynb")})
 
     def require(self, week: str) -> None:
+        """Refuse a week that the course does not have."""
         known = list(self.syllabus.weeks) if self.has_syllabus else self.weeks
         if week not in known:
             listed = ", ".join(known) or "no assignment"
@@ -121,6 +129,7 @@ class Course:
 
     def students(self, week: str, among: Iterable[str] | None = None) -> list[str]:
         """Everyone who has a folder for this week in `submitted/`."""
+        # The settings say where in the path the student's name stands.
         before, after = str(self.path("submitted", week, "\0")).split("\0")
         if among is None:
             among = [path.name for path in Path(before).iterdir()] if Path(before).is_dir() else []

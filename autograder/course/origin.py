@@ -1,5 +1,6 @@
 """Which kit a course came from, and that kit's `source`, against which an upgrade merges."""
 
+import codecs
 import importlib.metadata
 import zipfile
 from collections.abc import Mapping
@@ -11,7 +12,8 @@ from ..files import Files
 from .lesson import FIGURES_FILE, figure_imports
 
 PACKAGE = Path(__file__).resolve().parent.parent
-VERSION_FILE, BASE_FILE = "source/.kit/version", "source/.kit/base.zip"
+VERSION_FILE = "source/.kit/version"
+BASE_FILE = "source/.kit/base.zip"
 # The `source` of each release that did not yet write those two files. Its weeks' figures were then
 # in the student package.
 RELEASES = Path(__file__).parent / "releases"
@@ -28,10 +30,11 @@ def shipped_course() -> Path:
 
 def as_text(data: bytes) -> bytes:
     """Without what an editor on Windows adds."""
-    return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
 
 
 def source_of(root: Path) -> Files:
+    """The files of a course's `source`, the same on every system."""
     return {name: as_text(data) for name, data in files.contents(root / "source").items()}
 
 
@@ -41,6 +44,7 @@ def unzipped(path: Path) -> Files:
 
 
 def record(root: Path, version: str, base: Mapping[str, bytes]) -> None:
+    """Note which version of the kit a course has taken in, and that version's `source`."""
     files.write_zip(root / BASE_FILE, sorted(base.items()))
     files.write(root / VERSION_FILE, f"{version}\n")
 
@@ -58,14 +62,18 @@ def is_recorded(root: Path) -> bool:
 def migrate(root: Path) -> None:
     """Record the release that a course is most like, and give it that release's figures."""
     ours = source_of(root)
-    known = {path.stem: unzipped(path) for path in sorted(RELEASES.glob("*.zip"))}
-    known[kit_release()] = source_of(
-        shipped_course()
-    )  # a copy of its `source` has no record either
-    version = max(known, key=lambda version: len(known[version].items() & ours.items()))
+    releases = {path.stem: unzipped(path) for path in sorted(RELEASES.glob("*.zip"))}
+    # A copy of this kit's own `source` has no record either.
+    releases[kit_release()] = source_of(shipped_course())
+
+    def files_in_common(version: str) -> int:
+        return len(releases[version].items() & ours.items())
+
+    version = max(releases, key=files_in_common)
+    base = releases[version]
     code = [data for name, data in ours.items() if name.endswith((".md", ".py"))]
     for week in figure_imports(b"\n".join(code).decode(errors="replace")):
         name = f"{week}/{FIGURES_FILE}"
-        if name in known[version] and name not in ours:
-            files.write(root / "source" / name, known[version][name])
-    record(root, version, known[version])
+        if name in base and name not in ours:
+            files.write(root / "source" / name, base[name])
+    record(root, version, base)

@@ -32,6 +32,7 @@ CALLED = {
     Kind.MARKED_CODE: "code",
     Kind.TASK: "task",
 }
+MADE_UP_NAME = re.compile(r"[0-9a-f]{8}")  # as nbgrader gives to a cell that has none
 
 
 def in_words(name: str) -> str:
@@ -62,7 +63,7 @@ class Item:
         if self.title:
             return
         self.title = in_words(self.name).capitalize()
-        if self.concept or re.search(r"[0-9a-f]{8}", self.name):  # nbgrader makes such names up
+        if self.concept or MADE_UP_NAME.search(self.name):
             self.title = self.description.capitalize()
 
     @property
@@ -107,19 +108,26 @@ def item_named(items: list[Item], name: str) -> Item:
 def share_points(
     parts: Mapping[str, float], weights: Mapping[str, tuple[str, float]]
 ) -> dict[str, float]:
-    """Share each part's points among its items, in hundredths that add up exactly.
+    """Share each part's points among its items. `weights` has each item's part and weight."""
+    by_part: dict[str, dict[str, float]] = {}
+    for name, (part, weight) in weights.items():
+        by_part.setdefault(part, {})[name] = weight
+    points: dict[str, float] = {}
+    for part, members in by_part.items():
+        points |= _share_by_weight(parts.get(part, 0), members)
+    return points
 
-    `weights` has each item's part and weight.
-    """
+
+def _share_by_weight(total: float, weights: dict[str, float]) -> dict[str, float]:
+    """In hundredths that add up exactly, since it is the running total that is rounded."""
+    whole = sum(weights.values()) or 1
     points = {}
-    for part in {part for part, _ in weights.values()}:
-        members = {name: weight for name, (where, weight) in weights.items() if where == part}
-        whole, weight_so_far, given = sum(members.values()) or 1, 0.0, 0
-        for name, weight in members.items():
-            weight_so_far += weight
-            owed = round(100 * parts.get(part, 0) * weight_so_far / whole)
-            points[name] = (owed - given) / 100
-            given = owed
+    weight_so_far, hundredths_given = 0.0, 0
+    for name, weight in weights.items():
+        weight_so_far += weight
+        hundredths_owed = round(100 * total * weight_so_far / whole)
+        points[name] = (hundredths_owed - hundredths_given) / 100
+        hundredths_given = hundredths_owed
     return points
 
 
@@ -144,5 +152,7 @@ def marking_guide(model: str, rubric: list[tuple[float, str]], points: float) ->
     if not rubric:
         return model
     worth = rounded_to_sum(worth_of_lines(rubric, points), points)
-    lines = [f"- {points_text(w)}: {text}" for w, (_, text) in zip(worth, rubric, strict=True)]
+    lines = []
+    for line_points, (_, text) in zip(worth, rubric, strict=True):
+        lines.append(f"- {points_text(line_points)}: {text}")
     return f"**Model answer.** {model.strip()}\n\n**Rubric.**\n\n" + "\n".join(lines)

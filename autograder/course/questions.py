@@ -12,6 +12,7 @@ from losslab.checking.verdict import Verdict
 from .toml import Table, read_toml
 
 Id = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
+ROUNDING_ERROR = 1e-9  # relative, so that an answer at the very edge of the tolerance counts
 
 
 class Option(Table):
@@ -66,10 +67,12 @@ class Question(Choice):
 
     @property
     def letters(self) -> str:
+        """One for each option, or none where the answer is a number."""
         return ascii_lowercase[: len(self.options)] if self.options[0].text else ""
 
     @property
     def key(self) -> Any:
+        """The answer as the solution writes it: a number, a letter or a list of letters."""
         if not self.letters:
             return self.right[0].value
         lettered = zip(self.letters, self.options, strict=True)
@@ -77,6 +80,7 @@ class Question(Choice):
         return right if self.several else right[0]
 
     def mark(self, answer: Any, one_is_enough: bool = False) -> Verdict:
+        """With `one_is_enough`, any right option will do where `several` asks for all."""
         if is_blank(answer):
             return Verdict("unanswered", message="no answer was given.")
         try:
@@ -84,8 +88,9 @@ class Question(Choice):
         except ValueError as error:
             return Verdict("wrong", mistake="unreadable", message=str(error))
         chosen = self._chosen(read)
-        if wrong := [option for option in chosen if not option.correct]:
-            return Verdict("wrong", mistake=wrong[0].misconception, message=wrong[0].why)
+        for option in chosen:
+            if not option.correct:
+                return Verdict("wrong", mistake=option.misconception, message=option.why)
         if not chosen:
             advice = "Go through the steps again, one at a time."
             return Verdict("wrong", message=f"{read:g} is not right. {advice}")
@@ -97,15 +102,17 @@ class Question(Choice):
 
     def is_same(self, answer: Any, other: Any) -> bool:
         """Whether two answers that can be read are one, within the tolerance."""
-        first, second = (read_answer(each, self.letters, self.several) for each in (answer, other))
+        first = read_answer(answer, self.letters, self.several)
+        second = read_answer(other, self.letters, self.several)
         if isinstance(first, str) or isinstance(second, str):
             return first == second
         return self._is_near(first, second)
 
     def _is_near(self, given: float, value: float) -> bool:
-        return abs(value - given) <= self.tolerance + 1e-9 * abs(given)
+        return abs(value - given) <= self.tolerance + ROUNDING_ERROR * abs(given)
 
     def _chosen(self, read: str | float) -> list[Option]:
+        """The options that an answer stands for. A number near the key is not also a wrong one."""
         if isinstance(read, str):
             return [self.options[self.letters.index(letter)] for letter in read]
         near = [option for option in self.options if self._is_near(read, option.value or 0)]
@@ -150,18 +157,30 @@ class Questions(Table):
     card: list[Card] = []
 
     @model_validator(mode="after")
-    def _hang_together(self) -> "Questions":
-        ids = [q.id for q in (*self.pre, *self.predict, *self.post)] + [w.id for w in self.written]
-        if repeated := [name for name in ids if ids.count(name) > 1]:
-            raise ValueError(f"the id {repeated[0]} is used twice")
-        unpaired = {q.concept for q in self.pre} ^ {q.concept for q in self.post}
-        if self.pre and self.post and unpaired:
-            raise ValueError(f"the concept {min(unpaired)!r} needs both a pre- and a post-question")
+    def _ids_differ(self) -> "Questions":
+        ids = [question.id for question in (*self.pre, *self.predict, *self.post)]
+        ids += [task.id for task in self.written]
+        for name in ids:
+            if ids.count(name) > 1:
+                raise ValueError(f"the id {name} is used twice")
+        return self
+
+    @model_validator(mode="after")
+    def _concepts_are_paired(self) -> "Questions":
+        before = {question.concept for question in self.pre}
+        after = {question.concept for question in self.post}
+        if before and after and before != after:
+            unpaired = min(before ^ after)
+            raise ValueError(f"the concept {unpaired!r} needs both a pre- and a post-question")
         return self
 
     @property
     def asked(self) -> dict[str, Question]:
+        """Those that are answered in a cell and marked against a key, by id."""
         return {question.id: question for question in (*self.pre, *self.predict, *self.post)}
+
+    def task(self, name: str) -> Written:
+        return next(task for task in self.written if task.id == name)
 
     def credit(self, name: str, answer: Any, one_is_enough: bool = False) -> Verdict:
         """Pre-questions and predictions earn their points for any answer that can be read."""

@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..decoding import read_source
 from ..problem import Problem
-from .lesson import PART
+from .lesson import PART, read_lesson
 
 EXAMPLE = "<!-- slide: The point, in a sentence. -->"
 OPENING = re.compile(r"<!--+\s*slides?\b", re.IGNORECASE)
@@ -37,12 +36,13 @@ class _Comment:
 
 def without_marks(lesson: str) -> str:
     """The lesson as it was before it was marked. A faulty mark goes too, and stops no grading."""
-    return "\n".join(_take_apart(lesson)[0])
+    lines, _ = _take_apart(lesson)
+    return "\n".join(lines)
 
 
 def read_marks(folder: Path) -> tuple[list[str], list[Mark]]:
     """The lines of a week's lesson without its marks, and the marks."""
-    lines, comments = _take_apart(read_source(folder / "lesson.md"))
+    lines, comments = _take_apart(read_lesson(folder))
     marks = []
     for comment in comments:
         try:
@@ -55,9 +55,12 @@ def read_marks(folder: Path) -> tuple[list[str], list[Mark]]:
 
 
 def _take_apart(lesson: str) -> tuple[list[str], list[_Comment]]:
+    """The lesson's other lines, and the comments that look like marks. Code has none."""
     lines = lesson.split("\n")
     kept: list[str] = []
-    comments, fence, at = [], "", 0
+    comments = []
+    fence = ""
+    at = 0
     while at < len(lines):
         line = lines[at]
         if fence or not OPENING.search(CODE_SPAN.sub("", line)):
@@ -95,6 +98,7 @@ def _end_of_comment(lines: list[str], start: int) -> int:
 
 
 def _mark(comment: _Comment) -> Mark:
+    """A fault is worded to follow "this slide mark"."""
     if CLOSING not in comment.text:
         raise ValueError(f"is not closed. End it with {CLOSING}")
     if not OPENING.match(comment.text) or comment.text.partition(CLOSING)[2]:
@@ -109,25 +113,36 @@ def _mark(comment: _Comment) -> Mark:
         raise ValueError(f"has too long a point. Keep it to {LONGEST_POINT} characters")
     cues = []
     for line in filter(str.strip, (found["cues"] or "").split("\n")):
-        if not (cue := CUE.fullmatch(line.strip())):
+        cue = CUE.fullmatch(line.strip())
+        if not cue:
             raise ValueError("has a further line that is no bullet. Start each with a dash")
         cues.append(cue[1])
     return Mark(point, cues, comment.position)
 
 
 def _check_place(lines: list[str], position: int) -> None:
-    part, prose, fence = "", "", ""
-    for line in lines[:position]:
-        if not fence and (heading := PART.match(line)):
-            part, prose = heading[1].strip().lower(), ""
-        if not fence:
-            prose += CODE_SPAN.sub("", line) + "\n"
-        fence = _fence_after(line, fence)
+    """Refuse a mark where no slide could start."""
+    part, prose = _part_so_far(lines[:position])
     if part != "lecture":
         raise ValueError("is outside the lecture. Move it under `## Lecture`")
     if prose.count("<details") > prose.count("</details"):
         raise ValueError("is inside a fold, which no slide shows. Move it out")
-    if prose.rpartition("\n\n")[2].count("$$") % 2:
+    paragraph = prose.rpartition("\n\n")[2]
+    if paragraph.count("$$") % 2:
         raise ValueError("is inside a formula. Move it above")
-    if [line[:1] for line in lines[position - 1 : position + 1]] == ["|", "|"]:
+    above_and_below = lines[position - 1 : position + 1]
+    if [line[:1] for line in above_and_below] == ["|", "|"]:
         raise ValueError("is inside a table. Move it above")
+
+
+def _part_so_far(lines: list[str]) -> tuple[str, str]:
+    """The name of the part in which these lines end, and its text without its code."""
+    part = prose = fence = ""
+    for line in lines:
+        if not fence:
+            heading = PART.match(line)
+            if heading:
+                part, prose = heading[1].strip().lower(), ""
+            prose += CODE_SPAN.sub("", line) + "\n"
+        fence = _fence_after(line, fence)
+    return part, prose

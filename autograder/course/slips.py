@@ -31,18 +31,17 @@ def common_slips(exercise: Exercise, cases: list[Case]) -> list[Mistake]:
         return []
     right = inspect.unwrap(exercise.reference)
     names = list(inspect.signature(exercise.reference).parameters)
-    numeric = [
-        i
-        for i, arg in enumerate(cases[0].args[: len(names)])
-        if has_rows(arg) or isinstance(arg, float)
-    ]
+    numeric = []
+    for position, argument in enumerate(cases[0].args[: len(names)]):
+        if has_rows(argument) or isinstance(argument, float):
+            numeric.append(position)
     slips = []
     for i, j in itertools.combinations(numeric, 2):
         hint = f"`{names[i]}` and `{names[j]}` seem to have changed places."
         slips.append(Mistake("swapped_arguments", hint, functools.partial(_swapped, right, i, j)))
     if isinstance(cases[0].want, float):
         for name, (rows, hint) in LOOP_SLIPS.items():
-            slips.append(Mistake(name, hint, functools.partial(_part, right, rows)))
+            slips.append(Mistake(name, hint, functools.partial(_on_rows, right, rows)))
     return slips
 
 
@@ -52,5 +51,5 @@ def _swapped(function: Function, i: int, j: int, *args: Any, **kwargs: Any) -> A
     return function(*changed, **kwargs)
 
 
-def _part(function: Function, rows: slice, *args: Any, **kwargs: Any) -> Any:
+def _on_rows(function: Function, rows: slice, *args: Any, **kwargs: Any) -> Any:
     return function(*(arg[rows] if has_rows(arg) else arg for arg in args), **kwargs)

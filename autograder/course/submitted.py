@@ -19,6 +19,7 @@ class Unreadable(Exception):
 
 
 def read_folder(folder: Path) -> dict[str, bytes]:
+    """A student's own files. A letter in a name that is not valid text becomes a question mark."""
     try:
         paths = files.listing(folder)
         paths = {name: path for name, path in paths.items() if not name.startswith(NOT_WORK)}

@@ -18,6 +18,8 @@ from .syllabus import SYLLABUS_FILE, Syllabus, read_syllabus
 
 @dataclass
 class Week:
+    """A week as its author declared it. Its lesson is read when it is composed."""
+
     root: Path
     name: str
     syllabus: Syllabus
@@ -39,9 +41,11 @@ class Week:
         return verdict
 
     def refuse_unreadable_rulings(self) -> None:
+        """Each `also_right` in the syllabus must name a question, and be an answer to it."""
         where = f"{SYLLABUS_FILE}, {self.name}, also_right"
         for name, accepted in self.syllabus.entry(self.name).also_right.items():
-            if not (question := self.questions.asked.get(name)):
+            question = self.questions.asked.get(name)
+            if not question:
                 listed = ", ".join(self.questions.asked)
                 raise Problem(f"{where}: {name!r} is no question. Choose from: {listed}.")
             try:
@@ -52,7 +56,7 @@ class Week:
 
 def load_week(root: Path, name: str, syllabus: Syllabus | None = None) -> Week:
     syllabus = syllabus or read_syllabus(root)
-    syllabus.entry(name)
+    syllabus.entry(name)  # refuses a week that is not in it
     folder = root / "source" / name
     if not (folder / "lesson.md").exists():
         raise Problem(
@@ -76,6 +80,7 @@ def reference_function(root: Path, name: str) -> Function:
     module, _, function = name.partition(".")
     if (root / "source" / "reference" / f"{module}.py").exists():
         with importing_from(root, module):
-            if found := getattr(importlib.import_module(f"reference.{module}"), function, None):
-                return found
+            found = getattr(importlib.import_module(f"reference.{module}"), function, None)
+        if found:
+            return found
     raise ValueError(f"source/reference has no {name}. Name it as in `%given losses.mse`")

@@ -13,6 +13,7 @@ def close(ledger: Ledger, name: str, reopen: bool) -> None:
             f"Students have until {dates.to_the_minute(terms.last_deadline)} for {name}. "
             "Close it after that, or change the date first."
         )
-    if reopen == bool(terms.closed):  # closing twice must not move the time
+    is_to_be_closed = not reopen
+    if is_to_be_closed != bool(terms.closed):  # closing twice must not move the time
         with ledger.week(name) as week:
-            week.add(Closing(is_closed=not reopen, by=ledger.who))
+            week.add(Closing(is_closed=is_to_be_closed, by=ledger.who))

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
+from losslab.stored import CHECKS_FILE
+
 from ..build import cells
-from ..build.handout import CHECKS_FILE, checks_file, visible_check
+from ..build.checks import checks_file, visible_check
 from ..build.model_answers import stub
 from ..build.week_answers import model_answers
 from ..course.week import Week
@@ -32,7 +34,8 @@ def ask_for_own(notebook: NotebookNode, beside: dict[str, bytes], kept: list[Kep
     waits_for: dict[str, set[str]] = {}  # each name, and the kept-back functions that it needs
     changed = []
     for cell in notebook.cells:
-        if function := by_cell.get(cell.id):
+        if cell.id in by_cell:
+            function = by_cell[cell.id]
             changed += _own_version(function)
             waits_for[function.name] = {function.name}
             continue
@@ -40,6 +43,10 @@ def ask_for_own(notebook: NotebookNode, beside: dict[str, bytes], kept: list[Kep
             _guard(cell, waits_for)
         changed.append(cell)
     notebook.cells = changed
+    _add_ungraded_checks(beside, kept)
+
+
+def _add_ungraded_checks(beside: dict[str, bytes], kept: list[KeptBack]) -> None:
     checks = json.loads(beside[CHECKS_FILE])
     own = {function.name: visible_check(function.week, function.name) for function in kept}
     checks["exercises"] = own | checks["exercises"]
@@ -48,6 +55,7 @@ def ask_for_own(notebook: NotebookNode, beside: dict[str, bytes], kept: list[Kep
 
 
 def _own_version(function: KeptBack) -> list[NotebookNode]:
+    """A stub in place of a given function, and a cell that checks it."""
     name, week = function.name, function.week
     source = (
         f"# {week.name} can still be handed in, so put your own `{name}` from there in this cell.\n"

@@ -3,17 +3,18 @@
 import functools
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_notebook
 from nbgrader.preprocessors import ClearHiddenTests
 
+from losslab.declare import Function
+
 from .. import files
-from ..build.compose import compose
+from ..build.compose import Lesson, compose
 from ..build.handout import handout
 from ..build.leaks import answers_of, code_answers_of, find_leak
 from ..build.model_answers import unmarked
-from ..build.student_copy import through
+from ..build.notebooks import notebook_bytes, preprocessed, read_notebook
 from ..build.syllabus_page import write_syllabus
 from ..build.weeks import build
 from ..course.folder import Course
@@ -27,26 +28,32 @@ from .given import KeptBack, ask_for_own
 
 
 class Outgoing:
+    """Makes the files of any week, and keeps back what an open week asks for."""
+
     def __init__(self, ledger: Ledger) -> None:
         self.ledger, self.course = ledger, ledger.course
         self.week = functools.cache(self._load)
+        self.lesson = functools.cache(self._compose)
         self.open_weeks = [name for name in self.course.weeks if ledger.is_open(name)]
         self.kept_back: list[KeptBack] = []
 
     def _load(self, name: str) -> Week:
         return load_week(self.course.root, name, self.course.syllabus)
 
+    def _compose(self, name: str) -> Lesson:
+        return compose(self.week(name))
+
     def handout(self, name: str) -> Files:
         """Built afresh if `source` has changed, so that it has always passed the build's checks."""
         build(self.course, name)
         write_syllabus(self.course)
         beside = handout(self.course.path("release", name))
-        notebook = nbformat.reads(beside.pop(f"{name}.ipynb").decode(), as_version=4)
+        notebook = read_notebook(beside.pop(f"{name}.ipynb"))
         self._pass_the_gate(name, notebook, beside)
         with self.ledger.week(name, students=[]) as week:
             self.ledger.fix_deadline(name)
-            week.note_asked(list(compose(self.week(name)).items.values()))
-        return {f"{name}.ipynb": _saved(notebook), **beside}
+            week.note_asked(list(self.lesson(name).items.values()))
+        return {f"{name}.ipynb": notebook_bytes(notebook), **beside}
 
     def solutions(self, name: str) -> Files:
         """The solved notebook without its hidden tests."""
@@ -56,13 +63,13 @@ class Outgoing:
         beside = handout(self.course.path("release", name))
         del beside[f"{name}.ipynb"]
         path = self.course.path("source", name) / f"{name}.ipynb"
-        solved = through(nbformat.read(path, as_version=4), self.course.config, ClearHiddenTests)
+        solved = preprocessed(
+            read_notebook(path.read_bytes()), self.course.config, ClearHiddenTests
+        )
         self._pass_the_gate(name, solved, beside)
         for cell in solved.cells:
-            cell.source = unmarked(cell.source)
-            if cell.metadata.pop("nbgrader", {}).get("grade") and cell.cell_type == "code":
-                cell.outputs = [out for out in cell.outputs if out.output_type != "execute_result"]
-        return {f"{name}-solutions.ipynb": _saved(solved), **beside}
+            _remove_grading(cell)
+        return {f"{name}-solutions.ipynb": notebook_bytes(solved), **beside}
 
     def notes_on_kept_back(self, name: str) -> list[str]:
         """About the week that went out last."""
@@ -79,20 +86,25 @@ class Outgoing:
         secrets = answers_of(self.week(name))
         for week in self.open_weeks:
             secrets |= code_answers_of(self.week(week))
-        words = "\n".join(text for mark in marks for text in (mark.point, *mark.cues))
-        if leak := find_leak(secrets, new_notebook(), {"a slide mark": words.encode()}):
+        words = []
+        for mark in marks:
+            words += [mark.point, *mark.cues]
+        leak = find_leak(secrets, new_notebook(), {"a slide mark": "\n".join(words).encode()})
+        if leak:
             raise Problem(f"source/{name}/lesson.md: {leak}. Slides are public, so take it out.")
         return lines, marks
 
     def _pass_the_gate(self, name: str, notebook: NotebookNode, beside: Files) -> None:
         """Take out what open weeks ask for, and then search for anything of theirs that is left."""
         weeks = list(self.course.syllabus.weeks)
-        earlier = [self.week(w) for w in weeks[: weeks.index(name)] if w in self.open_weeks]
-        self.kept_back = self._exercises_among(compose(self.week(name)).given, earlier)
+        above = weeks[: weeks.index(name)]
+        earlier = [self.week(other) for other in above if other in self.open_weeks]
+        self.kept_back = self._exercises_among(self.lesson(name).given, earlier)
         if self.kept_back:
             ask_for_own(notebook, beside, self.kept_back)
         for week in earlier:
-            if leak := find_leak(code_answers_of(week), notebook, beside):
+            leak = find_leak(code_answers_of(week), notebook, beside)
+            if leak:
                 why = gate.why_open(week.name, self.ledger.terms(week.name))
                 advice = "Supply that function with %given, and call it."
                 raise Problem(f"source/{name}: {leak}. {why}. {advice}")
@@ -102,18 +114,24 @@ class Outgoing:
         for reference in given:
             function = reference_function(self.course.root, reference)
             for week in weeks:
-                asked = week.exercises.get(function.__name__)
-                if (
-                    asked
-                    and not asked.is_variable
-                    and asked.reference.__module__ == function.__module__
-                ):
-                    found[asked.name] = KeptBack(asked.name, week)
+                if _is_exercise_of(week, function):
+                    found[function.__name__] = KeptBack(function.__name__, week)
         return list(found.values())
 
 
-def _saved(notebook: NotebookNode) -> bytes:
-    return (nbformat.writes(notebook) + "\n").encode()
+def _remove_grading(cell: NotebookNode) -> None:
+    """Take out nbgrader's marks and metadata, and the points that a hidden test gave."""
+    cell.source = unmarked(cell.source)
+    role = cell.metadata.pop("nbgrader", {})
+    if role.get("grade") and cell.cell_type == "code":
+        cell.outputs = [out for out in cell.outputs if out.output_type != "execute_result"]
+
+
+def _is_exercise_of(week: Week, function: Function) -> bool:
+    exercise = week.exercises.get(function.__name__)
+    if not exercise or exercise.is_variable:
+        return False
+    return exercise.reference.__module__ == function.__module__
 
 
 def write_zip(path: Path, folder: str, contents: Files) -> None:

@@ -2,10 +2,8 @@
 
 import base64
 import inspect
-import tempfile
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 from nbgrader.preprocessors import ClearOutput
@@ -13,6 +11,7 @@ from nbgrader.preprocessors import ClearOutput
 from losslab.stored import CHECKS_FILE
 
 from .. import files
+from ..build.notebooks import notebook_bytes, read_notebook
 from ..course.submitted import MAX_BYTES
 from ..files import Files
 from ..problem import Problem
@@ -33,21 +32,28 @@ FOLDED = {
 def one_file(name: str, contents: Files, with_outputs: bool = True) -> bytes:
     """`contents` is what a zip would hold, with `name`.ipynb among it."""
     beside = dict(contents)
-    notebook = nbformat.reads(beside.pop(f"{name}.ipynb").decode(), as_version=4)
+    notebook = read_notebook(beside.pop(f"{name}.ipynb"))
     if not with_outputs:
         notebook, _ = ClearOutput().preprocess(notebook, {})
     beside[f"losslab/{CHECKS_FILE}"] = beside.pop(CHECKS_FILE)
-    code = (i for i, cell in enumerate(notebook.cells) if cell.cell_type == "code")
-    notebook.cells.insert(next(code, len(notebook.cells)), _carrying(beside))
-    return (nbformat.writes(notebook) + "\n").encode()
+    notebook.cells.insert(_place_of_first_code(notebook), _carrying(beside))
+    return notebook_bytes(notebook)
+
+
+def _place_of_first_code(notebook: NotebookNode) -> int:
+    for place, cell in enumerate(notebook.cells):
+        if cell.cell_type == "code":
+            return place
+    return len(notebook.cells)
 
 
 def _carrying(beside: Files) -> NotebookNode:
     """The grader takes this text out again, by `grade.notebook.PACKING`."""
+    packed = base64.b64encode(files.zipped(sorted(beside.items()))).decode()
     # The long line stands far from the call, so that no traceback quotes it.
     source = (
         f"{TITLE}\n"
-        f'_losslab_files = "{_packed(beside)}"\n\n\n'
+        f'_losslab_files = "{packed}"\n\n\n'
         f"{inspect.getsource(_unpack_losslab_file)}\n\n"
         f"{inspect.getsource(_unpack_losslab)}\n\n"
         "_unpack_losslab(_losslab_files)"
@@ -55,16 +61,10 @@ def _carrying(beside: Files) -> NotebookNode:
     return new_code_cell(source, id="losslab-files", metadata=FOLDED)
 
 
-def _packed(beside: Files) -> str:
-    with tempfile.TemporaryDirectory() as folder:
-        archive = Path(folder, "beside.zip")
-        files.write_zip(archive, sorted(beside.items()))
-        return base64.b64encode(archive.read_bytes()).decode()
-
-
 def write_notebook(path: Path, name: str, contents: Files) -> list[str]:
     """Returns what the instructor should know about its size."""
-    data, notes = one_file(name, contents), []
+    data = one_file(name, contents)
+    notes = []
     if len(data) >= MB:
         bare = one_file(name, contents, with_outputs=False)
         if len(bare) < MB:
@@ -77,6 +77,7 @@ def write_notebook(path: Path, name: str, contents: Files) -> list[str]:
 
 
 def _too_large(size: int, contents: Files) -> str:
+    """A note on its size, or a refusal if students could not hand it in."""
     largest = max(contents, key=lambda name: len(contents[name]))
     said = f"As one file this is {size / MB:.1f} MB, and its largest part is {largest}."
     if size > LARGEST:

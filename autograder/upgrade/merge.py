@@ -7,7 +7,8 @@ from merge3 import Merge3
 from ..files import Files
 
 Version = bytes | None  # None where there is no such file
-WEEK_HEADER = re.compile(rb"(?m)^(?=\[weeks\.[\w-]+\])")
+BEFORE_A_WEEK = re.compile(rb"(?m)^(?=\[weeks\.([\w-]+)\])")
+TOP = ""  # the name of the block of `course.toml` that is above its first week
 
 
 def merged(base: Version, ours: Version, theirs: Version, their_name: str) -> Version:
@@ -32,26 +33,39 @@ def put(source: Files, name: str, version: Version) -> None:
 
 def _lines(text: bytes) -> list[bytes]:
     """Each with its line break, or a conflict's mark would run on from the last."""
-    return [line + b"\n" for line in text.removesuffix(b"\n").split(b"\n")] if text else []
+    if not text:
+        return []
+    return [line + b"\n" for line in text.removesuffix(b"\n").split(b"\n")]
 
 
 def blocks_of(syllabus: bytes) -> dict[str, bytes]:
-    """The text of `course.toml`: its top under "", and each week's entry under its name."""
-    top, *entries = WEEK_HEADER.split(syllabus)
-    names = ["", *(entry[len("[weeks.") : entry.index(b"]")].decode() for entry in entries)]
-    return {name: text.rstrip() + b"\n" for name, text in zip(names, [top, *entries], strict=True)}
+    """The text of `course.toml`: its `TOP`, and each week's entry under its name."""
+    top, *rest = BEFORE_A_WEEK.split(syllabus)  # then a name, its entry, a name, and so on
+    blocks = {TOP: top}
+    for name, entry in zip(rest[::2], rest[1::2], strict=True):
+        blocks[name.decode()] = entry
+    return {name: text.rstrip() + b"\n" for name, text in blocks.items()}
 
 
 def with_block(
     blocks: dict[str, bytes], name: str, text: Version, order: list[str]
 ) -> dict[str, bytes]:
-    """A new entry goes after the last of those that `order` puts before it."""
+    """With this block changed, removed or added.
+
+    A new one goes after the last of those that `order` puts before it.
+    """
     if name in blocks or text is None:
-        return {key: value for key, value in (blocks | {name: text}).items() if value is not None}
-    pairs = list(blocks.items())
+        changed = dict(blocks)
+        put(changed, name, text)
+        return changed
     earlier = order[: order.index(name)]
-    place = max((i + 1 for i, (other, _) in enumerate(pairs) if other in earlier), default=1)
-    return dict([*pairs[:place], (name, text), *pairs[place:]])
+    place = 1  # under the top
+    for position, other in enumerate(blocks):
+        if other in earlier:
+            place = position + 1
+    pairs = list(blocks.items())
+    pairs.insert(place, (name, text))
+    return dict(pairs)
 
 
 def joined(blocks: dict[str, bytes]) -> bytes:

@@ -15,7 +15,7 @@ import pytest
 from lessons import WEEKS, week
 from mutation import mutants
 
-from autograder.build.model_answers import function_text
+from autograder.build.definitions import function_text
 from autograder.course.trials import as_judged, hidden_trial
 from losslab.checking.calling import call
 from losslab.checking.diagnose import is_finite

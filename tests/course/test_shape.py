@@ -10,8 +10,8 @@ import pytest
 from classroom import Notebook
 from lessons import ROOT, WEEKS, figures_of, week
 
+from autograder.build.definitions import definition_of
 from autograder.build.handout import handout
-from autograder.build.model_answers import definition_of
 from autograder.course.slide_marks import without_marks
 from autograder.site.lecture import lecture
 

@@ -20,7 +20,7 @@ from jupyter_lab import cell
 from lessons import week
 from playwright.sync_api import expect
 
-from autograder.build.model_answers import function_text
+from autograder.build.definitions import function_text
 
 WRONG = "def mse(y, y_hat):\n    return np.sum((y - y_hat) ** 2)"
 RIGHT = "def mse(y, y_hat):\n    return np.mean((y - y_hat) ** 2)"

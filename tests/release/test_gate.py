@@ -13,8 +13,8 @@ from lessons import ROOT, WEEKS, week
 from small_term import LESSON, ON_TIME, SYLLABUS, WEEK, Term, moodle, work, worksheet
 
 from autograder.build.compose import compose
+from autograder.build.definitions import function_text
 from autograder.build.execute import execute
-from autograder.build.model_answers import function_text
 from autograder.course.late import Late
 from autograder.records.gate import is_open
 from autograder.records.terms import Terms

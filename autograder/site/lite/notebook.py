@@ -12,7 +12,7 @@ from losslab.figures.canvas import _img
 from losslab.stored import CHECKS_FILE
 
 from ... import files
-from ...build.handout import checks_file
+from ...build.checks import checks_file
 from ...files import Files
 from ...release.one_file import one_file
 

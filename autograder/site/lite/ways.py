@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-from ...build.handout import code_of
+from ...build.notebooks import code_of
 from ...files import Files
 from ...grade.names import imported_modules
 from ...problem import Problem
