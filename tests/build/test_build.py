@@ -11,6 +11,7 @@ from autograder.build.syllabus_page import write_syllabus
 from autograder.build.weeks import build, drift
 from autograder.course.folder import Course
 from autograder.problem import Problem
+from autograder.scaffold.make import new_week
 
 LESSON, EXERCISES, QUESTIONS = (
     f"source/week09/{name}" for name in ("lesson.md", "exercises.py", "questions.toml")
@@ -135,6 +136,23 @@ def test_notices_drift_from_either_side_and_keeps_an_edit(room):
     assert "week09" in room.refuses("build", "--check")
     assert "notebooks/week09/week09.ipynb was edited" in room.refuses("build")
     assert path.read_bytes() == edited
+
+
+def test_a_stamp_with_a_merges_conflict_vouches_for_no_edit(room):
+    (room.root / "solutions/week09/.built.json").write_text("{\n<<<<<<< HEAD\n")
+    assert drift(Course(room.root), ["week09"]) == ["week09"]
+    (room.root / "notebooks/week09/checks.json").write_text("{}")
+    with pytest.raises(Problem, match="checks.json was edited"):
+        build(Course(room.root), "week09")
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [("Week 13", "lower-case"), ("reference", "reserved"), ("source", "exists already")],
+)
+def test_a_new_week_is_told_what_is_wrong_with_its_name(room, name, said):
+    with pytest.raises(Problem, match=said):
+        new_week(room.root, name)
 
 
 def test_a_changed_reference_is_drift(room):
