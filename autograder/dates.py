@@ -157,6 +157,11 @@ def now_for_record(now: datetime) -> str:
     return now.isoformat(timespec="microseconds")
 
 
+def of_a_zip_member(fields: tuple[int, ...]) -> str:
+    """These sort as text. Some programs write a month 0, so they cannot be a `datetime`."""
+    return "{:04}-{:02}-{:02} {:02}:{:02}:{:02}".format(*fields)
+
+
 def from_record(recorded: str) -> datetime:
     """A day counts as its end."""
     if "T" in recorded:

@@ -18,6 +18,8 @@ from pathlib import Path
 from typing import Any
 
 CLUTTER = {"__pycache__", "__MACOSX", "Thumbs.db"}
+DIGEST_LENGTH = 32
+PROGRAM_MODE, FILE_MODE = 0o755, 0o644
 UNIX = 3  # a zip's number for the system that made it
 SHARED_FOLDER = stat.S_ISGID | stat.S_IWGRP
 Files = dict[str, bytes]  # by their names in a folder
@@ -30,7 +32,7 @@ def digest(*things: Any) -> str:
         if not isinstance(thing, bytes):
             thing = json.dumps(thing, sort_keys=True, default=str).encode()
         total.update(hashlib.sha256(thing).digest())
-    return total.hexdigest()[:32]
+    return total.hexdigest()[:DIGEST_LENGTH]
 
 
 def walk(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -52,6 +54,7 @@ def listing(folder: Path) -> dict[str, Path]:
 
 
 def is_clutter(name: str) -> bool:
+    """Whether this is a hidden file, or one that a system leaves lying about."""
     return name.startswith(".") or name in CLUTTER
 
 
@@ -66,7 +69,9 @@ def share(path: Path | str, group: int) -> None:
         return
     if found.st_gid != group:
         os.chown(path, -1, group)
-    mode = found.st_mode | (found.st_mode & stat.S_IRWXU) >> 3
+    owners_rights = found.st_mode & stat.S_IRWXU
+    same_for_the_group = owners_rights >> 3
+    mode = found.st_mode | same_for_the_group
     if stat.S_ISDIR(mode):
         mode |= stat.S_ISGID
     if mode != found.st_mode:
@@ -100,6 +105,7 @@ def make_folder(path: Path) -> None:
 
 
 def write(path: Path, data: bytes | str, mode: int | None = None) -> None:
+    """Through a draft, which takes the file's place only when it is whole."""
     make_folder(path.parent)
     draft = path.with_name(f".{path.name}.draft")
     try:
@@ -113,6 +119,7 @@ def write(path: Path, data: bytes | str, mode: int | None = None) -> None:
 
 
 def fill(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write these straight in. It is for a draft or a scratch folder."""
     make_folder(folder)
     for name, data in files.items():
         path = folder / name
@@ -153,7 +160,8 @@ def zipped(members: Iterable[tuple[str, bytes]]) -> bytes:
         for name, data in members:
             entry = zipfile.ZipInfo(name)
             entry.create_system = UNIX  # or else, from Windows, the modes would not count
-            entry.external_attr = (0o755 if data.startswith(b"#!") else 0o644) << 16
+            mode = PROGRAM_MODE if data.startswith(b"#!") else FILE_MODE
+            entry.external_attr = mode << 16  # where a zip keeps it
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 

@@ -17,9 +17,9 @@ from .course.week import Week, load_week
 
 @functools.cache
 def _week(name: str) -> Week:
-    return load_week(
-        next(folder for folder in Path.cwd().parents if (folder / SYLLABUS_FILE).exists()), name
-    )
+    """A master runs in a folder somewhere inside its course."""
+    root = next(folder for folder in Path.cwd().parents if (folder / SYLLABUS_FILE).exists())
+    return load_week(root, name)
 
 
 def hidden_check(week: str, name: str, answer: Any, points: float) -> float:

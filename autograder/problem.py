@@ -8,7 +8,7 @@ class Problem(Exception):
 
 
 def explain(error: OSError) -> str:
-    """The system's refusal, with the remedy for two that Windows words badly."""
+    """The system's refusal. Windows words two of them badly, so those get a remedy."""
     path = error.filename2 or error.filename  # a file that is replaced comes after its draft
     said = f"{error.strerror or error}".rstrip(".")
     if not path:

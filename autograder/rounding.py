@@ -14,6 +14,7 @@ def rounded(points: float) -> float:
 
 
 def is_tie(points: float) -> bool:
+    """Whether this lies halfway between two hundredths."""
     return _hundredths(points) % 1 == 0.5
 
 
@@ -23,6 +24,7 @@ def points_text(points: float) -> str:
 
 
 def worth(points: float) -> str:
+    """As in "1 point" and "2.5 points"."""
     return f"{points:g} point{'' if points == 1 else 's'}"
 
 
@@ -34,7 +36,8 @@ def rounded_to_sum(scores: Sequence[float], total: float) -> list[float]:
     exact = [_hundredths(score) for score in scores]
     whole = [math.floor(value) for value in exact]
     left_over = round(total * 100) - sum(whole)
-    nearest_first = sorted(range(len(exact)), key=lambda i: whole[i] - exact[i])
+    cut_off = [value - floor for value, floor in zip(exact, whole, strict=True)]
+    nearest_first = sorted(range(len(exact)), key=lambda i: -cut_off[i])
     for i in nearest_first[: max(0, left_over)]:
         whole[i] += 1
     return [value / 100 for value in whole]

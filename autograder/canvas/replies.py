@@ -21,8 +21,7 @@ class User(BaseModel):
     def as_person(self) -> Person:
         """As the same student's row in the gradebook's CSV is read."""
         person = named(self.sortable_name)
-        ids = [given for given in (self.login_id, self.sis_user_id) if given]
-        person.login, *person.other_ids = ids or [""]
+        person.take_ids([self.login_id, self.sis_user_id])
         person.canvas, person.email = str(self.id), (self.email or "").lower()
         return person
 

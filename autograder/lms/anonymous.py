@@ -16,10 +16,13 @@ def anonymous_id(week: str, code: str) -> str:
 
 def is_anonymous(student: str, week: str = "") -> bool:
     """In this week, or else in any."""
-    return student.startswith(f"{PREFIX}{week}." if week else PREFIX)
+    if week:
+        return student.startswith(f"{PREFIX}{week}.")
+    return student.startswith(PREFIX)
 
 
 def takes_part_in(student: str, week: str) -> bool:
+    """Everyone does, but for the anonymous students of other weeks."""
     return is_anonymous(student, week) or not is_anonymous(student)
 
 

@@ -21,6 +21,8 @@ CANVAS_ANONYMOUS = re.compile(r"(?:.*/)?(late_)?anon_([a-z\d]+)_(\d+)_([^/]+)", 
 
 @dataclass
 class Origin:
+    """What a download says of one of its files."""
+
     sender: str  # the same for all of one person's files
     person: Person
     file: str  # its path within the submission
@@ -36,28 +38,46 @@ class Origin:
 
 
 def moodle_origin(path: str) -> Origin | None:
-    if not (match := MOODLE.fullmatch(path)):
+    """From a path such as "Ana Ruiz_1234_assignsubmission_file/week03.ipynb"."""
+    match = MOODLE.fullmatch(path)
+    if not match:
         return None
-    person = named("" if match["name"] == "Participant" else match["name"])
+    is_blind = match["name"] == "Participant"
+    person = Person() if is_blind else named(match["name"])
     person.participant = match["number"] or "0"
     return Origin(person.participant, person, match["file"], folder=match["name"])
 
 
 def canvas_origin(path: str, known_ids: Collection[str]) -> Origin | None:
-    """Both the name and the file name can hold numbers, so a path may have several readings."""
+    """From a path such as "ruizana_late_4321_987654_week03.ipynb": a user, then an upload."""
     anonymous = CANVAS_ANONYMOUS.fullmatch(path)
-    if anonymous and anonymous[2] not in known_ids:  # or else it is from someone called Anon
+    if anonymous:
         late, code, upload, file = anonymous.groups()
-        return Origin(code, Person(), file, bool(late), int(upload))
-    starts = [0, *(found.end() for found in re.finditer(r"_(?=\d+_)", path))]
-    readings = [match for start in starts if (match := CANVAS.fullmatch(path[start:]))]
+        if code not in known_ids:  # or else it is from someone called Anon
+            return Origin(code, Person(), file, bool(late), int(upload))
+    readings = _canvas_readings(path)
     if not readings:
         return None
-    with_a_known_id = [match for match in readings if match["user"] in known_ids]
-    # Failing that, numbers in a row end with the id and the upload's.
-    last_in_a_row = [match for match in readings if not re.match(r"\d{3,}_", match["file"])]
-    match = [*with_a_known_id, *last_in_a_row, *readings][0]
+    match = _likeliest(readings, known_ids)
     name = re.sub(r"(?i)_late$", "", readings[0]["name"])
-    late = match["late_first"] or re.search(rf"(?i)_late_{match['user']}_", path)
+    is_late = bool(match["late_first"]) or f"_late_{match['user']}_" in path.lower()
     person = Person(last=name, canvas=match["user"])
-    return Origin(match["user"], person, match["file"], bool(late), int(match["upload"]))
+    return Origin(match["user"], person, match["file"], is_late, int(match["upload"]))
+
+
+def _canvas_readings(path: str) -> list[re.Match[str]]:
+    """Both the student's name and the file's can hold numbers, so there may be several."""
+    before_a_number = [found.end() for found in re.finditer(r"_(?=\d+_)", path)]
+    matches = [CANVAS.fullmatch(path[start:]) for start in (0, *before_a_number)]
+    return [match for match in matches if match]
+
+
+def _likeliest(readings: list[re.Match[str]], known_ids: Collection[str]) -> re.Match[str]:
+    for match in readings:
+        if match["user"] in known_ids:
+            return match
+    # Failing that, numbers in a row end with the user's and the upload's.
+    for match in readings:
+        if not re.match(r"\d{3,}_", match["file"]):
+            return match
+    return readings[0]

@@ -15,16 +15,27 @@ from .downloads import Origin
 from .person import Person, named
 
 METADATA_FILE = "submission_metadata.yml"
+SUBMISSION_FOLDER = r"submission_\d+/"
+WORK = re.compile(rf"{SUBMISSION_FOLDER}|\d+\.pdf$")
+YAML_NULLS = ("", "~", "null")
 AS_EXPORTED = "Export the submissions from Gradescope again, and collect that zip as it is."
 
 
 def metadata_path(paths: Collection[str]) -> str | None:
     """The export's own. A file of that name inside a submission is a student's."""
     found = [path for path in paths if PurePosixPath(path).name == METADATA_FILE]
-    top = min(found, key=len, default="")
-    inside = [path.removeprefix(top.removesuffix(METADATA_FILE)) for path in paths]
-    is_beside_work = any(re.match(r"submission_\d+/|\d+\.pdf$", path) for path in inside)
-    return top if top and is_beside_work and not re.search(r"submission_\d+/", top) else None
+    topmost = min(found, key=len, default=None)
+    if topmost is None or re.search(SUBMISSION_FOLDER, topmost):
+        return None
+    for path in paths:
+        if WORK.match(_beside(topmost, path)):
+            return topmost
+    return None
+
+
+def _beside(metadata: str, path: str) -> str:
+    """A path from the folder that holds the metadata."""
+    return path.removeprefix(metadata.removesuffix(METADATA_FILE))
 
 
 def gradescope_origins(found: Mapping[str, Member]) -> dict[str, Origin | None]:
@@ -37,8 +48,8 @@ def gradescope_origins(found: Mapping[str, Member]) -> dict[str, Origin | None]:
     entries = _read(found[metadata].read())
     origins: dict[str, Origin | None] = {}
     for path in found:
-        name, _, file = path.removeprefix(metadata.removesuffix(METADATA_FILE)).partition("/")
         if path != metadata:
+            name, _, file = _beside(metadata, path).partition("/")
             origins[path] = _origin(name, file or name, entries.get(name))
     return origins
 
@@ -57,8 +68,10 @@ def _read(data: bytes) -> dict[str, Any]:
 
 
 def _origin(name: str, file: str, entry: Any) -> Origin | None:
-    submitters = entry.get(":submitters") if isinstance(entry, dict) else None
-    people = [_person(each) for each in submitters or [] if isinstance(each, dict)]
+    if not isinstance(entry, dict):
+        return None
+    submitters = entry.get(":submitters") or []
+    people = [_person(each) for each in submitters if isinstance(each, dict)]
     if not people:
         return None
     number = name.removeprefix("submission_")
@@ -66,15 +79,16 @@ def _origin(name: str, file: str, entry: Any) -> Origin | None:
 
 
 def _person(submitter: dict[str, Any]) -> Person:
-    name, number, email = (str(submitter.get(key, "")) for key in (":name", ":sid", ":email"))
-    person = named(name)
-    person.email = email.strip().lower()
-    if number.strip() not in ("", "~", "null"):
-        person.other_ids = [number.strip()]
+    person = named(str(submitter.get(":name", "")))
+    person.email = str(submitter.get(":email", "")).strip().lower()
+    number = str(submitter.get(":sid", "")).strip()
+    if number not in YAML_NULLS:
+        person.other_ids = [number]
     return person
 
 
 def _time(entry: dict[str, Any]) -> str:
+    """Nothing if it cannot be read, so that a person is asked for it."""
     created = entry.get(":created_at", "")
     if isinstance(created, dict):  # Rails may write a time with its zone as an object
         created = created.get("utc", "")

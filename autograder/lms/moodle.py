@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..dates import UnclearDate, could_be_a_time, read_moment, to_record
 from ..problem import Problem
-from .moodle_columns import Columns, participant
+from .moodle_columns import Columns, identifier_column, participant
 from .person import Person, named
 from .sheet import Sheet, label
 
@@ -16,8 +16,9 @@ def _extensions_in(status: str) -> list[str]:
     """In any language, a status has parts, and one may be "Extension granted until: DATE"."""
     found = []
     for part in status.split(" - "):
-        after_a_colon = re.split(r":\s|：", part)[1:]
-        found += [text for text in after_a_colon if could_be_a_time(text) and YEAR.search(text)]
+        for after_a_colon in re.split(r":\s|：", part)[1:]:
+            if could_be_a_time(after_a_colon) and YEAR.search(after_a_colon):
+                found.append(after_a_colon)
     return found
 
 
@@ -27,7 +28,10 @@ def _as_folder(name: str) -> str:
 
 
 def _cell(row: list[str], column: int | None) -> str:
-    return "" if column is None else " ".join(row[column].replace("\0", "").split())
+    """On one line. Nothing where the sheet has no such column."""
+    if column is None:
+        return ""
+    return " ".join(row[column].replace("\0", "").split())
 
 
 @dataclass
@@ -36,16 +40,27 @@ class Worksheet:
     columns: Columns
 
     def person(self, row: list[str]) -> Person:
-        sheet, name = self.sheet, _cell(row, self.columns.name)
-        person = named("" if name == _cell(row, sheet.column("identifier") or 0) else name)
+        sheet = self.sheet
+        name = _cell(row, self.columns.name)
+        is_blind = name == _cell(row, identifier_column(sheet))
+        person = Person() if is_blind else named(name)
         person.participant, person.row = participant(sheet, row), row
-        addresses = [cell for cell in self._about(person) if re.fullmatch(r"\S+@\S+", cell)]
-        if self.columns.name is None:
-            addresses = []  # with blind marking, one could only be a marker's
-        person.email = (sheet.cell(row, "email address") or next(iter(addresses), "")).lower()
-        ids = [sheet.cell(row, title) for title in ("username", "id number")]
-        person.login, person.other_ids = ids[0], [other for other in ids[1:] if other]
+        person.email = self._email(person).lower()
+        person.login = sheet.cell(row, "username")
+        if id_number := sheet.cell(row, "id number"):
+            person.other_ids = [id_number]
         return person
+
+    def _email(self, person: Person) -> str:
+        """Without its English title, it is the first cell that looks like an address."""
+        if titled := self.sheet.cell(person.row, "email address"):
+            return titled
+        if self.columns.name is None:  # with blind marking, one could only be a marker's
+            return ""
+        for cell in self._about(person):
+            if re.fullmatch(r"\S+@\S+", cell):
+                return cell
+        return ""
 
     def _about(self, person: Person) -> list[str]:
         """The cells before the grade. Those after it hold what students and markers wrote."""
@@ -61,10 +76,10 @@ class Worksheet:
 
     def own_deadline(self, person: Person) -> str:
         """The later of a "Due date" override and an extension, in ISO 8601, or nothing."""
-        dates = [_cell(person.row, self.columns.due)]
+        deadlines = [_cell(person.row, self.columns.due)]
         for cell in {self.sheet.cell(person.row, "status"), *self._about(person)}:
-            dates += _extensions_in(cell)
-        return max(map(self._time, dates))
+            deadlines += _extensions_in(cell)
+        return max(map(self._time, deadlines))
 
     def is_draft(self, person: Person) -> bool:
         return self.sheet.cell(person.row, "status").lower().startswith("draft")
@@ -78,7 +93,8 @@ class Worksheet:
             cells = [self.sheet.cell(person.row, "group")]
         else:
             cells = self._about(person)
-        return [_as_folder(c) for c in cells if label(c) and label(c) not in person.spellings]
+        own_name = person.spellings
+        return [_as_folder(cell) for cell in cells if label(cell) and label(cell) not in own_name]
 
     def is_in_group(self, person: Person, folder: str) -> bool:
         """From Moodle 4.1, a group has one folder, under its name."""
@@ -86,10 +102,13 @@ class Worksheet:
 
     def group_before_name(self, person: Person, folder: str) -> str:
         """Until then, each member had a copy, as in "Team 1-Ana Ruiz"."""
-        groups = self._possible_groups(person)
-        return next((group for group in groups if _as_folder(folder).startswith(f"{group}-")), "")
+        for group in self._possible_groups(person):
+            if _as_folder(folder).startswith(f"{group}-"):
+                return group
+        return ""
 
     def _time(self, text: str) -> str:
+        """Moodle writes a dash where there is none."""
         if not re.search(r"\d", text):
             return ""
         try:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from .. import portable
@@ -23,6 +24,7 @@ def without_accents(text: str) -> str:
 
 
 def words_of(name: str) -> set[str]:
+    """Those of two letters or more, without accents."""
     return set(re.findall(r"[^\W\d_]{2,}", without_accents(name)))
 
 
@@ -48,9 +50,15 @@ class Person:
 
     @property
     def spellings(self) -> set[str]:
-        """The name as downloads squeeze it."""
+        """The name as downloads squeeze it: anaruiz and ruizana."""
         orders = (self.first + self.last, self.last + self.first)
         return {label(without_accents(order)) for order in orders} - {""}
+
+    def take_ids(self, ids: Iterable[str | None]) -> None:
+        """The first that is not blank becomes the login."""
+        given = [each for each in ids if each]
+        if given:
+            self.login, *self.other_ids = given
 
     def could_be_called(self, name: str) -> bool:
         """Systems shorten and reorder names, so one shared word is enough."""
@@ -60,6 +68,7 @@ class Person:
 
 
 def named(full: str) -> Person:
+    """From "Ana Ruiz" or "Ruiz, Ana"."""
     last, comma, first = full.partition(",")
     if not comma:
         first, _, last = full.strip().rpartition(" ")

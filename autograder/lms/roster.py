@@ -41,32 +41,37 @@ class Roster:
 
 
 def known_titles(sheet: Sheet) -> int:
+    """How many of its columns are understood. All of a worksheet's are."""
     known = sum(sheet.column(title) is not None for title in ("id", *LOGIN, *EMAIL, *NAME, *LAST))
-    return known + len(sheet.header) * (find_columns(sheet) is not None)
+    if find_columns(sheet):
+        known += len(sheet.header)
+    return known
 
 
 def read_roster(path: Path) -> Roster:
-    sheet = read_sheet(path, known_titles, EXPECTED)
-    if columns := find_columns(sheet):
-        worksheet = Worksheet(sheet, columns)
-        people = [person for person in map(worksheet.person, sheet.rows) if person.participant]
-        roster = Roster(Source.MOODLE, sheet, people, worksheet)
-    elif all(sheet.column(title) is not None for title in CANVAS_TITLES):
-        people = [_canvas_person(sheet, row) for row in sheet.rows]
-        roster = Roster(Source.CANVAS, sheet, [person for person in people if person.canvas])
-    elif is_rearranged(sheet):
-        raise Problem(
-            f"{path} looks like Moodle's grading worksheet, but its columns are not in the usual "
-            "order. Give it as Moodle wrote it, or download it in English."
-        )
-    else:
-        people = [_person(sheet, row, ("id", *LOGIN)) for row in sheet.rows]
-        people = [person for person in people if label(person.login + person.email + person.name)]
-        roster = Roster(Source.FOLDER, sheet, people)
+    roster = _roster_in(read_sheet(path, known_titles, EXPECTED))
     _refuse_repeats(roster)
     if not roster.people:
         raise Problem(f"{path} has a header and no students.")
     return roster
+
+
+def _roster_in(sheet: Sheet) -> Roster:
+    if columns := find_columns(sheet):
+        worksheet = Worksheet(sheet, columns)
+        people = [person for person in map(worksheet.person, sheet.rows) if person.participant]
+        return Roster(Source.MOODLE, sheet, people, worksheet)
+    if all(sheet.column(title) is not None for title in CANVAS_TITLES):
+        people = [_canvas_person(sheet, row) for row in sheet.rows]
+        return Roster(Source.CANVAS, sheet, [person for person in people if person.canvas])
+    if is_rearranged(sheet):
+        raise Problem(
+            f"{sheet.name} looks like Moodle's grading worksheet, but its columns are not in the "
+            "usual order. Give it as Moodle wrote it, or download it in English."
+        )
+    people = [_person(sheet, row, ("id", *LOGIN)) for row in sheet.rows]
+    people = [person for person in people if label(person.login + person.email + person.name)]
+    return Roster(Source.FOLDER, sheet, people)
 
 
 def _refuse_repeats(roster: Roster) -> None:
@@ -85,8 +90,7 @@ def _person(sheet: Sheet, row: list[str], id_titles: tuple[str, ...]) -> Person:
     person.last = sheet.cell(row, *LAST) or person.last
     person.email, person.row = sheet.cell(row, *EMAIL).lower(), row
     # pandas writes the whole numbers of a column with a gap as 123.0.
-    ids = [re.sub(r"^(\d+)\.0$", r"\1", sheet.cell(row, title)) for title in id_titles]
-    person.login, *person.other_ids = [found for found in ids if found] or [""]
+    person.take_ids(re.sub(r"^(\d+)\.0$", r"\1", sheet.cell(row, title)) for title in id_titles)
     if "@" in person.login and not person.email:
         person.email = person.login.lower()
     return person
@@ -101,6 +105,7 @@ def person_on(sheet: Sheet, row: list[str]) -> Person:
 
 def _canvas_person(sheet: Sheet, row: list[str]) -> Person:
     person = _person(sheet, row, LOGIN)
-    if (number := read_number(sheet.cell(row, "ID"))) and person.name != "Test Student":
+    number = read_number(sheet.cell(row, "ID"))
+    if number and person.name != "Test Student":
         person.canvas = str(int(number))
     return person

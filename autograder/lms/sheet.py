@@ -4,6 +4,7 @@ import csv
 import functools
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,9 @@ ROWS_ABOVE_A_HEADER = 20
 LONGEST_HEADER = 2_000  # of its characters, as many as it takes to tell the separator
 SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 SEPARATORS = ",;\t|"
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?")
+TOTALS = ("total", "totals", "average")
+STARTS_A_FORMULA = ("=", "+", "-", "@")
 
 
 @functools.lru_cache(maxsize=4096)
@@ -26,7 +30,7 @@ def label(text: str) -> str:
 
 
 def spelled(title: str) -> str:
-    """week03 and "Week 3" are one assignment, and week11 and "Week 1.1" are two."""
+    """A title to compare: week03 and "Week 3" are one, and week11 and "Week 1.1" are two."""
     numbers_apart = re.sub(r"(?<=\d)\W+(?=\d)", "x", title)
     return re.sub(r"(?<!\d)0+(?=\d)", "", label(numbers_apart))
 
@@ -47,6 +51,7 @@ class Sheet:
         return None
 
     def cell(self, row: list[str], *titles: str) -> str:
+        """The text under the first of these titles, tidied. Nothing if there is no such column."""
         column = self.column(*titles)
         if column is None:
             return ""
@@ -81,11 +86,19 @@ def _separator_of(line: str) -> str:
         return ","
 
 
+def _is_a_total(row: list[str]) -> bool:
+    """Such as someone adds at the foot of a spreadsheet."""
+    first, *others = [cell for cell in row if cell.strip()]
+    if label(first) not in TOTALS:
+        return False
+    return all(read_number(cell) is not None for cell in others)
+
+
 def _rows(text: str, separator: str) -> list[list[str]]:
-    """Those that are not blank, all of one length."""
+    """All of one length, without blank ones and totals."""
     csv.field_size_limit(MAX_BYTES)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
-    rows = [row for row in reader if "".join(row).strip()]
+    rows = [row for row in reader if "".join(row).strip() and not _is_a_total(row)]
     width = max(map(len, rows), default=0)
     return [row + [""] * (width - len(row)) for row in rows]
 
@@ -116,16 +129,26 @@ def read_sheet(path: Path, known_titles: Callable[[Sheet], int], expected: str) 
 
 def read_number(text: str) -> float | None:
     """Scores are never grouped in thousands, so a comma is a decimal one."""
+    text = unicodedata.normalize("NFKC", text)  # East Asian keyboards type wide digits
     text = text.strip().replace(",", ".")
-    return float(text) if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", text) else None
+    if not NUMBER.fullmatch(text):
+        return None
+    return float(text)
 
 
 def own_sheet(header: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> bytes:
-    """A sheet of ours. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """A sheet of ours, as the bytes of a CSV file."""
+    titles = [_own_cell(title) for title in header]
+    cells = [list(map(_own_cell, row)) for row in rows]
+    return Sheet("", titles, cells).to_bytes()
 
-    def cell(value: str | float | None) -> str:
-        if isinstance(value, str):
-            return f"'{value}" if value.lstrip()[:1] in ("=", "+", "-", "@") else value
-        return "" if value is None else points_text(value)
 
-    return Sheet("", [*map(cell, header)], [[*map(cell, row)] for row in rows]).to_bytes()
+def _own_cell(value: str | float | None) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    if value is None:
+        return ""
+    if not isinstance(value, str):
+        return points_text(value)
+    if value.lstrip().startswith(STARTS_A_FORMULA):
+        return f"'{value}"
+    return value

@@ -10,6 +10,7 @@ from small_term import WEEK
 from autograder import dates
 from autograder.course.late import DAY
 from autograder.course.syllabus import Syllabus
+from autograder.decoding import decode
 from autograder.lms.downloads import canvas_origin, moodle_origin
 from autograder.lms.roster import read_roster
 from autograder.problem import Problem
@@ -29,6 +30,8 @@ SAVED = {
     ),
     "from pandas": b",id,name,email,role\n0,ar1,Ana Ruiz,ana@example.org,Student\n"
     + "1,zm2,Zoë Müller,zoe@example.org,Student\n".encode(),
+    "a total at the foot": f"{LIST}Total,2,,\n".encode(),
+    "a comma in a title": LIST.replace(",", ";").replace("email", "email;Notes, if any").encode(),
     "a title that could be a header": f"Student\n{LIST}".encode(),
     "other headers": LIST.replace(
         "id,first_name,last_name,email", "sep=,\n Username ,Given Name,SURNAME,E-mail"
@@ -47,12 +50,18 @@ def test_a_class_list_reads_the_same_however_it_was_saved(tmp_path, form):
 
 
 @pytest.mark.parametrize(
-    ("name", "encoding"), [("Dvořák", "cp1250"), ("Иванов", "cp1251"), ("Inés", "mac_roman")]
+    ("name", "encoding"),
+    [("Dvořák", "cp1250"), ("Иванов", "cp1251"), ("Inés", "mac_roman"), ("Muñoz", "mac_roman")],
 )
 def test_letters_that_depend_on_an_unsaid_encoding_are_not_guessed(tmp_path, name, encoding):
     (tmp_path / "list.csv").write_bytes(f"id,name\na,{name}\n".encode(encoding))
     with pytest.raises(Problem, match="Save it as CSV in UTF-8"):
         read_roster(tmp_path / "list.csv")
+
+
+def test_unicode_is_read_as_unicode_however_untidy_its_text():
+    text = "# coding: cp1252\n" + "é²§±→{}[]<>|~^ " * 50
+    assert decode(text.encode()) == decode(text.encode("utf-16")) == text
 
 
 def test_a_german_worksheet_and_its_dates(tmp_path):

@@ -96,6 +96,9 @@ def test_one_members_extension_is_the_groups_until_they_part(pair):
     [
         "id,group\nana,1\ncy,1\nbo,2",
         "id,week,group\nana,9,1\ncy,9,1\nbo,9,none\ndi,9,None",
+        "id,group\nana,１\ncy,1\nbo,2\nTotal,4",
+        "id,group\nana,Team 1.1\ncy,team-1-1\nbo,Team 11",
+        "id,group\nana,A+\ncy,a+\nbo,A",
         "Teams\nName;Team\nAna Ruiz;Red\nBo Berg;\nCy Ito;red",
         "name,canvas_user_id,user_id,login_id,sections,group_name,canvas_group_id,group_id\n"
         '"Ruiz, Ana",11,s1,ana,A,Pair 1,5,\n"Ito, Cy",13,s3,cy,A,Pair 1,5,',

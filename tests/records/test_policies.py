@@ -179,6 +179,7 @@ def extend(term, text, *week):
         ("Extensions\n\nName;Week;New due date\nBerg, Bo;Week 9;28 September 2026 12:00\n;;", []),
         ("student,week,until\nbo,9,28/09/2026\nana,9,", []),
         ("ID,Extra days\nBO,1", []),
+        ("id,until,days\nbo,-,１\nana,n/a,NaN\nTotal,,1", []),
         ("id,due date,new due date\nbo,2026-09-27,2026-09-29", [WEEK]),
         ("id,due,days\nbo,2026-09-27,2", [WEEK]),
         ("id,until\nbo,2026-09-28T12:30+02:00", [WEEK]),
@@ -200,6 +201,7 @@ def test_extensions_come_from_a_list_and_join_those_that_were_there(graded, text
         ("ana,01/10/2026", "ambiguous"),
         ("ana,2026-01-10", "not in the year after"),
         ("ana,soon", "cannot be read"),
+        (",2026-10-01", "the row with '2026-10-01' has no id"),
     ],
 )
 def test_one_bad_row_and_no_extension_is_written(graded, row, said):
