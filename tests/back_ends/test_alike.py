@@ -15,6 +15,8 @@ INTEGERS = {
     "((np.ones(2) > 0) * 50_000 * 50_000)[0]": 2_500_000_000,
     "sum(np.ones(3) > 0) * 10**9": 3 * 10**9,
     "sum((np.ones(3) > 0) * 10**9)": 3 * 10**9,
+    "np.ones(2, bool).__mul__(50_000)[0] ** 2": 2_500_000_000,
+    "np.abs(-100_000) ** 2": 10**10,
     "np.prod(np.arange(1, 21))": 2432902008176640000,
     "np.arange(1, 21).prod()": 2432902008176640000,
     "np.prod(range(1, 21))": 2432902008176640000,
@@ -117,6 +119,28 @@ def test_integers_have_64_bits(session):
 def test_a_count_of_booleans_has_64_bits(session):
     counting = "import numpy as np\ncount = 0\nfor flag in np.ones(3) > 0:\n    count += flag\n"
     assert shown(session, f"{counting}count *= 10**9\nint(count)") == "3000000000"
+
+
+@pytest.mark.parametrize("loading", ["from beside import *", "%run beside.py", "exec(text)"])
+def test_integers_have_64_bits_outside_cells_too(launcher, loading):
+    text = "import numpy as np\nproduct = int(((np.ones(2) > 0) * 50_000 * 50_000)[0])\n"
+    text += "def count(flags): return int(sum(flags) * 10**9)"
+    with contextlib.closing(Session(launcher, {"beside.py": text.encode()}, fresh=True)) as session:
+        code = f"text = {text!r}\n{loading}\nproduct, count(np.ones(3) > 0)"
+        assert shown(session, code) == "(2500000000, 3000000000)"
+
+
+def test_operators_give_way_to_other_classes(session):
+    code = """
+import numpy as np
+class Own:
+    __array_ufunc__ = None
+    def __rmul__(self, other): return 'own'
+masked = np.ones(2) * np.ma.array([1, 2], mask=[True, False])
+print(np.ones(2) * Own(), np.True_ * Own(), masked, [1] * np.int64(2), 2 ** np.arange(2))
+print((np.ones(1, bool) & np.True_).dtype, (np.ones(1, np.int8) * 2).dtype, [1] + np.ones(1))
+"""
+    assert shown(session, code) == "own own [-- 2.0] [1, 1] [1 2]\nbool int8 [2.]\n"
 
 
 def test_cells_are_ipythons(session):

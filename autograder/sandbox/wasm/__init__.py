@@ -1,5 +1,5 @@
 """The `wasm` back end: a child is Pyodide, in a Deno process that may only read its own runtime.
 
 `image`, `launcher` and `process` are the grader's side, and work alike on every system.
-`main.mjs`, `guest`, `arithmetic`, `integers` and `plots` run on the untrusted side.
+The JavaScript files and the other modules run on the untrusted side.
 """

@@ -17,6 +17,7 @@ from typing import Any, BinaryIO, NoReturn
 from . import arithmetic, integers, plots
 
 integers.install()  # before anything of the kit's imports numpy
+arithmetic.install()
 
 from .. import child, programs  # noqa: E402
 from ..shell import Shell  # noqa: E402
@@ -81,7 +82,6 @@ def prepare() -> None:
     programs.note_attempts()
     shell.refuse_programs()
     _replace_what_is_lacking()
-    arithmetic.install(shell)
     plots.install(lambda text: shell.outputs.add_once("text/plain", text))
     gc.collect()
     gc.freeze()

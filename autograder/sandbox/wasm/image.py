@@ -25,7 +25,7 @@ HERE = Path(__file__).parent
 # The modules of the untrusted side.
 GUEST = """
 __init__ child frames outputs programs shell standing_in
-wasm/__init__ wasm/guest wasm/arithmetic wasm/integers wasm/plots
+wasm/__init__ wasm/guest wasm/arithmetic wasm/integers wasm/patching wasm/plots
 """
 VARIABLES = {
     **ENVIRONMENT,
@@ -36,6 +36,12 @@ VARIABLES = {
 }
 # Deno grants nothing unasked, except imports from a few well-known hosts.
 PERMISSIONS = ["--allow-read=.", "--deny-import", "--no-remote", "--no-npm", "--no-prompt"]
+# Most children live for under a second, and V8's defaults suit programs that live for long.
+V8_FLAGS = [
+    "--wasm-tiering-budget=2000000000",  # optimise a function once it has run for a good while
+    "--initial-old-space-size=100",  # in MB: no full garbage collection during the start
+    "--single-threaded-gc",
+]
 IMAGES_KEPT = 3
 CHECKSUM = ".checksum"
 NEVER_RUN = re.compile(r"/tests/|/f2py/|\.dist-info/|/$|\.(pyi|h|a|pxd|pyx)$")
@@ -55,7 +61,8 @@ def start_deno(image: Path, mode: str, errors: int) -> subprocess.Popen[bytes]:
     environment |= {"NO_COLOR": "1", "DENO_NO_UPDATE_CHECK": "1", "DENO_NO_PACKAGE_JSON": "1"}
     environment["SYSTEMROOT"] = os.environ.get("SYSTEMROOT", "")  # Windows starts nothing without
     command = [runtime.deno(), "run", "--quiet", "--no-config", "--no-lock", "--no-code-cache"]
-    command += [*PERMISSIONS, "main.mjs", mode, json.dumps(VARIABLES)]
+    command += [f"--v8-flags={','.join(V8_FLAGS)}", *PERMISSIONS]
+    command += ["main.mjs", mode, json.dumps(VARIABLES)]
     pipe = subprocess.PIPE
     return subprocess.Popen(
         command, bufsize=0, stdin=pipe, stdout=pipe, stderr=errors, cwd=image, env=environment
@@ -65,14 +72,14 @@ def start_deno(image: Path, mode: str, errors: int) -> subprocess.Popen[bytes]:
 def provide() -> Path:
     """The image's folder."""
     pyodide, wheels, kit = runtime.pyodide(), runtime.wheels(), _kit()
-    script = (HERE / "main.mjs").read_bytes()
-    made_of = (runtime.FILES, wheels[0].parent.name, VARIABLES, script, pack(kit))
+    scripts = {path.name: path.read_bytes() for path in sorted(HERE.glob("*.mjs"))}
+    made_of = (runtime.FILES, wheels[0].parent.name, VARIABLES, pack(scripts), pack(kit))
     image = runtime.cache() / f"image-{files.digest(*made_of)[:12]}"
     if not _is_whole(image):
         with FileLock(runtime.cache() / "image.lock"):
             if not _is_whole(image):  # another worker may have been quicker
                 shutil.rmtree(image, ignore_errors=True)
-                ours = {"main.mjs": script, "libraries": pack(_unzipped(wheels) | kit)}
+                ours = scripts | {"libraries": pack(_unzipped(wheels) | kit)}
                 _build(image, files.contents(pyodide) | ours)
                 _remove_old_images()
     return image

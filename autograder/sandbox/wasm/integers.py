@@ -4,9 +4,7 @@ Otherwise `np.prod(np.arange(1, 14))` would overflow in silence. `import numpy` 
 functions widen the integers that they return. numpy's own code keeps the real one.
 """
 
-import ctypes
 import functools
-import gc
 import sys
 from collections.abc import Callable
 from types import ModuleType
@@ -17,6 +15,8 @@ import numpy.linalg
 import numpy.ma
 import numpy.polynomial
 import numpy.random
+
+from .patching import is_called_by_numpy, set_method
 
 DEFAULT = np.dtype(int).type
 # These calculate with what they are given, so it is widened first.
@@ -30,15 +30,18 @@ DRAWS = "randint choice permutation poisson binomial multinomial"
 CANNOT_NARROW = "from dtype('int64') to dtype('int32')"
 
 
-def widened_number(value: Any) -> Any:
+def is_narrow(value: Any) -> bool:
+    """Whether it is a number or an array of WebAssembly's default integer type."""
     kind = type(value)
-    if kind is DEFAULT or (kind is np.ndarray and value.dtype.type is DEFAULT):
-        return value.astype(np.int64)
-    return value
+    return kind is DEFAULT or (kind is np.ndarray and value.dtype.type is DEFAULT)
 
 
 def _widened(value: Any) -> Any:
-    return tuple(map(_widened, value)) if type(value) is tuple else widened_number(value)
+    if type(value) is tuple:
+        return tuple(map(_widened, value))
+    if is_narrow(value):
+        return value.astype(np.int64)
+    return value
 
 
 def _as_operand(value: Any) -> Any:
@@ -123,17 +126,16 @@ class WideUfunc:
 
 
 def _widen_method(name: str) -> None:
-    """An array's class is compiled and closed, so its dictionary is reached from behind."""
     method = getattr(np.ndarray, name)
     wide = _wide(method)
 
     @functools.wraps(method)
     def either(array: np.ndarray, *args: Any, **options: Any) -> Any:
-        is_numpys_own = sys._getframe(1).f_globals.get("__name__", "").startswith("numpy.")
-        return (method if is_numpys_own else wide)(array, *args, **options)
+        if is_called_by_numpy():
+            return method(array, *args, **options)
+        return wide(array, *args, **options)
 
-    gc.get_referents(vars(np.ndarray))[0][name] = either
-    ctypes.pythonapi.PyType_Modified(ctypes.py_object(np.ndarray))
+    set_method(np.ndarray, name, either)
 
 
 def _wide_copy(module: ModuleType) -> ModuleType:
