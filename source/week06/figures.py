@@ -92,12 +92,18 @@ def two_passes() -> None:
     arrow = {"arrowstyle": "->", "color": BLUE, "shrinkA": 28, "shrinkB": 30}
     for start, end in [(0, 1), (1, 2), (2, 3), (2, 4), (3, 5), (4, 5)]:
         axis.annotate("", places[end], places[start], arrowprops=arrow)
-    labels = ["× 1, then − 1", "ReLU", "× 1", "× 0.5, then − 0.5", "y = 3"]
-    for text, spot in zip(
-        labels, [(1, 0.3), (3, 0.3), (4.9, 0.7), (4.55, -0.95), (8.4, 0.4)], strict=True
-    ):
+    operations = {
+        (1, 0.3): "× 1, then − 1",
+        (3, 0.3): "ReLU",
+        (4.9, 0.7): "× 1",
+        (4.55, -0.95): "× 0.5, then − 0.5",
+        (8.4, 0.4): "y = 3",
+    }
+    for spot, text in operations.items():
         axis.text(*spot, text, ha="center", color=BLUE, fontsize=9)
-    for text, (across, up) in zip(["−2.75", "−2.75", "−2", "−1.5"], places[1:], strict=False):
+    derivatives = {"a = 1": "−2.75", "h = 1": "−2.75", "μ = 1": "−2", "s = 0": "−1.5"}
+    for box, text in derivatives.items():
+        across, up = boxes[box]
         axis.text(across, up - 0.47, f"← {text}", ha="center", color=RED, fontweight="bold")
     axis.text(
         -0.5, -1.6, "← the loss's derivative with respect to the value above", color=RED, fontsize=9
@@ -151,10 +157,10 @@ def nudge_sizes() -> None:
     nudges = np.geomspace(1e-14, 1e-1, 53)
     around = np.exp(1 + np.outer([-1, 0, 1], nudges))
     slopes = np.diff(around, axis=0) / nudges
-    for name, slope, (colour, line, _) in zip(
-        ("to both sides", "to one side"), (slopes.mean(axis=0), slopes[1]), STYLES, strict=False
-    ):
-        axis.plot(np.log10(nudges), np.log10(abs(slope / np.e - 1)), line, color=colour, label=name)
+    measured = {"to both sides": slopes.mean(axis=0), "to one side": slopes[1]}
+    for (name, slope), (colour, line, _) in zip(measured.items(), STYLES, strict=False):
+        error = abs(slope / np.e - 1)
+        axis.plot(np.log10(nudges), np.log10(error), line, color=colour, label=name)
     powers = range(-14, 0, 2)
     axis.set_xticks(powers, [f"1e{power}" for power in powers])
     axis.set_yticks(powers[1:], [f"1e{power}" for power in powers[1:]])
@@ -185,8 +191,8 @@ def _draw_batches(slopes: Array, size: int) -> Figure:
 
 @needs_matplotlib
 def batches() -> None:
-    concrete = load("concrete")
-    cement, *_, strength = ((v - v.mean()) / v.std() for v in concrete.values())
+    standardised = [(column - column.mean()) / column.std() for column in load("concrete").values()]
+    cement, strength = standardised[0], standardised[-1]
     slopes = -2 * cement * strength
     explore(
         lambda size: _draw_batches(slopes, size),
@@ -227,9 +233,8 @@ def race(adam_step: Callable[..., Any]) -> None:
     average, square = np.zeros(2), np.zeros(2)
     for t in range(1, 51):
         plain.append(plain[-1] * (1 - rate * curvature))
-        w, average, square = map(
-            np.asarray, adam_step(adam[-1].copy(), curvature * adam[-1], average, square, t, rate)
-        )
+        stepped = adam_step(adam[-1].copy(), curvature * adam[-1], average, square, t, rate)
+        w, average, square = map(np.asarray, stepped)
         adam.append(w)
     paths = {"Adam": adam, "plain descent": plain}
     for (name, path), (colour, line, marker) in zip(paths.items(), STYLES, strict=False):
@@ -284,7 +289,8 @@ def descend(
     """The network at the start and after each epoch, on batches of 100 rows at a rate of 0.01."""
     rng, history, t = np.random.default_rng(seed), [start], 0
     net = {name: w.copy() for name, w in start.items()}
-    average, square = ({name: np.zeros_like(w) for name, w in net.items()} for _ in range(2))
+    average = {name: np.zeros_like(w) for name, w in net.items()}
+    square = {name: np.zeros_like(w) for name, w in net.items()}
     for _ in range(epochs):
         for rows in np.split(rng.permutation(len(y)), range(100, len(y), 100)):
             t += 1
@@ -295,8 +301,8 @@ def descend(
     return history
 
 
-def with_slips(gradient: Function, backward: Function) -> dict[str, Function]:
-    """The lesson's gradient as it is, and with each slip planted in its backward pass."""
+def broken_passes(backward: Function) -> dict[str, Function]:
+    """The backward pass with each of three slips planted in it. Week 7 uses them too."""
 
     def one_path(x: Array, net: Network, hidden: Array, *g: Array) -> Network:
         return backward(x, net | {"w2": net["w2"] * [1, 0]}, hidden, *g)
@@ -308,12 +314,12 @@ def with_slips(gradient: Function, backward: Function) -> dict[str, Function]:
         # Every unit seems to be on, whether the pass tests its input or its output.
         return backward(x, net | {"b1": net["b1"] + 1e6}, hidden + 1e-12, *g)
 
-    passes: dict[str, Function] = {
-        "no slip": backward,
-        "one path": one_path,
-        "frozen biases": frozen_biases,
-        "no gate": no_gate,
-    }
+    return {"one path": one_path, "frozen biases": frozen_biases, "no gate": no_gate}
+
+
+def with_slips(gradient: Function, backward: Function) -> dict[str, Function]:
+    """The lesson's gradient as it is, and with each slip planted in its backward pass."""
+    passes = {"no slip": backward} | broken_passes(backward)
     return {name: partial(gradient, backward_pass=slip) for name, slip in passes.items()}
 
 
@@ -325,6 +331,9 @@ def colleagues_log() -> list[dict[str, Any]]:
     """The log that lies beside the notebook, with its lists of numbers as arrays."""
 
     def with_arrays(entry: dict[str, Any]) -> dict[str, Any]:
-        return {k: np.array(v) if isinstance(v, list) else v for k, v in entry.items()}
+        for key, value in entry.items():
+            if isinstance(value, list):
+                entry[key] = np.array(value)
+        return entry
 
     return json.loads(Path("colleague.json").read_text(), object_hook=with_arrays)

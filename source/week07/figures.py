@@ -24,7 +24,6 @@ from losslab.figures.canvas import (
 )
 
 Array = np.ndarray
-Network = dict[str, Array]
 Function = Callable[..., Any]
 STYLES = [(BLUE, "-", "o"), (RED, "--", "s"), (GREEN, ":", "^")]
 CRASH = {"xlabel": "time after impact (ms)", "ylabel": "acceleration (g)"}
@@ -85,9 +84,8 @@ def promises() -> None:
 def collapse() -> None:
     figure, axis = canvas("A tiny σ gains on an exactly fitted row and is ruinous on a new one")
     sigma = np.geomspace(0.01, 5, 300)
-    for miss, label, (colour, line, _) in zip(
-        (0, 2), ("training row, r = 0", "new row, r = 2 g"), STYLES, strict=False
-    ):
+    misses = {"training row, r = 0": 0, "new row, r = 2 g": 2}
+    for (label, miss), (colour, line, _) in zip(misses.items(), STYLES, strict=False):
         cost = np.log(sigma) + (miss / sigma) ** 2 / 2
         axis.plot(sigma, cost, line, color=colour, label=label)
     axis.set(xlabel="predicted σ (g)", ylabel="the row's loss", xlim=(0, 5), ylim=(-4, 8))
@@ -104,7 +102,7 @@ def _draw_closing_in(degree: int) -> Figure:
     rng, grid = np.random.default_rng(2), np.linspace(-2, 2, 200)
     x = 2 * np.cos(np.linspace(0, np.pi, 12))  # crowded at the ends, where a polynomial would swing
     x_new = np.linspace(-1.95, 1.95, 60)
-    y, y_new = (np.sin(inputs) + rng.normal(0, 0.3, len(inputs)) for inputs in (x, x_new))
+    y, y_new = rng.normal(np.sin(x), 0.3), rng.normal(np.sin(x_new), 0.3)
     fit = np.polynomial.Polynomial.fit(x, y, degree)
     sigma = np.std(y - fit(x))
     held = np.sum(abs(y_new - fit(x_new)) <= 2 * sigma)
@@ -248,35 +246,15 @@ def compare_variances(
     crash(misses)
 
 
-def _bands(
-    title: str, grid: Array, fits: Mapping[str, tuple[Array, Array]], **frame: Any
-) -> tuple[Figure, Any]:
-    figure, axes = canvas(title, panels=len(fits))
-    for axis, (name, (mu, sigma)) in zip(axes, fits.items(), strict=True):
-        axis.fill_between(
-            grid.ravel(),
-            mu - 2 * sigma,
-            mu + 2 * sigma,
-            color=SKY,
-            alpha=0.35,
-            lw=0,
-            label="μ ± 2σ",
-        )
-        axis.plot(grid, mu, color=BLUE)
-        axis.set(title=name, **frame)
-    return figure, axes
-
-
 @needs_matplotlib
 def waves(x: Array, y: Array, grid: Array, fits: Mapping[str, tuple[Array, Array]]) -> None:
-    figure, axes = _bands(
-        "The plain loss is slower to fit what it has called noise",
-        grid,
-        fits,
-        ylim=(-2.5, 2.5),
-        **WAVE,
-    )
-    for axis in axes:
+    title = "The plain loss is slower to fit what it has called noise"
+    figure, axes = canvas(title, panels=len(fits))
+    for axis, (name, (mu, sigma)) in zip(axes, fits.items(), strict=True):
+        low, high = mu - 2 * sigma, mu + 2 * sigma
+        axis.fill_between(grid.ravel(), low, high, color=SKY, alpha=0.35, lw=0, label="μ ± 2σ")
+        axis.plot(grid, mu, color=BLUE)
+        axis.set(title=name, ylim=(-2.5, 2.5), **WAVE)
         axis.plot(x, y, ".", color=INK, markersize=2)
     _legend(axes[0], "upper left")
     show(
@@ -306,9 +284,8 @@ def two_parts(grid: Array, aleatoric: Array, epistemic: Array, last: float) -> N
     axis.axvspan(last, grid.max(), color=GREY, alpha=0.12, linewidth=0)
     top = axis.get_xaxis_transform()
     axis.text(last, 0.93, "  after the last training row", fontsize=9, transform=top)
-    for (name, part), (colour, line, _) in zip(
-        {"aleatoric": aleatoric, "epistemic": epistemic}.items(), STYLES, strict=False
-    ):
+    parts = {"aleatoric": aleatoric, "epistemic": epistemic}
+    for (name, part), (colour, line, _) in zip(parts.items(), STYLES, strict=False):
         axis.plot(grid, np.sqrt(part), line, color=colour, label=name)
     axis.set(xlabel=CRASH["xlabel"], ylabel="square root of the part (g)", ylim=(0, None))
     _legend(axis, "upper left")
@@ -328,13 +305,13 @@ def _beside_paper(
     key = "Band: the paper's ±. Dots: single splits. Blue bars: their mean ± standard deviation."
     figure.text(0.09, 0.83, key, color=INK)
     said = []
-    for j, (axis, (measure, (centre, error))) in enumerate(
-        zip(axes, published.items(), strict=True)
-    ):
+    for column, measure in enumerate(published):
+        axis = axes[column]
+        centre, error = published[measure]
         axis.axhspan(centre - error, centre + error, color=ORANGE, alpha=0.15, linewidth=0)
         axis.errorbar(0, centre, error, fmt="s", color=RED, capsize=5)
         for place, (name, scores) in enumerate(programs.items(), 1):
-            splits = scores[:, j]
+            splits = scores[:, column]
             axis.plot(place + np.linspace(0.2, 0.4, len(splits)), splits, ".", ms=5, color=SKY)
             axis.errorbar(place, splits.mean(), splits.std(), fmt="o", color=BLUE, capsize=5)
             said.append(f"{name}, {measure}: {splits.mean():.2f} against {centre} ± {error}")
@@ -360,7 +337,7 @@ def on_concrete(run_networks: Function, score: Function, **settings: Any) -> Arr
     *columns, strength = load("concrete").values()
     recipe, shuffler, scores = np.column_stack(columns), np.random.RandomState(1), []
     for seeds in np.arange(100).reshape(20, 5):
-        train, test = np.split(shuffler.permutation(1030), [927])
+        train, test = np.split(shuffler.permutation(1030), [927])  # 90% for training
         fit = run_networks(recipe[train], strength[train], recipe[test], seeds, **settings)
         scores.append(score(strength[test], *fit))
     return np.array(scores)
@@ -368,15 +345,6 @@ def on_concrete(run_networks: Function, score: Function, **settings: Any) -> Arr
 
 def broken_passes(backward: Function) -> dict[str, Function]:
     """The backward pass with each of week 6's slips planted in it."""
+    from losslab.figures.week06 import broken_passes as of_week_6
 
-    def one_path(x: Array, net: Network, hidden: Array, *g: Array) -> Network:
-        return backward(x, net | {"w2": net["w2"] * [1, 0]}, hidden, *g)
-
-    def frozen_biases(x: Array, net: Network, hidden: Array, *g: Array) -> Network:
-        return backward(x, net, hidden, *g) | {"b1": np.zeros_like(net["b1"])}
-
-    def no_gate(x: Array, net: Network, hidden: Array, *g: Array) -> Network:
-        # Every unit seems to be on, whether the pass tests its input or its output.
-        return backward(x, net | {"b1": net["b1"] + 1e6}, hidden + 1e-12, *g)
-
-    return {"one path": one_path, "frozen biases": frozen_biases, "no gate": no_gate}
+    return of_week_6(backward)

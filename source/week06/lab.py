@@ -1,19 +1,19 @@
-"""The exercise of week 6's lab: judging someone else's gradient."""
+"""Week 6's lab: judging someone else's gradient."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from operator import itemgetter
 
 import numpy as np
 
 from losslab.declare import Criterion, Exercise, Function, Inputs, Mistake
-from reference.network import Network, gradient_is_right, measured_gradient
+from reference.network import Network, gradient_is_right
 
 Loss = Callable[[Network], float]
 
 
 def toy_loss(net: Network) -> float:
-    return np.sum(np.exp(net["w"] / 2)) * np.sum(np.exp(net["b"]))
+    return np.exp(net["w"] / 2).sum() * np.exp(net["b"]).sum()
 
 
 # Students receive the text of these functions, so their names say nothing. A, E, G and H are right.
@@ -41,7 +41,7 @@ def gradient_d(net: Network) -> Network:
 
 
 def tiny_loss(net: Network) -> float:
-    return 1e-14 * np.sum(np.exp(net["w"] / 2)) * np.sum(np.exp(net["b"]))
+    return 1e-14 * np.exp(net["w"] / 2).sum() * np.exp(net["b"]).sum()
 
 
 def gradient_e(net: Network) -> Network:
@@ -55,7 +55,7 @@ def gradient_f(net: Network) -> Network:
 
 
 def huge_loss(net: Network) -> float:
-    return 1e12 * np.sum(np.exp(net["w"] / 2)) * np.sum(np.exp(net["b"]))
+    return 1e12 * np.exp(net["w"] / 2).sum() * np.exp(net["b"]).sum()
 
 
 def gradient_g(net: Network) -> Network:
@@ -64,8 +64,8 @@ def gradient_g(net: Network) -> Network:
 
 
 def zigzag_loss(net: Network) -> float:
-    signs = np.resize([1, -1], len(net["b"]))
-    return np.sum(np.exp(net["w"] / 2)) + np.sum(np.exp(signs * net["b"]))
+    w, b = net["w"], net["b"]
+    return np.exp(w / 2).sum() + np.exp(b[::2]).sum() + np.exp(-b[1::2]).sum()
 
 
 def gradient_h(net: Network) -> Network:
@@ -94,21 +94,34 @@ def gradient_l(net: Network) -> Network:
 
 
 def programs(
-    rng: np.random.Generator,
-    pairs: list[tuple[Function, Function]],
-    sizes: tuple[int, ...] = (2, 3),
+    rng: np.random.Generator, pairs: Sequence[tuple[Loss, Function]], sizes: list[tuple[int, int]]
 ) -> Inputs:
-    for units in sizes:
+    """Each loss with its claimed gradient, from starts of each size: w's columns, b's entries."""
+    for columns, entries in sizes:
         for loss, gradient in pairs:
-            yield loss, gradient, {"w": rng.uniform(-1, 1, (2, units)), "b": np.zeros(units)}
+            yield loss, gradient, {"w": rng.uniform(-1, 1, (2, columns)), "b": np.zeros(entries)}
+
+
+# Measuring is slow, so the known mistakes take the right gradient and add a measurement's error.
+RIGHT_GRADIENT = {
+    "toy_loss": gradient_a,
+    "tiny_loss": gradient_e,
+    "huge_loss": gradient_g,
+    "zigzag_loss": gradient_h,
+}
+
+MEASURING_ERROR = 1e-9
 
 
 def judged(shifts: tuple[float, ...], rtol: float, atol: float, arrays: Function = all) -> Function:
     """A check that looks at each shift from the start. `arrays` joins the arrays' verdicts."""
 
     def agrees(loss: Loss, gradient: Function, net: Network) -> bool:
-        claimed, measured = gradient(net), measured_gradient(loss, net, 1e-6)
-        return arrays([np.allclose(claimed[name], measured[name], rtol, atol) for name in net])
+        claimed, verdicts = gradient(net), []
+        for name, exact in RIGHT_GRADIENT[loss.__name__](net).items():
+            measured = exact * (1 + MEASURING_ERROR)
+            verdicts.append((abs(claimed[name] - measured) <= atol + rtol * abs(measured)).all())
+        return arrays(verdicts)
 
     def judge(loss: Loss, gradient: Function, start: Network) -> bool:
         nets = [{name: values + shift for name, values in start.items()} for shift in shifts]
@@ -118,13 +131,22 @@ def judged(shifts: tuple[float, ...], rtol: float, atol: float, arrays: Function
 
 
 PLAIN = [(toy_loss, gradient_a), (toy_loss, gradient_b), (toy_loss, gradient_c)]
+
 OTHER_UNITS = [(tiny_loss, gradient_e), (tiny_loss, gradient_f), (huge_loss, gradient_g)]
+
 HIDDEN = [(toy_loss, gradient_a), (toy_loss, gradient_d)]
+
 ONE_SIDE = [(zigzag_loss, gradient_h), (zigzag_loss, gradient_i), (zigzag_loss, gradient_j)]
+
 FAR_OUT = [(zigzag_loss, gradient_h), (zigzag_loss, gradient_k), (zigzag_loss, gradient_l)]
 
+SMALL = [(2, 2), (3, 3)]
+
+# Where a check looks, as shifts of every entry from the start.
 START, UP, DOWN, BOTH = (0.0,), (0.3,), (-0.3,), (0.3, -0.3)
+
 FAR_UP, FAR_DOWN, FAR_BOTH = (0.8,), (-0.8,), (0.8, -0.8)
+
 PLACES = (START, UP, DOWN, BOTH, FAR_UP, FAR_DOWN, FAR_BOTH)
 
 GRADIENT_IS_RIGHT = Exercise(
@@ -132,12 +154,16 @@ GRADIENT_IS_RIGHT = Exercise(
     weight=0.75,
     shrinks=False,
     criteria=[
-        Criterion("plain faults", 1, partial(programs, pairs=PLAIN)),
-        Criterion("losses in other units", 1, partial(programs, pairs=OTHER_UNITS)),
-        Criterion("a fault like your colleague's", 2, partial(programs, pairs=HIDDEN)),
+        Criterion("plain faults", 1, partial(programs, pairs=PLAIN, sizes=SMALL)),
+        Criterion("losses in other units", 1, partial(programs, pairs=OTHER_UNITS, sizes=SMALL)),
+        Criterion("a fault like your colleague's", 2, partial(programs, pairs=HIDDEN, sizes=SMALL)),
         # With so many entries, even one random point has some on each side of the start.
-        Criterion("faults in part of the range", 1, partial(programs, pairs=ONE_SIDE, sizes=(20,))),
-        Criterion("faults far from the start", 1, partial(programs, pairs=FAR_OUT, sizes=(40,))),
+        Criterion(
+            "faults in part of the range", 1, partial(programs, pairs=ONE_SIDE, sizes=[(2, 20)])
+        ),
+        Criterion(
+            "faults far from the start", 1, partial(programs, pairs=FAR_OUT, sizes=[(2, 40)])
+        ),
     ],
     mistakes=[
         Mistake(

@@ -1,10 +1,10 @@
-"""What the declarations of week 7 share."""
+"""Inputs that week 7's declarations share."""
 
 import numpy as np
 
 from losslab.declare import Array
 
-SIZES = [(3, 1.0), (8, 0.05), (14, 30.0)]
+SIZES = [(3, 1.0), (8, 0.05), (14, 30.0)]  # the number of rows, and their scale
 
 
 def predictions(rng: np.random.Generator, n: int, scale: float) -> tuple[Array, Array, Array]:
