@@ -137,9 +137,8 @@ def fit_predict(x_train: Array, y_train: Array, x_new: Array) -> tuple[Array, Ar
     and 4,000 new ones must take under 4 seconds.
     """
     # Price is close to a power of weight times a factor for each grade, so its log is linear.
-    train, new = (
-        np.column_stack([np.ones(len(x)), np.log(x[:, 0]), x[:, 1:4]]) for x in (x_train, x_new)
-    )
+    train = np.column_stack([np.ones(len(x_train)), np.log(x_train[:, 0]), x_train[:, 1:4]])
+    new = np.column_stack([np.ones(len(x_new)), np.log(x_new[:, 0]), x_new[:, 1:4]])
     w = np.linalg.lstsq(train, np.log(y_train), rcond=None)[0]
     fitted, mu = np.exp(train @ w), np.exp(new @ w)
     # Misses grow in proportion to the price, so one relative spread serves every stone.

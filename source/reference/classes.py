@@ -135,8 +135,8 @@ def sensitivity_at_specificity(y: Array, score: Array, specificity: float) -> fl
     Returns one number between 0 and 1: the share of ill cases that are flagged.
     """
     healthy, ill = score[y == 0], score[y == 1]
-    threshold = min(cut for cut in healthy if np.mean(healthy <= cut) >= specificity)
-    return float(np.mean(ill > threshold))
+    specific_enough = [cut for cut in healthy if np.mean(healthy <= cut) >= specificity]
+    return float(np.mean(ill > min(specific_enough)))
 
 
 def adapt_to_colony(

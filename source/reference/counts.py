@@ -14,11 +14,12 @@ from .linear import least_squares
 
 def of_a_mixture(function: Callable[..., float]) -> Callable[..., float]:
     """Refuse weights that do not add up to 1, so that no hint's small example has them."""
+    signature = inspect.signature(function)
 
     @functools.wraps(function)
     def guarded(*args: Any, **kwargs: Any) -> float:
-        omega = inspect.signature(function).bind(*args, **kwargs).arguments["omega"]
-        if not np.isclose(np.sum(omega), 1):
+        omega = signature.bind(*args, **kwargs).arguments["omega"]
+        if not abs(np.sum(omega) - 1) <= 1e-5:
             raise ValueError("omega must add up to 1")
         return function(*args, **kwargs)
 

@@ -31,6 +31,7 @@ RADIUS = "mean radius (image units)"
 
 
 def _s_curve(a: Any) -> Array:
+    """The sigmoid, in a form that does not spell out the exercise's answer."""
     return (1 + np.tanh(a / 2)) / 2
 
 
@@ -226,15 +227,11 @@ def draw_threshold(cut: float) -> Figure:
     figure, axis = canvas("Missed cases lie left of the threshold, and false alarms right of it")
     scores = np.linspace(-6, 6, 241)
     healthy, ill = NormalDist(-1.5, 1.3), NormalDist(1.5, 1.3)
+    specificity = f"healthy: specificity {healthy.cdf(cut):.0%}"
+    sensitivity = f"ill: sensitivity {1 - ill.cdf(cut):.0%}"
     groups = [
-        (
-            healthy,
-            scores >= cut,
-            "false alarms",
-            f"healthy: specificity {healthy.cdf(cut):.0%}",
-            SOLID,
-        ),
-        (ill, scores <= cut, "missed cases", f"ill: sensitivity {1 - ill.cdf(cut):.0%}", DASHED),
+        (healthy, scores >= cut, "false alarms", specificity, SOLID),
+        (ill, scores <= cut, "missed cases", sensitivity, DASHED),
     ]
     for group, wrong, error, label, look in groups:
         heights = [group.pdf(score) for score in scores]
@@ -317,6 +314,7 @@ def colony() -> tuple[Array, Array]:
     return rows[:40], rows[40:]
 
 
+# Rows of the penguins: 40 checked birds, and then 40 new ones.
 COLONY = """
 286 64 338 262 280 133 320 284 158 283 307 209 296 263 314 208 76 106 331 337 317 310 292 211
 293 256 329 233 40 290 316 325 232 277 217 82 313 7 281 335 266 212 80 298 2 301 322 326 278 323

@@ -124,31 +124,32 @@ def corner() -> None:
 
 
 def _trade(alpha: float) -> Figure:
-    figure, axes = canvas("A penalty can remove more variance than it adds squared bias", panels=2)
+    title = "A penalty can remove more variance than it adds squared bias"
+    figure, (left, right) = canvas(title, panels=2)
     w, plain_spread = np.linspace(-9, 12, 421), SIGMA / np.sqrt(2)
     kept = 1 / (1 + alpha)
     shrunk = _bell(w, kept * SIGMA_W, kept * plain_spread)
-    axes[0].plot(w, _bell(w, SIGMA_W, plain_spread), "--", color=GREY, label="no penalty")
-    axes[0].plot(w, shrunk, color=BLUE, linewidth=2.5, label=f"α = {alpha:g}")
-    axes[0].axvline(SIGMA_W, color=INK, linewidth=1, label="true habit")
-    axes[0].set(xlabel="estimate (minutes late)", ylabel="density (per minute)", xlim=(-5, 10))
-    axes[0].set(xticks=[-4, 0, 4, 8], ylim=(0, None))
-    axes[0].locator_params(axis="y", nbins=3)
-    axes[0].set_title("estimates from many pairs of trips", fontsize=11, y=1.0)
-    axes[0].legend(frameon=False, loc="upper right")
+    left.plot(w, _bell(w, SIGMA_W, plain_spread), "--", color=GREY, label="no penalty")
+    left.plot(w, shrunk, color=BLUE, linewidth=2.5, label=f"α = {alpha:g}")
+    left.axvline(SIGMA_W, color=INK, linewidth=1, label="true habit")
+    left.set(xlabel="estimate (minutes late)", ylabel="density (per minute)", xlim=(-5, 10))
+    left.set(xticks=[-4, 0, 4, 8], ylim=(0, None))
+    left.locator_params(axis="y", nbins=3)
+    left.set_title("estimates from many pairs of trips", fontsize=11, y=1.0)
+    left.legend(frameon=False, loc="upper right")
 
     alphas = np.linspace(0, 8, 81)
     squared_bias = (SIGMA_W * alphas / (1 + alphas)) ** 2
     variance = (plain_spread / (1 + alphas)) ** 2
     total = squared_bias + variance
-    axes[1].plot(alphas, squared_bias, "--", color=ORANGE, label="squared bias")
-    axes[1].plot(alphas, variance, ":", color=RED, linewidth=2, label="variance")
-    axes[1].plot(alphas, total, color=BLUE, linewidth=2.5, label="their sum")
-    axes[1].plot(alpha, np.interp(alpha, alphas, total), "o", color=INK)
-    axes[1].set(xlabel="strength of the penalty α", ylabel="square minutes")
-    axes[1].set(xticks=[0, 2, 8], yticks=[0, 1.5, 4.5])
-    axes[1].set_title("expected squared error", fontsize=11, y=1.0)
-    axes[1].legend(frameon=False, loc="upper right")
+    right.plot(alphas, squared_bias, "--", color=ORANGE, label="squared bias")
+    right.plot(alphas, variance, ":", color=RED, linewidth=2, label="variance")
+    right.plot(alphas, total, color=BLUE, linewidth=2.5, label="their sum")
+    right.plot(alpha, np.interp(alpha, alphas, total), "o", color=INK)
+    right.set(xlabel="strength of the penalty α", ylabel="square minutes")
+    right.set(xticks=[0, 2, 8], yticks=[0, 1.5, 4.5])
+    right.set_title("expected squared error", fontsize=11, y=1.0)
+    right.legend(frameon=False, loc="upper right")
     return figure
 
 
@@ -273,13 +274,13 @@ def lasso_fit(
 ) -> tuple[Array, float]:
     """Fit one weight at a time to what the others leave unexplained, and go round again."""
     columns = (x - x.mean(axis=0)).T.copy()
-    w, left = np.zeros(len(columns)), y - y.mean()
+    w, unexplained = np.zeros(len(columns)), y - y.mean()
     varying = np.flatnonzero(columns.any(axis=1))
     for _ in range(rounds):
         for j in varying:
-            left = left + w[j] * columns[j]
-            w[j] = lasso_weight(columns[j], left.copy(), alpha)
-            left = left - w[j] * columns[j]
+            unexplained = unexplained + w[j] * columns[j]
+            w[j] = lasso_weight(columns[j], unexplained.copy(), alpha)
+            unexplained = unexplained - w[j] * columns[j]
     return w, float(np.mean(y - x @ w))
 
 

@@ -58,7 +58,8 @@ def luck() -> None:
 def folds() -> None:
     from matplotlib.colors import ListedColormap
 
-    held_out = np.random.default_rng(2).permutation(np.tile(np.eye(5), 4).T).T
+    fold_of_row = np.random.default_rng(2).permutation(np.arange(20) % 5)
+    held_out = fold_of_row == np.arange(5)[:, None]  # a row for each round
     figure, axis = canvas("In five rounds, every row is scored exactly once", height=3.1, top=0.78)
     edges = np.arange(21) - 0.5
     axis.pcolormesh(
@@ -106,27 +107,16 @@ def pairs() -> None:
 
 
 def _draw_winner(tried: int, rows: int) -> Figure:
-    scores, fresh = _measured(rows, 200, seed=3)[:tried], _measured(rows, 200, seed=12)
+    scores = _measured(rows, 200, seed=3)[:tried]
+    fresh = _measured(rows, 200, seed=12)
     best = int(scores.argmin())
     figure, axis = canvas("Among equally good candidates, the winner is only the luckiest")
     axis.plot(np.arange(tried) + 1, scores, ".", color=GREY)
     axis.axhline(TRUE_SCORE, color=INK, linestyle="--", label="true score")
-    axis.plot(
-        best + 1,
-        scores[best],
-        "v",
-        color=RED,
-        markersize=9,
-        label=f"winner, when chosen: {scores[best]:.2f}",
-    )
-    axis.plot(
-        best + 1,
-        fresh[best],
-        "s",
-        color=BLUE,
-        markersize=8,
-        label=f"winner, on fresh rows: {fresh[best]:.2f}",
-    )
+    when_chosen = f"winner, when chosen: {scores[best]:.2f}"
+    on_fresh_rows = f"winner, on fresh rows: {fresh[best]:.2f}"
+    axis.plot(best + 1, scores[best], "v", color=RED, markersize=9, label=when_chosen)
+    axis.plot(best + 1, fresh[best], "s", color=BLUE, markersize=8, label=on_fresh_rows)
     axis.set(xlabel="candidate", ylabel=NLL, xlim=(0, 1.02 * max(tried, 10)), ylim=(2.6, 3.7))
     axis.legend(loc="upper center", ncols=3, edgecolor=GREY, fontsize=9, columnspacing=1)
     return figure
@@ -147,19 +137,14 @@ def winner() -> None:
 def scope() -> None:
     rng = np.random.default_rng(5)
     age = rng.uniform(3, 30, 220)
-    height = np.interp(age, [3, 12, 15, 18, 30], [96, 150, 166, 171, 171]) + rng.normal(
-        0, 5, age.size
-    )
+    usual_height = np.interp(age, [3, 12, 15, 18, 30], [96, 150, 166, 171, 171])
+    height = rng.normal(usual_height, 5)
     seen, ends = age < 12, np.array([3, 30])
     figure, axis = canvas("A line that is right for children makes adults over two metres tall")
     axis.plot(age[seen], height[seen], ".", color=BLUE, label="in the data: fitted and validated")
     axis.plot(age[~seen], height[~seen], "x", color=ORANGE, markersize=4, label="never sampled")
-    axis.plot(
-        ends,
-        np.polyval(np.polyfit(age[seen], height[seen], 1), ends),
-        color=INK,
-        label="the fitted line",
-    )
+    line = np.polyfit(age[seen], height[seen], 1)
+    axis.plot(ends, np.polyval(line, ends), color=INK, label="the fitted line")
     axis.set(xlabel="age (years)", ylabel="simulated height (cm)")
     axis.legend(frameon=False)
     show(

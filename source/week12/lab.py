@@ -1,4 +1,4 @@
-"""The lab's open exercise: its limits, and the rule that scores a model of prices."""
+"""Week 12's lab: a model of diamonds' prices, its limits, and the rule that scores it."""
 
 import functools
 from pathlib import Path
@@ -12,6 +12,7 @@ from reference.claims import fit_predict
 from reference.limits import ScoredRows, promised
 
 TRAINING, VISIBLE = 1000, 700  # the first public rows, and the next
+
 NLL_CAP = 30.0  # one oddly priced stone can cost a sharp model hundreds
 
 
@@ -21,9 +22,10 @@ def public_stones() -> Array:
 
 
 def scored(stones: Array) -> ScoredRows:
+    """Train on the first public stones, and predict these. The last column is the price."""
     training = public_stones()[:TRAINING]
-    args = (training[:, :6], training[:, 6], stones[:, :6])
-    return ScoredRows(len(stones), args, {"y": stones[:, 6]})
+    args = (training[:, :-1], training[:, -1], stones[:, :-1])
+    return ScoredRows(len(stones), args, {"y": stones[:, -1]})
 
 
 def notebook_rows() -> ScoredRows:
@@ -37,7 +39,10 @@ def hidden_rows() -> ScoredRows:
 
 
 def judge_prices(result: Any, args: tuple[Any, ...], truth: Any) -> tuple[str, str] | None:
-    (mu, sigma), y, slack = result, truth["y"], truth["slack"]
+    """Hold the NLL to its limit, and then the coverage. For a miss, name the likeliest cause."""
+    mu, sigma = result
+    _, _, x_new = args
+    y, slack = truth["y"], truth["slack"]
     where = "on the stones that only grading has, " if slack else ""
     # A student cannot foresee this on a hidden stone, so there it only counts as a miss.
     if np.any(sigma <= 0) and not slack:
@@ -47,6 +52,7 @@ def judge_prices(result: Any, args: tuple[Any, ...], truth: Any) -> tuple[str, s
         )
     sigma = np.maximum(sigma, 1e-9)
     z = np.abs(y - mu) / sigma
+    is_inside = z <= 1.28  # the 80% interval
     uncapped = np.log(sigma * np.sqrt(2 * np.pi)) + z * z / 2
     losses, capped = np.minimum(uncapped, truth["cap"]), np.sum(uncapped > truth["cap"])
     nll_is_missed = np.mean(losses) > truth["nll"] + slack * np.std(losses)
@@ -55,8 +61,8 @@ def judge_prices(result: Any, args: tuple[Any, ...], truth: Any) -> tuple[str, s
         if capped:
             said += f" The loss was capped at {truth['cap']:g} for {capped} of the stones."
     else:
-        size = np.digitize(args[2][:, 0], [0.5, 1])
-        shares = np.bincount(size, z <= 1.28) / np.bincount(size)
+        size = np.digitize(x_new[:, 0], [0.5, 1])  # small, medium or large, by carats
+        shares = np.bincount(size, is_inside) / np.bincount(size)
         nearest = np.clip(shares, *truth["coverage"])
         pooled = shares + truth["notebook_part"] * (nearest - shares)
         allowed = slack * np.sqrt(pooled * (1 - pooled) * len(y) / np.bincount(size))
@@ -66,8 +72,8 @@ def judge_prices(result: Any, args: tuple[Any, ...], truth: Any) -> tuple[str, s
             "your 80% intervals cover {:.1%} of small, {:.1%} of medium and {:.1%} of large "
             "stones. Each must be from {:.0%} to {:.0%}."
         ).format(*shares, *truth["coverage"])
-    miss, inside = np.median(np.abs(y - mu)), np.mean(z <= 1.28)
-    worst = np.sort(z)[-len(z) // 50 :]
+    miss, inside = np.median(np.abs(y - mu)), np.mean(is_inside)
+    worst = np.sort(z)[-len(z) // 50 :]  # the largest 2%
     causes = [
         (
             np.median(np.abs(y - sigma)) < miss / 2 and np.ptp(sigma) > np.ptp(mu),
@@ -135,6 +141,7 @@ def judge_prices(result: Any, args: tuple[Any, ...], truth: Any) -> tuple[str, s
 
 
 def step(name: str, weight: float, nll: float, coverage: tuple[float, float] = (0, 1)) -> Criterion:
+    """A criterion that limits the mean NLL, and the share that each size's 80% intervals hold."""
     limits = {"nll": nll, "cap": NLL_CAP, "coverage": coverage}
     return promised(name, weight, judge_prices, limits, notebook_rows, hidden_rows)
 
