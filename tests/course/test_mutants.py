@@ -63,7 +63,7 @@ def behaves_well(mutant, name, exercise, probes, tolerance):
     )
 
 
-# The project's class has its mutants in test_project.py.
+# The project's class has its mutants in test_project_check.py.
 FUNCTIONS = [(name, e) for name in WEEKS if name != "project" for e in week(name).exercises]
 
 
