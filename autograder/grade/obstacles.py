@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from losslab.checking.calling import Outcome
 
 from ..sandbox.launch import Launcher
+from ..sandbox.outside import names_a_path_outside
 from ..sandbox.process import Stopped
 from ..sandbox.replies import Reply
 from .answers import Answer
@@ -53,6 +54,9 @@ class Obstacles:
                 return f"needs {name}, which was not handed in by that name; give a score"
         if failure.error == "PermissionError":
             return f"needs something that the sandbox refused ({failure.detail}); give a score"
+        is_missing = failure.error == "FileNotFoundError"
+        if is_missing and names_a_path_outside(failure.detail, self.launcher.scratch_paths()):
+            return f"needs a file outside its folder ({failure.detail}); give a score"
         if failure.error in ("ModuleNotFoundError", "ImportError"):
             return self._failed_import(failure)
         return self.launcher.doubt_in_error(failure)

@@ -49,7 +49,7 @@ class Jail:
         return place
 
     def build(self) -> None:
-        self.root.chmod(0o755)
+        self.root.chmod(0o711)  # so that listing `..` is refused, as elsewhere
         for path in (*self._python(), *_system_libraries(), *map(Path, SYSTEM_DATA.split())):
             real = path.resolve()
             if real.is_dir() and str(real) not in self.left_out:

@@ -114,6 +114,10 @@ class Launcher:
     def keep_files(self, ask: Callable[[dict[str, Any]], "Reply"]) -> None:
         """Have later children find this one's files. In a scratch folder, they do so anyway."""
 
+    def scratch_paths(self) -> list[str]:
+        """The paths by which a child knows the scratch folder."""
+        return [str(self.scratch)]
+
     def has_library(self, module: str) -> bool:
         try:
             return importlib.util.find_spec(module) is not None

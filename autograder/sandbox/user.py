@@ -47,6 +47,9 @@ class UserLauncher(ConfinedLauncher):
             return f"it needs libseccomp, since {ONLY_SECCOMP}: {error}"
         return None
 
+    def scratch_paths(self) -> list[str]:
+        return [f"/{self.scratch.name}", *super().scratch_paths()]
+
     def new_process(self) -> Process:
         self._wait_until_ready()
         _open_to_all(self.scratch)

@@ -104,8 +104,8 @@ def test_an_answer_reaches_nothing_of_gradescopes_and_a_full_container_is_no_zer
     reads = "def mse(y, y_hat):\n    raise ValueError(open('/autograder/source/job.pickle', 'rb'))"
     hoards = "def rmse(y, y_hat):\n    return np.ones(2**27).sum()"
     results = site.grade(Notebook.solved().write("mse", reads).write("rmse", hoards))
-    assert results.scores["mse"] == 0 and "No such file" in results.seen
-    assert results.extra_data["held"] == ["rmse"] and "rmse" not in results.scores
+    assert results.extra_data["held"] == ["mse", "rmse"]
+    assert "mse" not in results.scores and "rmse" not in results.scores
 
 
 def test_writing_is_limited_although_root_may_not_look_into_another_account(site):

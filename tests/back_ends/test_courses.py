@@ -56,6 +56,37 @@ def test_a_plain_course(tmp_path):
     assert "scipy, which `wasm` isolation lacks" in graded["library"]["test"]["message"]
 
 
+@pytest.mark.parametrize("back_end", BACK_ENDS)
+def test_a_file_outside_the_folder_is_held_and_one_missing_inside_is_not(tmp_path, back_end):
+    if why := launcher_class(back_end).why_not():
+        pytest.skip(why)
+    outside = tmp_path / "data.csv"
+    outside.write_text("2")
+    attempts = {
+        "exists": (f"open({str(outside)!r})", "held"),
+        "absent": (f"open({str(tmp_path / 'absent.csv')!r})", "held"),
+        "by_numpy": (f"np.loadtxt({str(outside)!r})", "held"),
+        "above": ("open('data/../../data.csv')", "held"),
+        "windows": ("open(r'C:\\Users\\ana\\data.csv')", "held"),
+        "lists": ("os.listdir('..')", "held"),
+        "inside": ("open('data.csv')", "crashed"),
+        "inside_by_numpy": ("np.loadtxt('data/data.csv')", "crashed"),
+        "inside_in_full": ("open(os.path.abspath('data.csv'))", "crashed"),
+        "at_home": ("open(os.path.expanduser('~/data.csv'))", "crashed"),
+    }
+    cells = []
+    for name in attempts:
+        cells += [answer(name, f"def {name}():", "return 1"), check(f"test_{name}", f"{name}()")]
+    room = course_of(tmp_path / "course", cells)
+    notebook = model_solution(room)
+    for name, (code, _) in attempts.items():
+        notebook = notebook.write(name, f"def {name}():\n    import os, numpy as np\n    {code}")
+    room.hand_in("ana", {"first.ipynb": notebook}, "ps1")
+    graded = room.grade("ps1", "--isolation", back_end)["ana"]
+    for name, (_, status) in attempts.items():
+        assert graded[f"test_{name}"]["status"] == status, name
+
+
 def test_a_generated_class_gets_the_same_grades_under_every_back_end(tmp_path):
     room = Classroom.new(tmp_path)
     generated = GeneratedClass(Course(room.root), "week03")

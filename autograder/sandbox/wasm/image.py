@@ -27,8 +27,12 @@ GUEST = """
 __init__ child frames outputs programs shell standing_in
 wasm/__init__ wasm/guest wasm/arithmetic wasm/integers wasm/patching wasm/plots
 """
+SCRATCH = "/scratch"  # in Pyodide's file system
 VARIABLES = {
     **ENVIRONMENT,
+    "HOME": SCRATCH,
+    "TMPDIR": SCRATCH,
+    "IPYTHONDIR": "/tmp",
     "USER": "student",
     "LOGNAME": "student",
     "PYTHONHASHSEED": "0",

@@ -72,6 +72,9 @@ class WasmLauncher(Launcher):
             raise Stopped("crashed", f"reading them ends in {reply.failures[0].error}")
         self.supplies = reply.files
 
+    def scratch_paths(self) -> list[str]:
+        return [image.SCRATCH]
+
     def has_library(self, module: str) -> bool:
         return module in ("numpy", "IPython", *LIBRARIES, *sys.stdlib_module_names)
 

@@ -3,8 +3,8 @@
 import { receiveFiles } from "./files.mjs";
 import { startAfresh, startFromSnapshot } from "./start.mjs";
 
-const SCRATCH = "/scratch";
 const GUEST = "autograder.sandbox.wasm.guest";
+const ENTER_ONLY = 0o111;
 const SIGALRM = 14;
 const PULSE_MILLISECONDS = 200;
 const LOOKS_PER_CLOCK_READING = 16;
@@ -50,7 +50,8 @@ async function build(env) {
 
 async function serve(env) {
   const pyodide = await startFromSnapshot(env);
-  receiveFiles(pyodide.FS, SCRATCH);
+  receiveFiles(pyodide.FS, env.HOME);
+  pyodide.FS.chmod("/", ENTER_ONLY); // as under the other back ends
   const pulse = new Pulse();
   pyodide.setStdin({ read });
   pyodide.setStdout({ write });
@@ -66,6 +67,9 @@ async function serve(env) {
 }
 
 const [mode, variables] = Deno.args;
-const env = { ...JSON.parse(variables), HOME: SCRATCH, TMPDIR: SCRATCH, IPYTHONDIR: "/tmp" };
-await { build, serve }[mode](env);
+if (mode === "build") {
+  await build(JSON.parse(variables));
+} else {
+  await serve(JSON.parse(variables));
+}
 Deno.exit(0);
