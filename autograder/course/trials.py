@@ -1,6 +1,5 @@
 """Make trials from a declaration: fixed numbers for the notebook, fresh ones for grading."""
 
-import copy
 import functools
 import inspect
 import json
@@ -9,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from losslab.checking.calling import Outcome, call, invoke
+from losslab.checking.calling import Outcome, call, copies, invoke
 from losslab.checking.compare import Tolerance
 from losslab.checking.sending import encode_inputs
 from losslab.checking.trial import Case, Lookalike, Trial
@@ -96,7 +95,7 @@ def _cases(exercise: Exercise, seed: str, visible: bool) -> list[Case]:
         for inputs in drawn_inputs(draw, rng):
             if visible:
                 _require_supported(exercise, inputs, draw)
-            want = invoke(right, copy.deepcopy(inputs.args))
+            want = invoke(right, copies(inputs.args))
             if visible:
                 _require_checkable(exercise, want)
             if criterion.rule:  # it needs only the form, and the rest would be an answer to copy

@@ -14,6 +14,7 @@ def squeezed(text: str) -> str:
     return "".join(text.split())
 
 
+@functools.lru_cache(maxsize=1024)
 def text_key(source: str) -> str:
     """A cell's text without its layout, and without the guard that a handout may add to it."""
     return squeezed(without_guard_lines(source))

@@ -10,7 +10,10 @@ def put_in_force(notebook: Notebook, slot: RebuiltCell) -> None:
     """Copy a definition that comes too late, and its helpers, to just above the slot's test."""
     here = notebook.index(slot)
     test, nearby = _surroundings(notebook, here)
-    answering = [i for i, cell in enumerate(notebook) if _answers(cell, slot, i in nearby)]
+    answering = []  # the positions of the student's cells that define what the slot has to
+    for i, cell in enumerate(notebook):
+        if cell.is_students and _answers(cell, slot, is_nearby=i in nearby):
+            answering.append(i)
     if not answering:
         return
     if slot.blank and answering[0] < here:
@@ -37,8 +40,6 @@ def _surroundings(notebook: Notebook, here: int) -> tuple[int, range]:
 
 def _answers(cell: RebuiltCell, slot: RebuiltCell, is_nearby: bool) -> bool:
     """A function may be written anywhere. A variable's name can recur, so it counts only nearby."""
-    if not cell.is_students:
-        return False
     defined = cell.names.binds if is_nearby else cell.names.functions
     return bool(slot.targets & defined)
 

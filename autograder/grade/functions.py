@@ -2,14 +2,14 @@
 
 import functools
 import inspect
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from losslab.checking.calling import CodeUse
 from losslab.checking.sending import encode_inputs
 from losslab.checking.trial import Trial
 from losslab.checking.values import encode
-from losslab.checking.verdict import Verdict, judge
+from losslab.checking.verdict import Verdict, diagnosed, score
 from losslab.declare import Exercise
 
 from ..course.trials import hidden_trial, visible_trial
@@ -18,7 +18,7 @@ from ..sandbox.replies import Reply
 from ..sandbox.session import Session
 from ..sandbox.standing_in import OwnFunction
 from .dependence import Step
-from .endings import bad_ending_verdict, stopped_verdict
+from .endings import bad_ending_verdict, failures_of, stopped_verdict
 from .result import LaterHints, Status
 from .stand_ins import StandIns, to_redo
 
@@ -28,8 +28,21 @@ SEARCH_SECONDS = 2
 
 @dataclass
 class Attempt:
+    """One run of an answer on a trial."""
+
     verdict: Verdict
-    reply: Reply | None = None
+    reply: Reply | None = None  # None if the student's process was stopped
+    note: str = ""  # says which earlier answers were put right for it
+
+
+@dataclass
+class Mending:
+    """What the student's process puts right for one attempt. See `Child._mended`."""
+
+    functions: list[str]  # and classes, which get stand-ins
+    classes: list[str]
+    values: dict[str, Any]  # the right values of variables
+    redo: list[str]  # statements that had worked something out with a wrong answer
 
 
 @functools.lru_cache(maxsize=32)
@@ -43,21 +56,19 @@ class FunctionJudge:
     """Judges one notebook's exercises in order, so that one mistake costs once."""
 
     def __init__(
-        self, session: Session, reference_code: str, exercises: dict[str, Exercise]
+        self, session: Session, stand_ins: StandIns, exercises: dict[str, Exercise]
     ) -> None:
         self.session, self.exercises = session, exercises
-        self.stand_ins = StandIns(Session(session.launcher, None), reference_code)
+        self.stand_ins = stand_ins
         self.failed: list[str] = []
         self.has_endless = False  # whether one of those ran out of time
-
-    def close(self) -> None:
-        self.stand_ins.session.close()
 
     def judge(
         self, exercise: Exercise, trial: Trial, steps: list[Step], trouble: Verdict | None
     ) -> Attempt:
         """`trouble` is what went wrong in the last cell that set out to define the function."""
         attempt = self._best_attempt(exercise, trial, steps)
+        attempt.verdict = _explained(attempt, trial)
         if attempt.verdict.mistake == "not_defined" and trouble:
             attempt.verdict = trouble
         if attempt.verdict.share == 1:
@@ -71,16 +82,19 @@ class FunctionJudge:
         self, exercise: Exercise, attempt: Attempt, fixed: list[str]
     ) -> LaterHints | None:
         """From the visible cases, as in the notebook. `fixed` has the course's own functions."""
-        reply, others = attempt.reply, set(self.failed) - {exercise.name}
-        if (
-            not reply
-            or not reply.outcomes
-            or others.intersection(reply.names)
-            or exercise.is_variable
-        ):
+        reply = attempt.reply
+        if not reply or not reply.outcomes or exercise.is_variable:
             return None
-        request = {"do": "hints", "name": exercise.name, "fixed": fixed, "seconds": SEARCH_SECONDS}
-        request["trial"] = _visible_cases(exercise)
+        calls_a_failed_one = (set(self.failed) - {exercise.name}).intersection(reply.names)
+        if calls_a_failed_one:
+            return None
+        request = {
+            "do": "hints",
+            "name": exercise.name,
+            "trial": _visible_cases(exercise),
+            "fixed": fixed,
+            "seconds": SEARCH_SECONDS,
+        }
         try:
             found = self.session.ask(request, exercise.grading_seconds + 2 * SEARCH_SECONDS)
         except Stopped:
@@ -88,18 +102,24 @@ class FunctionJudge:
         return LaterHints(found.stages, found.line)
 
     def _best_attempt(self, exercise: Exercise, trial: Trial, steps: list[Step]) -> Attempt:
-        # Try the quick way first, or each caller of an endless function would wait out its time.
-        mended = self._mended(exercise, trial, steps) if self.has_endless else None
-        if mended and mended.verdict.share == 1:
-            return mended
-        first = self._attempt(exercise, trial, {})
-        if first.verdict.share == 1 or not self._may_be_anothers_fault(first.reply, steps):
-            return first
-        mended = mended or self._mended(exercise, trial, steps)
+        """The answer as it stands, or with earlier answers put right if that does no worse."""
+        mended = None
+        if self.has_endless:  # or each caller of an endless function would wait out its time
+            mended = self._mended_attempt(exercise, trial, steps)
+            if mended and mended.verdict.share == 1:
+                return mended
+        as_it_stands = self._attempt(exercise, trial)
+        if as_it_stands.verdict.share == 1:
+            return as_it_stands
+        if not self._may_be_anothers_fault(as_it_stands.reply, steps):
+            return as_it_stands
+        mended = mended or self._mended_attempt(exercise, trial, steps)
         if not mended or mended.verdict.status == Status.TIMED_OUT:
-            return first
+            return as_it_stands
         is_held = mended.verdict.status == Status.HELD
-        return mended if is_held or mended.verdict.share >= first.verdict.share else first
+        if is_held or mended.verdict.share >= as_it_stands.verdict.share:
+            return mended
+        return as_it_stands
 
     def _may_be_anothers_fault(self, reply: Reply | None, steps: list[Step]) -> bool:
         if not reply or not reply.outcomes:  # a crash does not say what the function calls
@@ -107,60 +127,80 @@ class FunctionJudge:
         is_read = set(reply.names) & {*self.failed, *reply.reused}
         return bool(is_read or to_redo(steps, self.failed))
 
-    def _mended(self, exercise: Exercise, trial: Trial, steps: list[Step]) -> Attempt | None:
-        """Try an answer with what it uses put right."""
+    def _mending(self, steps: list[Step]) -> Mending:
         reads = {name for step in steps for name in step.statement.names.reads}
-        variables = [name for name in self.failed if self.exercises[name].is_variable]
-        mending = {
-            "functions": [name for name in self.failed if name not in variables],
-            "classes": [
-                name for name in self.failed if inspect.isclass(self.exercises[name].reference)
-            ],
-            "values": {name: self._right_value(name) for name in variables if name in reads},
-            "redo": to_redo(steps, self.failed),
-        }
+        mending = Mending([], [], {}, to_redo(steps, self.failed))
+        for name in self.failed:
+            earlier = self.exercises[name]
+            if not earlier.is_variable:
+                mending.functions.append(name)
+            elif name in reads:
+                mending.values[name] = encode(hidden_trial(earlier, "", "").cases[0].want)
+            if inspect.isclass(earlier.reference):
+                mending.classes.append(name)
+        return mending
+
+    def _mended_attempt(
+        self, exercise: Exercise, trial: Trial, steps: list[Step]
+    ) -> Attempt | None:
+        """Try an answer with what it uses put right. None if the result must not be shown."""
+        mending = self._mending(steps)
         attempt = self._attempt(exercise, trial, mending)
-        if mending["values"] or mending["redo"]:
+        if mending.values or mending.redo:
             self.session.close()  # so that nothing of a right value is left for later cells
-        outcomes = attempt.reply.outcomes if attempt.reply else []
-        if any(outcome.error == OwnFunction.__name__ for outcome in outcomes):
+        if any(failure.error == OwnFunction.__name__ for failure in failures_of(attempt.reply)):
             said = (
                 f"{exercise.name} hands a function to an earlier answer that does not pass, "
                 "so it cannot be checked apart from that one; give a score"
             )
             return Attempt(Verdict(Status.HELD, message=said), attempt.reply)
-        if mending["values"] and attempt.verdict.share < 1:  # its error could spell that value out
+        if mending.values and attempt.verdict.share < 1:  # its error could spell that value out
             return None
-        if used := sorted({*self.stand_ins.used, *mending["values"]}):
-            verb = "uses" if mending["values"] or exercise.is_variable else "calls"
-            note = (
-                f"It {verb} {', '.join(f'`{earlier}`' for earlier in used)}, so it was checked "
-                "with a correct version: one mistake costs once."
+        if used := sorted({*self.stand_ins.used, *mending.values}):
+            verb = "uses" if mending.values or exercise.is_variable else "calls"
+            listed = ", ".join(f"`{earlier}`" for earlier in used)
+            attempt.note = (
+                f"It {verb} {listed}, so it was checked with a correct version: "
+                "one mistake costs once."
             )
-            message = f"{attempt.verdict.message}\n{note}".strip()
-            attempt.verdict = replace(attempt.verdict, message=message)
         return attempt
 
-    def _right_value(self, variable: str) -> Any:
-        return encode(hidden_trial(self.exercises[variable], "", "").cases[0].want)
-
-    def _attempt(self, exercise: Exercise, trial: Trial, mending: dict[str, Any]) -> Attempt:
-        name = exercise.name
+    def _attempt(self, exercise: Exercise, trial: Trial, mending: Mending | None = None) -> Attempt:
+        """Call the answer on every case, and score what it gives."""
         inputs = [encode_inputs(case.args) for case in trial.cases]
-        self.stand_ins.allow(mending.get("functions", []), inputs, exercise.grading_seconds)
-        request = {"do": "call", "name": name, "inputs": inputs, "mending": mending}
-        request["use"] = trial.use.to_json()
-        seconds = exercise.grading_seconds + REDO_SECONDS * bool(mending.get("redo"))
+        request = {
+            "do": "call",
+            "name": exercise.name,
+            "inputs": inputs,
+            "use": trial.use.to_json(),
+            "mending": {},
+        }
+        seconds, serve = exercise.grading_seconds, None
+        if mending:
+            self.stand_ins.allow(mending.functions, inputs, exercise.grading_seconds)
+            request["mending"], serve = asdict(mending), self.stand_ins.serve
+            if mending.redo:
+                seconds += REDO_SECONDS
         try:
-            reply = self.session.ask(request, seconds, self.stand_ins.serve if mending else None)
+            reply = self.session.ask(request, seconds, serve)
         except Stopped as stopped:
             return Attempt(stopped_verdict(stopped))
         if len(reply.outcomes) == len(trial.cases):
-            code_use = CodeUse(reply.unused, reply.data, reply.names)
-            return Attempt(judge(trial, reply.outcomes, code_use), reply)
+            return Attempt(score(trial, reply.outcomes), reply)
         if reply.failures:
             return Attempt(bad_ending_verdict(reply), reply)
         return Attempt(Verdict(Status.WRONG, 0, "not_defined", _not_defined(exercise)), reply)
+
+
+def _explained(attempt: Attempt, trial: Trial) -> Verdict:
+    """An attempt's verdict, with its mistake named and its note."""
+    verdict, reply = attempt.verdict, attempt.reply
+    if reply:
+        code_use = CodeUse(reply.unused, reply.data, reply.names)
+        verdict = diagnosed(verdict, trial, reply.outcomes, code_use)
+    if attempt.note:
+        verdict = replace(verdict, message=f"{verdict.message}\n{attempt.note}".strip())
+    return verdict
 
 
 def _not_defined(exercise: Exercise) -> str:

@@ -59,6 +59,7 @@ def _functions(source: str) -> frozenset[str]:
     return frozenset(by_def or by_lambda for by_def, by_lambda in DEFINITION.findall(source))
 
 
+@functools.lru_cache(maxsize=2048)
 def names_in_python(text: str) -> Names | None:
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -80,6 +81,7 @@ def names_in_python(text: str) -> Names | None:
     return Names(frozenset(binds), frozenset(reads), _functions(text) & binds, star)
 
 
+@functools.lru_cache(maxsize=1024)
 def normalised(statement: ast.stmt) -> str:
     """A statement without its comments, its layout and its docstring."""
     if isinstance(statement, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(statement):

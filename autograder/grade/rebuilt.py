@@ -7,6 +7,8 @@ from ..sandbox.replies import Output
 from .bundle import MasterCell, Role
 from .names import Names, names
 
+STUDENTS_ROLES = (None, Role.SLOT)
+
 
 @dataclass(eq=False)
 class RebuiltCell:
@@ -22,17 +24,13 @@ class RebuiltCell:
     saved_work: list[Output] = field(default_factory=list)  # shown in place of a new run's
     saved_pictures: list[Output] = field(default_factory=list)  # shown if a run cannot draw
 
-    @property
-    def role(self) -> Role | None:
-        return self.master.role if self.master else None
-
-    @property
-    def item(self) -> Item | None:
-        return self.master.item if self.master else None
+    def __post_init__(self) -> None:
+        self.role: Role | None = self.master.role if self.master else None
+        self.item: Item | None = self.master.item if self.master else None
 
     @property
     def is_students(self) -> bool:
-        return self.role in (None, Role.SLOT) and not self.blank
+        return not self.blank and self.role in STUDENTS_ROLES
 
     @property
     def names(self) -> Names:

@@ -1,7 +1,7 @@
 """Run one rebuilt notebook from top to bottom, and give a verdict on each item."""
 
-import contextlib
 import re
+from dataclasses import dataclass, field
 
 from losslab.checking.verdict import Verdict
 
@@ -21,32 +21,33 @@ from .obstacles import Obstacles
 from .rebuilt import RebuiltCell
 from .rehearsal import Rehearsal
 from .result import UNANSWERED, Held, LaterHints, Status
+from .stand_ins import StandIns
 
 READING_SECONDS = 5
 QUOTED_CHARACTERS = 80
 
 
+@dataclass
+class Shared:
+    """What the runs of all a week's submissions have in common."""
+
+    bundle: Bundle
+    week: Week | None  # the declarations, if any item is declared
+    stand_ins: StandIns
+    rehearsal: Rehearsal = field(default_factory=Rehearsal)
+
+
 class Run:
-    def __init__(
-        self,
-        bundle: Bundle,
-        week: Week | None,
-        work: Work,
-        session: Session,
-        student: str,
-        rehearsal: Rehearsal,
-    ) -> None:
-        """`week` has the declarations, if any item is declared. `student` seeds their inputs."""
-        self.bundle, self.week, self.work = bundle, week, work
-        self.session, self.student = session, student
-        self.rehearsal = rehearsal
+    def __init__(self, shared: Shared, work: Work, session: Session, student: str) -> None:
+        """`student` seeds the hidden inputs."""
+        bundle, week = shared.bundle, shared.week
+        self.bundle, self.week, self.rehearsal = bundle, week, shared.rehearsal
+        self.work, self.session, self.student = work, session, student
         absent = [name for name in bundle.own_files if name not in work.beside]
         self.obstacles = Obstacles(work.program, work.beside, absent, session.launcher)
         # The files and the cells that the student had no hand in, as the child names them.
         self.instructors = set(bundle.supplies) - set(bundle.own_files)
-        self.functions = FunctionJudge(
-            session, bundle.reference_code, week.exercises if week else {}
-        )
+        self.functions = FunctionJudge(session, shared.stand_ins, week.exercises if week else {})
         self.endings: dict[RebuiltCell, Ending] = {}
         self.outputs: dict[RebuiltCell, list[Output]] = {}
         self.trouble: dict[str, Verdict] = {}  # from the last cell that set out to bind each name
@@ -59,17 +60,17 @@ class Run:
         to_run = [answer for answer in answers.values() if not answer.cell.saved_work]
         used = {step.cell for answer in to_run for step in answer.all_steps}
         verdicts = {}
-        with contextlib.closing(self.functions):
-            for cell in self.work.notebook:
-                if _runs_as_it_is(cell) and (cell in used or not cell.is_optional):
-                    self._run_cell(cell)
-                if cell.saved_work:
-                    self.outputs[cell] = cell.saved_work
-                if cell in answers:
-                    verdicts[answers[cell].item.key] = self._verdict(answers[cell])
-            for answer in answers.values():
-                if answer.later_steps and verdicts[answer.item.key].share < 1:
-                    verdicts[answer.item.key] = self._second_look(answer, verdicts[answer.item.key])
+        for cell in self.work.notebook:
+            if _runs_as_it_is(cell) and (cell in used or not cell.is_optional):
+                self._run_cell(cell)
+            if cell.saved_work:
+                self.outputs[cell] = cell.saved_work
+            if cell in answers:
+                verdicts[answers[cell].item.key] = self._verdict(answers[cell])
+        for answer in answers.values():
+            key = answer.item.key
+            if answer.later_steps and verdicts[key].share < 1:
+                verdicts[key] = self._second_look(answer, verdicts[key])
         return verdicts
 
     def _second_look(self, answer: Answer, first: Verdict) -> Verdict:
@@ -96,7 +97,8 @@ class Run:
         if not cell.is_students:
             self.instructors.add(self.session.next_file)
         try:
-            ended = self.session.cell(cell.source, self.bundle.cell_seconds, go_on)
+            figures = cell.role is not Role.LESSON  # such a cell runs only for its variables
+            ended = self.session.cell(cell.source, self.bundle.cell_seconds, go_on, figures)
             self.outputs[cell] = ended.outputs
             if cell.saved_pictures and is_undrawn(ended.outputs):
                 self.outputs[cell] = cell.saved_pictures
@@ -179,9 +181,8 @@ class Run:
         if answer.is_blank:
             return Verdict(Status.UNANSWERED, message=UNANSWERED), None
         try:
-            values = self.session.ask({"do": "value", "name": "answer"}, READING_SECONDS).outcomes
-            if values:  # the next question must not inherit it
-                self.session.cell("del answer", READING_SECONDS)
+            # It is taken, so that the next question cannot inherit it.
+            values = self.session.take("answer", READING_SECONDS).outcomes
         except Stopped as stopped:
             return stopped_verdict(stopped), None
         if values:

@@ -16,6 +16,7 @@ from ..course.submitted import EXCHANGE_FILES, Unreadable, fingerprint
 from ..course.week import Week, load_week
 from ..problem import Problem
 from ..sandbox.backends import NONE, Isolation, open_launcher
+from ..sandbox.launch import Launcher
 from ..sandbox.outputs import NOT_DRAWN
 from ..sandbox.replies import Output, Reply, is_undrawn
 from ..sandbox.session import Session, TooManyCrashes
@@ -25,9 +26,10 @@ from .bundle import Bundle, Master
 from .find import Found, Work, find
 from .notebook import Cell
 from .rebuild import rebuild
-from .rehearsal import Rehearsal, lines_of
+from .rehearsal import lines_of
 from .result import Held, ItemResult, LaterHints, Result, Status
-from .run import Run
+from .run import Run, Shared
+from .stand_ins import StandIns
 
 Submitted = dict[str, bytes] | Unreadable
 MAX_NAME_BYTES = 200
@@ -94,14 +96,21 @@ def _drawn(answer: Answer, outputs: list[Output]) -> dict[str, bytes]:
     return found
 
 
+def _close(stand_ins: StandIns, launcher: Launcher) -> None:
+    stand_ins.close()
+    launcher.close()
+
+
 class Grader:
+    """Grades one bundle's submissions, one after another, under one back end."""
+
     def __init__(self, bundle: Bundle, isolation: Isolation) -> None:
         self.bundle, self.isolation = bundle, isolation
         figures = {n: data for n, data in bundle.supplies.items() if n.startswith("losslab/")}
         self.launcher, self.passed_over = open_launcher(isolation, bundle.preload, figures)
-        self.rehearsal = Rehearsal()
-        self.close = weakref.finalize(self, self.launcher.close)
-        self.week = self._declarations()
+        stand_ins = StandIns(self.launcher, bundle.reference_code)
+        self.close = weakref.finalize(self, _close, stand_ins, self.launcher)
+        self.shared = Shared(bundle, self._declarations(), stand_ins)
         self._rehearse()  # by every worker, since each may lack a different library
 
     def _declarations(self) -> Week | None:
@@ -163,7 +172,8 @@ class Grader:
             contextlib.closing(Session(self.launcher, supplies, fresh=is_first)) as session,
             staff_code(self.launcher.home / "course"),
         ):
-            run = Run(self.bundle, self.week, work, session, student, self.rehearsal)
+            self.shared.stand_ins.next_student()
+            run = Run(self.shared, work, session, student)
             verdicts = run.verdicts()
             if work.master is not self.bundle.masters[-1]:
                 session.keep_files()
@@ -211,9 +221,9 @@ class Grader:
         """Note how each test goes for the instructor's answers, and yield those that fail."""
         for answer in run.work.answers:
             item = answer.item
-            self.rehearsal.usual[item.key] = lines_of(run.complaints(answer))
+            self.shared.rehearsal.usual[item.key] = lines_of(run.complaints(answer))
             if fault := _fault(run, answer, verdicts[item.key]):
-                self.rehearsal.note_broken(item.key, run.endings.get(answer.cell))
+                self.shared.rehearsal.note_broken(item.key, run.endings.get(answer.cell))
                 yield item, fault
 
 

@@ -18,6 +18,7 @@ from typing import Any
 
 import numpy as np
 
+from losslab import show
 from losslab.checking.calling import Outcome, call, code_use, failure
 from losslab.checking.sending import decode_inputs
 from losslab.checking.using import Use
@@ -48,19 +49,27 @@ class Child:
         sys.path.insert(0, frames.FOLDER)
         return {}
 
-    def do_cell(self, source: str, file: str, go_on: bool, skip: list[int]) -> dict[str, Any]:
-        return self.shell.run_and_remember(source, file, go_on, tuple(skip))
-
-    def do_keep(self, names: list[str]) -> dict[str, Any]:
-        """Remember what these names mean now, in case a later cell reuses one."""
-        self.kept |= {name: self.namespace[name] for name in names if name in self.namespace}
+    def do_nothing(self) -> dict[str, Any]:
         return {}
 
-    def do_value(self, name: str) -> dict[str, Any]:
-        """Report a variable. An `...` that was never filled in counts as None."""
+    def do_cell(
+        self, source: str, file: str, go_on: bool, skip: list[int], figures: bool
+    ) -> dict[str, Any]:
+        """Without `figures`, the course's own figures are not drawn."""
+        show.draws_figures = figures
+        return self.shell.run_and_remember(source, file, go_on, tuple(skip))
+
+    def keep(self, names: list[str]) -> None:
+        """Remember what these names mean now, in case a later cell reuses one."""
+        for name in names:
+            if name in self.namespace:
+                self.kept[name] = self.namespace[name]
+
+    def do_take(self, name: str) -> dict[str, Any]:
+        """Report a variable and delete it. An `...` that was never filled in counts as None."""
         if name not in self.namespace:
             return {"outcomes": []}
-        value = self.namespace[name]
+        value = self.namespace.pop(name)
         if isinstance(value, set):
             value = sorted(value, key=str)
         elif value is ...:
@@ -93,6 +102,14 @@ class Child:
         """In the process that has the references: do what a student's code asks of one."""
         served = functools.partial(self.instances.serve, self.namespace[name], instance, member)
         return {"outcomes": [call(served, decode_inputs(inputs)).to_json()]}
+
+    def do_start_afresh(self) -> dict[str, Any]:
+        """In the process that has the references: forget the last student."""
+        self.instances = Instances()
+        _fix_seeds()
+        self.shell.has_seeded_torch = False
+        self.shell.seed_torch()
+        return {}
 
     def do_hints(
         self, name: str, trial: dict[str, Any], fixed: list[str], seconds: float
@@ -169,6 +186,7 @@ def serve(connection: socket.socket, log: int, shell: Shell) -> None:
         request = json.loads(line)
         number, action = request.pop("number"), request.pop("do")
         try:
+            child.keep(request.pop("keep", []))
             reply = getattr(child, f"do_{action}")(**request)
         except BaseException as error:
             reply = {"failures": [failure(error, "").to_json()]}

@@ -97,7 +97,7 @@ class Process:
         """Send a request and wait for its reply. `serve` answers stand-ins in the meantime."""
         self.asked += 1
         self.seconds = seconds
-        self.used_before = self.used()
+        self.used_before: float | None = None  # read at the first look, which few requests reach
         self.slept = 0.0
         self.began = time.monotonic()
         try:
@@ -106,7 +106,8 @@ class Process:
             while serve and reply.need is not None:
                 self._send(serve(reply))
                 reply = self._receive()
-            self._count_threads()  # now, so that the next step is not blamed for them
+            if request["do"] != "stand_in":  # which runs only a reference, and very often
+                self._count_threads()  # now, so that the next step is not blamed for them
         except (ConnectionError, psutil.Error):
             cause = STOPPED
             if OUT_OF_MEMORY in self._report():
@@ -172,6 +173,8 @@ class Process:
             raise self._abort("crashed", "it wrote too much to the disk")
 
     def _is_out_of_time(self, now: float) -> bool:
+        if self.used_before is None:
+            self.used_before = self.used()
         computed = self.used() - self.used_before
         allowed = self.seconds * self.slowness
         if computed > allowed or self.slept > allowed:

@@ -38,30 +38,33 @@ class Complaint(BaseModel):
 
 
 class Reply(BaseModel):
-    """Whatever does not fit raises ValueError."""
+    """Whatever does not fit raises ValueError.
+
+    The defaults are factories, since pydantic would copy a plain list slowly for every reply.
+    """
 
     number: int | None = None
     # From a cell: what it showed, its errors, and its last value if that is a truth or a number.
-    outputs: list[Output] = []
-    failures: list[Decoded] = []
+    outputs: list[Output] = Field(default_factory=list)
+    failures: list[Decoded] = Field(default_factory=list)
     truth: bool | None = None
     value: float | None = None
     numpy: bool = False
-    complaints: list[Complaint] = []
-    programs: list[Decoded] = []  # that it was not let start
+    complaints: list[Complaint] = Field(default_factory=list)
+    programs: list[Decoded] = Field(default_factory=list)  # that it was not let start
     # From a call.
-    outcomes: list[Decoded] = []
-    unused: Names = []
-    data: Names = []
-    names: Names = []
-    reused: Names = []
+    outcomes: list[Decoded] = Field(default_factory=list)
+    unused: Names = Field(default_factory=list)
+    data: Names = Field(default_factory=list)
+    names: Names = Field(default_factory=list)
+    reused: Names = Field(default_factory=list)
     # From a search for the later hints.
-    stages: Annotated[dict[Text, Text], Field(max_length=2)] = {}
+    stages: Annotated[dict[Text, Text], Field(max_length=2)] = Field(default_factory=dict)
     line: int | None = None
     # From a request for the files in its folder.
-    files: dict[Text, Base64Bytes] = {}
+    files: dict[Text, Base64Bytes] = Field(default_factory=dict)
     # From a stand-in, in the middle of a call.
     need: str | None = None
-    inputs: list[Any] = []
+    inputs: list[Any] = Field(default_factory=list)
     instance: int | None = None  # of a class
     member: Text | None = None  # its attribute, or with "()" after it, its method

@@ -37,6 +37,7 @@ class Session:
         self.launcher, self.supplies = launcher, supplies
         self.process: Process | None = None
         self.history: list[tuple[dict[str, Any], float]] = []
+        self.to_keep: list[str] = []  # see `keep`
         self.sources: dict[str, list[str]] = {}
         self.starts, self.most_starts = 0, MAX_RESTARTS
 
@@ -62,10 +63,8 @@ class Session:
 
     def _replay(self, process: Process) -> None:
         """Repeat the history in a new child. If a step is fatal, close it and change that step."""
-        first: dict[str, Any] = {"do": "enter"}
-        if self.supplies is None:
-            # This does nothing, but keeps the child's start out of the next step's time.
-            first = {"do": "keep", "names": []}
+        # The first request also keeps the child's start out of the next step's time.
+        first = {"do": "nothing" if self.supplies is None else "enter"}
         for request, seconds in [(first, START_SECONDS), *self.history]:
             try:
                 process.ask(request, REPLAY_SLACK * seconds)
@@ -93,7 +92,12 @@ class Session:
         self, request: dict[str, Any], seconds: float, serve: Callable[[Reply], Any] | None
     ) -> Reply:
         try:
-            return self._running().ask(request, seconds, serve)
+            process = self._running()
+            if self.to_keep:
+                kept, self.to_keep = {"keep": self.to_keep}, []
+                self.history.append(({"do": "nothing", **kept}, START_SECONDS))
+                request = request | kept
+            return process.ask(request, seconds, serve)
         except Stopped as stopped:
             self.close()
             stopped.line = self._quote(stopped.frames)
@@ -104,7 +108,7 @@ class Session:
         """The name by which the child will know the next cell."""
         return f"<cell {len(self.sources)}>"
 
-    def cell(self, source: str, seconds: float, go_on: bool = False) -> Reply:
+    def cell(self, source: str, seconds: float, go_on: bool = False, figures: bool = True) -> Reply:
         """Run a cell, and add it to the history without any statement that proved fatal."""
         file = self.next_file
         # IPython drops leading blank lines before it numbers the rest.
@@ -115,6 +119,7 @@ class Session:
             "file": file,
             "go_on": go_on,
             "skip": [],
+            "figures": figures,
         }
         try:
             reply = self.ask(request, seconds)
@@ -126,15 +131,16 @@ class Session:
         self.history.append((request, seconds))
         return reply
 
+    def take(self, name: str, seconds: float) -> Reply:
+        """Read a variable, and delete it."""
+        request = {"do": "take", "name": name}
+        reply = self.ask(request, seconds)
+        self.history.append((request, seconds))
+        return reply
+
     def keep(self, names: list[str]) -> None:
-        """Have the child remember what these names mean now."""
-        request = {"do": "keep", "names": names}
-        self.history.append((request, START_SECONDS))
-        if self.process:
-            try:
-                self.process.ask(request, START_SECONDS)
-            except Stopped:
-                self.close()
+        """Have the child remember what these names mean now. The next request tells it so."""
+        self.to_keep += names
 
     def keep_files(self) -> None:
         """Leave the files that the notebook has written for the next one."""

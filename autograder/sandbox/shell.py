@@ -25,6 +25,8 @@ from .outputs import PICTURES, Outputs, Stream
 FAILURE_COUNT = 20
 MAX_POINTS = 1e300  # infinity and huge whole numbers are clipped to this
 SCRIPT_MAGICS = ("bash", "sh", "script", "python", "python3", "perl", "ruby")
+WARM_UP = "<warm-up>"  # in place of a cell's name, for code that runs before any child starts
+PASTED_PROMPTS = (">>>", "In [")
 IGNORED_MAGICS = ("matplotlib", "pip", "conda", "mamba", "uv")
 
 
@@ -36,8 +38,21 @@ def _as_points(value: Any) -> float | None:
     return float(min(max(value, -MAX_POINTS), MAX_POINTS))
 
 
+def _is_plain_python(source: str) -> bool:
+    if source[:1].isspace() or any(prompt in source for prompt in PASTED_PROMPTS):
+        return False
+    try:
+        ast.parse(source)
+    except Exception:
+        return False
+    return True
+
+
 @functools.lru_cache(maxsize=4)
 def _as_python(source: str) -> str:
+    """A cell with IPython's own syntax translated, and without its leading blank lines."""
+    if _is_plain_python(source):  # translating is slow, and most cells need none
+        return source.removesuffix("\n") + "\n"
     try:
         return TransformerManager().transform_cell(source)
     except Exception:  # then Python will say what is wrong with it
@@ -104,6 +119,12 @@ class Shell(InteractiveShell):
         vars(self).update(system_piped=run, getoutput=capture)
         for magic in SCRIPT_MAGICS:
             self.register_magic_function(run_script, "cell", magic)
+
+    def seed_torch(self) -> None:
+        """Once, as soon as torch has been imported."""
+        if not self.has_seeded_torch and "torch" in sys.modules:
+            self.has_seeded_torch = True
+            sys.modules["torch"].default_generator.manual_seed(0)
 
     def on_statement(self, file: str, line: int) -> None:
         """Called before each of a cell's statements. A back end may replace it."""
@@ -204,13 +225,8 @@ class Shell(InteractiveShell):
             tree, mode = ast.Module([statement], []), "exec"
         with self.compile.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):
             code = self.compile(self.transform_ast(tree), file, mode)
-        if (
-            not self.has_seeded_torch
-            and (torch := sys.modules.get("torch"))
-            and file != "<warm-up>"
-        ):
-            self.has_seeded_torch = True
-            torch.default_generator.manual_seed(0)
+        if file != WARM_UP:
+            self.seed_torch()
         value = eval(code, self.user_ns)
         if code.co_flags & inspect.CO_COROUTINE:
             value = asyncio.run(value)

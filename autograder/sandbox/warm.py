@@ -14,6 +14,8 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
+import losslab
+
 from . import child, programs
 from .memory import WATCH_SECONDS, MemoryWatch
 from .shell import Shell
@@ -29,7 +31,10 @@ WARM_UPS = {
 }
 
 
-def _warm_up(shell: Shell) -> None:
+def _warm_up(shell: Shell, data_sets: list[str]) -> None:
+    for name in data_sets:
+        with contextlib.suppress(Exception):  # the notebook's own `load` will report it
+            losslab.load(name)
     for library, code in {"sys": "1", **WARM_UPS}.items():
         if library in sys.modules:
             shell.run(f"exec({code!r}, {{}})", "<warm-up>")
@@ -73,7 +78,7 @@ def main() -> None:
     for name in settings["preload"]:
         with contextlib.suppress(Exception):  # the notebook's own import will report it
             importlib.import_module(name)
-    _warm_up(shell)
+    _warm_up(shell, [path.stem for path in scratch.glob("losslab/data/*.csv")])
     programs.note_attempts()
     shell.refuse_programs()
     restrict = confinement.confine_parent(scratch, [Path(path) for path in settings["private"]])

@@ -147,6 +147,19 @@ def Variable(reference: Function, *inputs: Any, **settings: Any) -> Exercise:
     return Exercise(reference, [criterion], is_variable=True, **settings)
 
 
+def _require_one_length(
+    given: dict[str, Any], vectors: Sequence[str], or_scalar: Sequence[str]
+) -> None:
+    first = vectors[0]
+    shape = given[first].shape
+    if len(shape) != 1 or shape == (0,):
+        raise ValueError(f"{first} must be one-dimensional and not empty, but has shape {shape}")
+    for name in (*vectors, *or_scalar):
+        is_allowed_scalar = name in or_scalar and given[name].ndim == 0
+        if given[name].shape != shape and not is_allowed_scalar:
+            raise ValueError(f"{name} has shape {given[name].shape}, but {first} has shape {shape}")
+
+
 def observations(
     *vectors: str, or_scalar: Sequence[str] = (), positive: Sequence[str] = ()
 ) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
@@ -157,25 +170,20 @@ def observations(
 
     def guard(function: Callable[..., Result]) -> Callable[..., Result]:
         signature = inspect.signature(function)
+        parameters = list(signature.parameters)
 
         @functools.wraps(function)
         def guarded(*args: Any, **kwargs: Any) -> Result:
-            given = signature.bind(*args, **kwargs).arguments
-            given.update(
-                {name: np.asarray(given[name], dtype=float) for name in (*vectors, *or_scalar)}
-            )
-            shape = given[vectors[0]].shape if vectors else None
-            if shape is not None and (len(shape) != 1 or shape == (0,)):
-                raise ValueError(
-                    f"{vectors[0]} must be one-dimensional and not empty, but has shape {shape}"
-                )
-            for name in (*vectors, *or_scalar) if vectors else ():
-                if given[name].shape != shape and not (name in or_scalar and given[name].ndim == 0):
-                    raise ValueError(
-                        f"{name} has shape {given[name].shape}, but {vectors[0]} has shape {shape}"
-                    )
+            if len(args) == len(parameters) and not kwargs:  # the usual call, and `bind` is slow
+                given = dict(zip(parameters, args, strict=True))
+            else:
+                given = signature.bind(*args, **kwargs).arguments
+            for name in (*vectors, *or_scalar):
+                given[name] = np.asarray(given[name], dtype=float)
+            if vectors:
+                _require_one_length(given, vectors, or_scalar)
             for name in positive:
-                if not np.all(np.asarray(given[name]) > 0):
+                if not (np.asarray(given[name]) > 0).all():
                     raise ValueError(f"{name} must be positive")
             return function(**given)
 

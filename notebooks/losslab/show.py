@@ -10,6 +10,8 @@ MARKS = {"pass": ("✓", "#009e73"), "fail": ("✗", "#d55e00"), "wait": ("…",
 IN_A_BROWSER = sys.platform == "emscripten"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
+draws_figures = True  # the grader turns this off for a cell whose picture nobody will look at
+
 # A widget dies with its kernel. JupyterLab then writes an error in its place, as bare text,
 # and ignores the output's other forms. These rules swap such an output for the stand-in after it.
 _VIEW = ".jp-OutputArea-output.lm-Panel"

@@ -38,14 +38,15 @@ def scores_under(back_end, bundle):
         contextlib.closing(session),
         staff_code(grader.launcher.home / "course"),
     ):
-        run = Run(bundle, grader.week, _solved(bundle.masters[0]), session, "", grader.rehearsal)
+        run = Run(grader.shared, _solved(bundle.masters[0]), session, "")
         run.verdicts()
-        for name, exercise in grader.week.exercises.items():
+        exercises = grader.shared.week.exercises
+        for name, exercise in exercises.items():
             trial = hidden_trial(exercise, "a fixed secret", "ana")
             for source in (*wrong[name], *reversed(right[name])):  # the reference comes last
                 with contextlib.suppress(Stopped):
                     session.cell(f"{name} = None\n{source}", bundle.cell_seconds, go_on=True)
-                judge = FunctionJudge(session, "", grader.week.exercises)
+                judge = FunctionJudge(session, grader.shared.stand_ins, exercises)
                 verdict = judge.judge(exercise, trial, [], None).verdict
                 scores[source] = (verdict.share, verdict.status == "held")
     return scores

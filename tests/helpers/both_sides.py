@@ -24,4 +24,4 @@ def inside(code, preload=()):
     with contextlib.closing(launcher), contextlib.closing(Session(launcher, {})) as session:
         reply = session.cell(code, SECONDS)
         assert not reply.failures and not reply.programs
-        return session.ask({"do": "value", "name": "results"}, SECONDS).outcomes[0].value
+        return session.take("results", SECONDS).outcomes[0].value

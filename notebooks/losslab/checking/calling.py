@@ -3,12 +3,13 @@
 import contextlib
 import copy
 import dis
+import functools
 import inspect
 import io
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from types import CodeType
 from typing import Any
@@ -81,6 +82,17 @@ def invoke(function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
     return with_gradients(result, function, args) if "torch" in sys.modules else result
 
 
+def copies(args: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Inputs that a function is free to change."""
+    return tuple(map(_copy, args))
+
+
+def _copy(value: Any) -> Any:
+    if type(value) is np.ndarray and not value.dtype.hasobject:  # the usual case, and quick
+        return value.copy(order="K")
+    return copy.deepcopy(value)
+
+
 def call(function: Callable[..., Any], args: tuple[Any, ...]) -> Outcome:
     """Call quietly, on copies of `args`. An error becomes part of the outcome."""
     listener = _Listener()
@@ -91,7 +103,7 @@ def call(function: Callable[..., Any], args: tuple[Any, ...]) -> Outcome:
         np.errstate(all="ignore"),
     ):
         try:
-            result = invoke(function, copy.deepcopy(args))
+            result = invoke(function, copies(args))
             # The round trip gives the notebook the same value as the grader would receive.
             return Outcome(decode(encode(result)), printed=listener.heard)
         except (Exception, SystemExit) as error:
@@ -186,9 +198,11 @@ def _globals_read(functions: list[Any], namespace: dict[str, Any]) -> set[str]:
     return names
 
 
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+@functools.lru_cache(maxsize=256)
+def _instructions(code: CodeType) -> list[dis.Instruction]:
     """The code's instructions, and those of the functions and comprehensions inside it."""
-    yield from dis.get_instructions(code)
+    found = list(dis.get_instructions(code))
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _instructions(constant)
+            found += _instructions(constant)
+    return found

@@ -1,5 +1,6 @@
 """What a comparison is made of: a tolerance, a result taken apart, and what is wrong with it."""
 
+import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -40,6 +41,13 @@ class Tolerance:
 
     def close(self, got: np.ndarray, want: np.ndarray) -> bool:
         return bool(self.each_close(got, want).all())
+
+    def is_close_number(self, got: float, want: float) -> bool:
+        """The same for two plain numbers, for which numpy is slow."""
+        if not math.isfinite(want):
+            return got == want or (math.isnan(got) and math.isnan(want))
+        scale = abs(want) + self.neighbours * abs(want)
+        return abs(got - want) <= self.relative * scale + self.absolute
 
     def each_close(self, got: np.ndarray, want: np.ndarray) -> np.ndarray:
         """Where two arrays agree.

@@ -1,6 +1,6 @@
 """Score a function's outcomes on a trial."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ class Verdict:
     mistake: str | None = None
     message: str = ""
     criteria: dict[str, bool] = field(default_factory=dict)
+    failed: list[int] = field(default_factory=list)  # the positions of the cases that do not pass
 
 
 def is_usable(case: Case, outcome: Outcome) -> bool:
@@ -58,8 +59,8 @@ def passes(case: Case, outcome: Outcome, previous: Any, tolerance: Tolerance) ->
     return is_finite(outcome) and case.objection(outcome.value, previous) is None
 
 
-def judge(trial: Trial, outcomes: list[Outcome], code_use: CodeUse) -> Verdict:
-    """Give the weight of each criterion whose cases all pass, and explain the first failure."""
+def score(trial: Trial, outcomes: list[Outcome]) -> Verdict:
+    """Give the weight of each criterion whose cases all pass."""
     if all(outcome.error == "NotImplementedError" for outcome in outcomes):
         return Verdict("unanswered", message=NOT_SET if trial.use.is_variable else NOT_WRITTEN)
     failed = failures(trial, outcomes)
@@ -70,6 +71,19 @@ def judge(trial: Trial, outcomes: list[Outcome], code_use: CodeUse) -> Verdict:
     won = sum(weight for name, weight in trial.weights.items() if criteria[name])
     share = won / sum(trial.weights.values())
     status = "crashed" if outcomes[failed[0]].error else "wrong"
+    return Verdict(status, share, criteria=criteria, failed=failed)
+
+
+def diagnosed(
+    verdict: Verdict, trial: Trial, outcomes: list[Outcome], code_use: CodeUse
+) -> Verdict:
+    """A verdict from `score`, with its first failure explained. This is the slower half."""
+    if not verdict.failed:
+        return verdict
     with np.errstate(all="ignore"):
-        mistake, message = diagnose(trial, outcomes, failed, code_use)
-    return Verdict(status, share, mistake, message, criteria)
+        mistake, message = diagnose(trial, outcomes, verdict.failed, code_use)
+    return replace(verdict, mistake=mistake, message=message)
+
+
+def judge(trial: Trial, outcomes: list[Outcome], code_use: CodeUse) -> Verdict:
+    return diagnosed(score(trial, outcomes), trial, outcomes, code_use)

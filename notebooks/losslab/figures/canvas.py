@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ParamSpec
 
+from .. import show as showing
 from ..show import publish, publish_live, say_missing, widgets
 from ..stored import stored
 from ..watch import WATCH
@@ -120,11 +121,14 @@ def _img(png: bytes, description: str) -> str:
 
 def show(figure: Figure, description: str) -> None:
     """Display a figure, with a description for readers who cannot see it."""
-    publish(*_still(as_png(figure), description))
+    if showing.draws_figures:
+        publish(*_still(as_png(figure), description))
 
 
 def explore(draw: Callable[..., Figure], description: str, **controls: Slider | Choice) -> None:
     """Display `draw(**values)` under its controls, or as a still where widgets do not run."""
+    if not showing.draws_figures:
+        return None
     png = as_png(draw(**{name: control.value for name, control in controls.items()}))
     w = widgets()
     if w is None:

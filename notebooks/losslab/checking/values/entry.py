@@ -190,6 +190,8 @@ def parts(got: Any, want: Any) -> Parts:
 
 def agrees(got: Any, want: Any, tolerance: Tolerance) -> bool:
     """Whether `got` has the form and the content of `want`, and numbers that are close to it."""
+    if isinstance(got, float) and isinstance(want, float):
+        return tolerance.is_close_number(float(got), float(want))
     try:
         theirs, ours = read(got, want), parts(want, want)
     except WrongForm:

@@ -48,7 +48,9 @@ def _usable_as_indices(array: np.ndarray) -> np.ndarray:
 
     Larger whole numbers keep their 64 bits, so that their squares do not overflow.
     """
-    if array.dtype.kind == "i" and np.all((array > -LARGEST_INDEX) & (array < LARGEST_INDEX)):
+    if array.dtype.kind != "i" or array.dtype == np.intp:
+        return array
+    if np.all((array > -LARGEST_INDEX) & (array < LARGEST_INDEX)):
         return array.astype(np.intp)
     return array
 
