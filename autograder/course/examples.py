@@ -8,7 +8,7 @@ import numpy as np
 
 from losslab.checking.calling import call
 from losslab.checking.compare import Tolerance
-from losslab.checking.diagnose import is_finite
+from losslab.checking.known_mistakes import is_finite
 from losslab.checking.trial import BY_HAND, Case, has_rows
 from losslab.checking.values import agrees
 from losslab.declare import Function

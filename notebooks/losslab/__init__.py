@@ -1,8 +1,9 @@
 """What a losslab notebook imports: checks, questions and data. It holds no answers."""
 
 from .answers import check_answer
-from .checks import check, progress, ready
+from .checks import check, ready
 from .datasets import load
+from .last_cell import progress
 from .quiz import practice
 from .watch import start_watching
 

@@ -12,13 +12,14 @@ from .show import report
 from .stored import stored
 from .watch import WATCH, Absent
 
+# What people write round their letters, as in "option (a) and c".
+AROUND_LETTERS = re.compile(r"\b(and|option)\b|[\s,;.&+()\[\]'\"]")
+
 
 def is_blank(answer: Any) -> bool:
-    return (
-        answer is None
-        or answer is ...
-        or (isinstance(answer, str | list | tuple) and not "".join(map(str, answer)).strip())
-    )
+    if isinstance(answer, str | list | tuple):
+        return not "".join(map(str, answer)).strip()
+    return answer is None or answer is ...
 
 
 def read_answer(answer: Any, letters: str, several: bool) -> str | float:
@@ -33,7 +34,7 @@ def read_answer(answer: Any, letters: str, several: bool) -> str | float:
     example = '["a", "c"]' if several else '"a"'
     pieces = answer if isinstance(answer, list | tuple | set) else [answer]
     text = " ".join(piece if isinstance(piece, str) else "?" for piece in pieces).lower()
-    chosen = set(re.sub(r"\b(and|option)\b|[\s,;.&+()\[\]'\"]", "", text))
+    chosen = set(AROUND_LETTERS.sub("", text))
     if not chosen or not chosen <= set(letters):
         raise ValueError(
             "this cannot be read. "
@@ -80,4 +81,7 @@ def check_answer(name: str, answer: Any) -> None:
 
 def has_answer(name: str) -> bool | None:
     """Whether a question's cell, as last run, gave one that can be read. None if it was not run."""
-    return _reading(name, WATCH.answers[name])[0] == "pass" if name in WATCH.answers else None
+    if name not in WATCH.answers:
+        return None
+    kind, _ = _reading(name, WATCH.answers[name])
+    return kind == "pass"

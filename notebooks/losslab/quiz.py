@@ -129,7 +129,10 @@ def _summary(quiz: Quiz) -> str:
         if tried == [key]:
             at_once += 1
             continue
-        later, missed = later + (key in tried), missed + (key not in tried)
+        if key in tried:
+            later += 1
+        else:
+            missed += 1
         to_review += (
             f"<details><summary>Look again at question {number}</summary>"
             f"{_asked(question, tried)}{_explained(question, [key])}</details>"

@@ -27,6 +27,10 @@ def inline(text: str) -> str:
     return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", html.escape(text)).replace("\n", "<br>")
 
 
+def listed(names: list[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
 def box(kind: str, body: str) -> str:
     colour = MARKS[kind][1]
     return (

@@ -39,13 +39,18 @@ class Absent:
 
 
 def cell_that_makes(name: str, above: str = "") -> str | None:
-    """How to find the notebook's cell that gives a name its value: the last above this one."""
+    """How to find the notebook's cell that gives a name its value.
+
+    It is the first such cell, or the last one before the cell whose text is `above`.
+    """
     found = None
     for start, part, names in stored().get("cells", []):
-        if found and above.startswith(start):
+        if found and (not above or above.startswith(start)):
             break
-        if name in names and (above or not found):
-            found = f"the cell that starts `{start}`" + (f", under “{part}”" if part else "")
+        if name in names:
+            found = f"the cell that starts `{start}`"
+            if part:
+                found += f", under “{part}”"
     return found
 
 
@@ -63,6 +68,8 @@ def is_full_credit(last_value: Any, points: float) -> bool:
 
 @dataclass
 class Watch:
+    """IPython calls `starts` and `ends` round each cell."""
+
     namespace: dict[str, Any] = field(default_factory=dict)
     answers: dict[str, Any] = field(default_factory=dict)  # by question, as last run
     running: str = ""  # the text of the cell that is running now
@@ -80,9 +87,11 @@ class Watch:
                 self.namespace[name] = not_run(name)
         if self._question() or "answer" not in self.namespace:
             self.namespace["answer"] = None
-        defines = [] if self.running.startswith("%%writefile") else DEFINES.findall(self.running)
-        defined = [name for name, where in self.made_in.items() if where == self.cell_id]
-        self.before = {name: self.namespace.get(name) for name in ("answer", *defines, *defined)}
+        may_replace = ["answer"]
+        if not self.running.startswith("%%writefile"):
+            may_replace += DEFINES.findall(self.running)
+        may_replace += [name for name, cell_id in self.made_in.items() if cell_id == self.cell_id]
+        self.before = {name: self.namespace.get(name) for name in may_replace}
 
     def ends(self, result: Any) -> None:
         if not self.before:  # it was the set-up cell, in the middle of which watching began
@@ -102,9 +111,13 @@ class Watch:
 
     def _question(self) -> str | None:
         """The question that the running cell answers."""
+        questions = stored()["questions"]
+        if self.cell_id in questions:
+            return self.cell_id
         label = LABEL.match(self.running)
-        names = [self.cell_id, label[1] if label else ""]
-        return next((name for name in names if name in stored()["questions"]), None)
+        if label and label[1] in questions:
+            return label[1]
+        return None
 
     def _note_answer(self, old: Any, error: BaseException | None) -> None:
         answer, question = self.namespace.get("answer"), self._question()
@@ -144,9 +157,8 @@ class Watch:
         """A test's verdict lasts until a cell that it is about is run again."""
         for name, test in stored().get("asserts", {}).items():
             if "".join(self.running.split()) == test["text"]:
-                self.asserts[name] = result.success and is_full_credit(
-                    result.result, test["points"]
-                )
+                is_full = result.success and is_full_credit(result.result, test["points"])
+                self.asserts[name] = is_full
             elif self.cell_id in test["slots"] or self.before.keys() & set(test["reads"]):
                 self.asserts.pop(name, None)
 

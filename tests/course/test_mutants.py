@@ -18,7 +18,7 @@ from mutation import mutants
 from autograder.build.definitions import function_text
 from autograder.course.trials import as_judged, hidden_trial
 from losslab.checking.calling import call
-from losslab.checking.diagnose import is_finite
+from losslab.checking.known_mistakes import is_finite
 from losslab.checking.values import agrees
 from losslab.checking.values.tensors import is_tensor
 from losslab.checking.verdict import failures

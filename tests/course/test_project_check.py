@@ -30,7 +30,7 @@ from sklearn.metrics import mean_pinball_loss
 
 from autograder.build.verify import try_on
 from losslab.checking.calling import call
-from losslab.checking.diagnose import is_finite
+from losslab.checking.known_mistakes import is_finite
 from reference.forecasts import Forecaster, Line
 
 

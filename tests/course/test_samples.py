@@ -11,7 +11,7 @@ from autograder.build.samples import sample_answers
 from autograder.course.trials import hidden_trial, visible_trial
 from autograder.course.week import reference_function
 from losslab.checking.calling import call, code_use
-from losslab.checking.diagnose import is_finite
+from losslab.checking.known_mistakes import is_finite
 from losslab.checking.verdict import failures, judge
 from losslab.hints.example import smallest_failure
 

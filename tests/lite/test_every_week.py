@@ -29,7 +29,7 @@ for _event in ("pre_run_cell", "post_run_cell"):
 
 def _misjudged(samples, variables):
     """Runs in the kernel. Prints each right answer that fails, and each wrong one that passes."""
-    from losslab.checks import Tried
+    from losslab.tried import Tried
 
     for name, source, is_right in samples:
         exec(source, namespace := dict(variables))

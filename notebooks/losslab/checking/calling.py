@@ -114,9 +114,10 @@ def call(function: Callable[..., Any], args: tuple[Any, ...]) -> Outcome:
 def functions_of(work: Any) -> list[Any]:
     """A function itself, or the methods that are written in a class."""
     members = vars(work).values() if inspect.isclass(work) else [work]
-    inner = [_function_in(member) for member in members]
-    found = [inspect.unwrap(member) for member in inner if inspect.isfunction(member)]
-    found = list(filter(inspect.isfunction, found))
+    found = []
+    for member in map(_function_in, members):
+        if inspect.isfunction(member) and inspect.isfunction(undecorated := inspect.unwrap(member)):
+            found.append(undecorated)
     if inspect.isclass(work):  # a dataclass has methods that nobody wrote
         return [own for own in found if own.__code__.co_filename != "<string>"]
     return found

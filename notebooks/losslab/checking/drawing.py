@@ -48,8 +48,7 @@ def _do_nothing(*args: Any, **kwargs: Any) -> None:
 def _read(figures: list[Any]) -> Drawing:
     drawing = Drawing([], {which: [] for which in LABELS})
     for figure in figures:
-        legends = [*figure.legends, *filter(None, (axes.get_legend() for axes in figure.axes))]
-        drawing.labels["legend"] += [t.get_text() for legend in legends for t in legend.get_texts()]
+        drawing.labels["legend"] += _legend_entries(figure)
         drawing.labels["title"].append(figure.get_suptitle())
         drawing.labels["xlabel"].append(figure.get_supxlabel())
         drawing.labels["ylabel"].append(figure.get_supylabel())
@@ -61,6 +60,14 @@ def _read(figures: list[Any]) -> Drawing:
                 drawing.labels[which].append(getattr(axes, f"get_{which}")())
     drawing.labels = {which: list(filter(None, texts)) for which, texts in drawing.labels.items()}
     return drawing
+
+
+def _legend_entries(figure: Any) -> list[str]:
+    entries = []
+    for legend in (*figure.legends, *(axes.get_legend() for axes in figure.axes)):
+        if legend:
+            entries += [text.get_text() for text in legend.get_texts()]
+    return entries
 
 
 def _along(axis: Any, kind: str, rows: Any) -> Series:
@@ -111,14 +118,21 @@ def _bars(axes: Any) -> Iterator[Series]:
     from matplotlib.patches import Polygon, StepPatch
 
     rows: list[tuple[float, float]] = []
-    across = 0
+    is_across = False
     for bars in axes.containers:
         if isinstance(bars, BarContainer):
-            across = int(bars.orientation == "horizontal")
-            lengths = np.asarray(bars.datavalues).tolist()
-            rows += zip([bar.get_center()[across] for bar in bars], lengths, strict=True)
+            is_across = bars.orientation == "horizontal"
+            for bar, length in zip(bars, np.asarray(bars.datavalues).tolist(), strict=True):
+                x, y = bar.get_center()
+                rows.append((y if is_across else x, length))
     for outline in axes.patches:  # a histogram that is drawn as steps
         if isinstance(outline, Polygon | StepPatch):
-            corners = itertools.pairwise(np.asarray(outline.get_path().vertices))
-            rows += [((a[0] + b[0]) / 2, a[1]) for a, b in corners if a[0] < b[0] and a[1] == b[1]]
-    yield _along(axes.yaxis if across else axes.xaxis, "bars", rows)
+            rows += _flat_tops(np.asarray(outline.get_path().vertices))
+    yield _along(axes.yaxis if is_across else axes.xaxis, "bars", rows)
+
+
+def _flat_tops(corners: np.ndarray) -> Iterator[tuple[float, float]]:
+    """The middle and the height of each edge that runs level and to the right."""
+    for (left, height), (right, next_height) in itertools.pairwise(corners):
+        if left < right and height == next_height:
+            yield (left + right) / 2, height

@@ -45,25 +45,25 @@ class Evidence:
     label: str
 
 
-def relation(e: Evidence) -> Finding | None:
+def relation(evidence: Evidence) -> Finding | None:
     """The first guess that explains every entry."""
-    if e.got.size < 2:
+    if evidence.got.size < 2:
         return None
     with np.errstate(all="ignore"):
-        for name, guess, hint in _guesses(e):
-            if _same(e.got, guess) and not _same(e.got, e.want):
-                return Finding(name, f"{e.label} {hint}")
+        for name, guess, hint in _guesses(evidence):
+            if _same(evidence.got, guess) and not _same(evidence.got, evidence.want):
+                return Finding(name, f"{evidence.label} {hint}")
     return None
 
 
-def _guesses(e: Evidence) -> Iterator[Guess]:
-    yield from _transformed(e.want)
-    if np.ptp(e.n) != 0:
-        yield from _miscounted(e.want, e.n)
+def _guesses(evidence: Evidence) -> Iterator[Guess]:
+    yield from _transformed(evidence.want)
+    if np.ptp(evidence.n) != 0:
+        yield from _miscounted(evidence.want, evidence.n)
     # These read a constant off one entry, and need at least two others to confirm it.
-    if e.got.size > 2:
-        yield from _scaled(e.got, e.want, e.n)
-        yield from _shifted(e.got, e.want, e.n)
+    if evidence.got.size > 2:
+        yield from _scaled(evidence.got, evidence.want, evidence.n)
+        yield from _shifted(evidence.got, evidence.want, evidence.n)
 
 
 def _transformed(want: Array) -> Iterator[Guess]:
@@ -155,36 +155,36 @@ def _number(value: float) -> str:
     return f"{value:.4g}"
 
 
-def imprecision(e: Evidence) -> Finding | None:
+def imprecision(evidence: Evidence) -> Finding | None:
     """Results that are right but for rounding."""
     cuts: list[Callable[[Array], Array]] = [np.floor, np.trunc, np.ceil]
-    if any(np.array_equal(e.got, cut(e.want)) for cut in cuts):
+    if any(np.array_equal(evidence.got, cut(evidence.want)) for cut in cuts):
         hint = "has lost its fraction. Look for `//`, `int` or an array of integers."
-        return Finding("truncated", f"{e.label} {hint}")
+        return Finding("truncated", f"{evidence.label} {hint}")
     for digits in range(MAX_ROUNDED_DIGITS + 1):
-        if np.allclose(e.got, np.round(e.want, digits), rtol=ROUNDING_FIT, atol=0):
+        if np.allclose(evidence.got, np.round(evidence.want, digits), rtol=ROUNDING_FIT, atol=0):
             hint = "is rounded. Return every digit, and round only when you print."
-            return Finding("rounded", f"{e.label} {hint}")
-    if np.all(abs(e.got - e.want) <= ALMOST_RIGHT * abs(e.want)):
+            return Finding("rounded", f"{evidence.label} {hint}")
+    if np.all(abs(evidence.got - evidence.want) <= ALMOST_RIGHT * abs(evidence.want)):
         hint = (
             "is very close, but not exact. "
             "Is a constant typed with too few digits, or a small number added?"
         )
-        return Finding("imprecise", f"{e.label} {hint}")
+        return Finding("imprecise", f"{evidence.label} {hint}")
     return None
 
 
-def term_weights(e: Evidence, terms: dict[str, Array]) -> Finding | None:
+def term_weights(evidence: Evidence, terms: dict[str, Array]) -> Finding | None:
     """When the right result is a sum of named terms, find those that the student weighted wrongly.
 
     A term may also be counted n times too often or too seldom.
     """
     # Each term's weight is fitted, and two more entries have to confirm the fit.
-    if not terms or e.got.size < len(terms) + 2:
+    if not terms or evidence.got.size < len(terms) + 2:
         return None
     columns = np.column_stack(list(terms.values()))
-    for powers in _powers_of_n(e.n, len(terms)):
-        weights = _exact_weights(columns * e.n[:, None] ** np.array(powers), e.got)
+    for powers in _powers_of_n(evidence.n, len(terms)):
+        weights = _exact_weights(columns * evidence.n[:, None] ** np.array(powers), evidence.got)
         if weights is None:
             continue
         faults = []
@@ -193,7 +193,7 @@ def term_weights(e: Evidence, terms: dict[str, Array]) -> Finding | None:
                 faults.append(fault)
         if faults:
             said = "; ".join(fault.message for fault in faults)
-            message = f"in {e.label}, {said}. Go through the formula term by term."
+            message = f"in {evidence.label}, {said}. Go through the formula term by term."
             return Finding(faults[0].mistake, message)
     return None
 

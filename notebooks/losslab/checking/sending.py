@@ -25,9 +25,9 @@ def import_of(value: Any) -> list[str] | None:
     if inspect.ismodule(value):
         return [value.__name__, ""] if sys.modules.get(value.__name__) is value else None
     module, name = getattr(value, "__module__", ""), getattr(value, "__name__", "")
-    return (
-        [module, name] if name and getattr(sys.modules.get(module), name, None) is value else None
-    )
+    if name and getattr(sys.modules.get(module), name, None) is value:
+        return [module, name]
+    return None
 
 
 @functools.lru_cache(maxsize=256)

@@ -68,6 +68,14 @@ class Case:
         """The number of observations: the length of the longest array among the inputs."""
         return max(map(len, filter(has_rows, self.args)), default=1)
 
+    @property
+    def in_words(self) -> str:
+        """Its criterion and shapes, which give none of its numbers away."""
+        shapes = ", ".join(str(tuple(arg.shape)) for arg in self.args if has_rows(arg))
+        if shapes:
+            return f'for "{self.criterion}" (input shapes {shapes})'
+        return f'for "{self.criterion}"'
+
     def objection(self, value: Any, previous: Any = None) -> tuple[str, str] | None:
         """What the case's rule has against a result of the right form.
 

@@ -30,7 +30,8 @@ class Use:
         if self.is_plot:
             from .drawing import drawn_by
 
-            signature, used = inspect.signature(used), functools.partial(drawn_by, used)
+            signature = inspect.signature(used)
+            used = functools.partial(drawn_by, used)
             used.__signature__ = signature
         used.written_in = file_of(work)
         return used

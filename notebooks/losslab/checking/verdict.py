@@ -7,7 +7,8 @@ import numpy as np
 
 from .calling import CodeUse, Outcome
 from .compare import Tolerance, WrongForm
-from .diagnose import diagnose, is_finite
+from .diagnose import diagnose
+from .known_mistakes import is_finite
 from .trial import Case, Trial
 from .values import agrees
 

@@ -46,7 +46,7 @@ class Candidate:
 
 
 class OutOfWork(Exception):
-    pass
+    """The search has used up its lines or its time."""
 
 
 def _variety(case: Case) -> int:
@@ -61,6 +61,8 @@ def _outcome(value: Any) -> Outcome:
 
 
 class Bench:
+    """Runs the student's function, with or without edits, and counts the work that it takes."""
+
     probe: Case  # a failing case, on which every edit is tried first
 
     def __init__(self, trial: Trial, name: str, work: Any, seconds: float) -> None:

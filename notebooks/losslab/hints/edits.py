@@ -176,7 +176,7 @@ def _keywords_for(function: str, present: list[ast.keyword]) -> list[tuple[str, 
         options += [("axis", 0), ("axis", 1), ("keepdims", True)]
     if function in ("std", "var"):
         options.append(("ddof", 1))
-    if function in ("choice",):
+    if function == "choice":
         options.append(("replace", False))
     taken = {keyword.arg for keyword in present}
     return [(name, value) for name, value in options if name not in taken]

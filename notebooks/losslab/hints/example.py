@@ -44,7 +44,9 @@ def _named_inputs(use: Use, work: Any, case: Case) -> dict[str, Any]:
         keywords = args.pop()
     names = [f"argument {number}" for number in range(1, len(args) + 1)]
     if use.driver or inspect.isfunction(work):
-        own = inspect.getfullargspec(use.driver or work).args[1 if use.driver else 0 :]
+        own = inspect.getfullargspec(use.driver or work).args
+        if use.driver:
+            own = own[1:]  # the first is the student's work
         names[: len(own)] = own
     return dict(zip(names, args, strict=False)) | keywords
 

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from .trees import changed
 
 BLOCKS = ast.For | ast.While | ast.If
+FURTHEST_MOVE = 4  # statements that one may pass
+MOST_TAKEN_IN = 3  # statements that a block may take in at once
 
 
 def rearranged(body: list[ast.stmt]) -> Iterator[tuple[int, list[ast.stmt]]]:
@@ -20,7 +22,11 @@ def rearranged(body: list[ast.stmt]) -> Iterator[tuple[int, list[ast.stmt]]]:
         yield from _untangled(before, statement, after)
         others = before + after
         for place in range(len(body)):
-            if place != i and abs(place - i) <= 4 and not isinstance(statement, ast.Return):
+            if (
+                place != i
+                and abs(place - i) <= FURTHEST_MOVE
+                and not isinstance(statement, ast.Return)
+            ):
                 yield statement.lineno, [*others[:place], statement, *others[place:]]
 
 
@@ -37,7 +43,7 @@ def _untangled(
 
 
 def _across_the_edge(
-    before: list[ast.stmt], block: ast.For | ast.While | ast.If, after: list[ast.stmt]
+    before: list[ast.stmt], block: BLOCKS, after: list[ast.stmt]
 ) -> Iterator[tuple[int, list[ast.stmt]]]:
     inner = block.body
     for i, statement in enumerate(inner if len(inner) > 1 else []):
@@ -46,10 +52,10 @@ def _across_the_edge(
         yield statement.lineno, [*before, statement, without, *after]
         if 0 < i < len(inner) - 1:
             yield statement.lineno, [*before, changed(block, body=inner[:i]), *inner[i:], *after]
-    for count in range(1, min(3, len(after)) + 1):
+    for count in range(1, min(MOST_TAKEN_IN, len(after)) + 1):
         longer = changed(block, body=inner + after[:count])
         yield after[0].lineno, [*before, longer, *after[count:]]
-    for count in range(1, min(3, len(before)) + 1):
+    for count in range(1, min(MOST_TAKEN_IN, len(before)) + 1):
         longer = changed(block, body=before[-count:] + inner)
         yield before[-count].lineno, [*before[:-count], longer, *after]
         longer = changed(block, body=[before[-count], *inner])

@@ -15,8 +15,9 @@ from ..checking.calling import code_use, functions_of
 from ..checking.trial import Trial
 from . import missing_steps
 from .bench import Bench, Candidate, Origin, OutOfWork
-from .bounded import GuardedPowers, quietly
+from .bounded import quietly
 from .edits import small_edits, variables_of
+from .limits import GuardedPowers
 from .nearness import entries, likely_pairs, nearest_first
 from .trees import Edit, with_both
 
@@ -77,47 +78,72 @@ def _unedited(name: str, work: Any) -> Iterator[Candidate]:
                     yield Candidate(Origin(name, code.co_filename, around), node)
 
 
+def _editable(name: str, work: Any, fixed: set[str]) -> list[Candidate]:
+    """The exercise itself, and the student's own helpers that it calls."""
+    found = list(_unedited(name, work))
+    namespace = functions_of(work)[0].__globals__
+    for helper_name in sorted(set(code_use(work).names) - fixed - {name}):
+        helper = namespace.get(helper_name)
+        if inspect.isfunction(helper) and helper.__globals__ is namespace:
+            found += _unedited(helper_name, helper)
+    return found
+
+
 class Search:
+    """Every edit is tried first on one failing case, the probe, and only then on the others."""
+
     def __init__(self, trial: Trial, name: str, work: Any, fixed: set[str], seconds: float) -> None:
         self.bench = Bench(trial, name, work, seconds)
-        self.unedited, namespace = list(_unedited(name, work)), functions_of(work)[0].__globals__
-        for helper in sorted(set(code_use(work).names) - fixed - {name}):
-            found = namespace.get(helper)
-            if inspect.isfunction(found) and found.__globals__ is namespace:
-                self.unedited += _unedited(helper, found)
+        self.unedited = _editable(name, work, fixed)
         self.best = Location()
         self.results: dict[bytes, Result] = {}
         self.halfway: list[Candidate] = []  # single edits that mend the probe, but not every case
 
     def run(self) -> None:
+        """What it finds is left in `best`, also if it runs out of work half way."""
         if not self.unedited or not self.bench.choose_probe():
             return
-        if self._one_edit_mends(self.unedited, FOR_SINGLE_EDITS) or not self.results:
-            return
+        if not self._one_edit_mends(self.unedited, FOR_SINGLE_EDITS) and self.results:
+            self._try_two_edits()
+
+    def _try_two_edits(self) -> None:
+        probe = self.bench.probe
         results = list(self.results.values())[:MOST_RESULTS]
-        rows, probe = np.array([result.row for result in results]), self.bench.probe
-        start, want = entries(probe, self.bench.call(probe)), entries(probe, probe.want)
+        rows = np.array([result.row for result in results])
+        start = entries(probe, self.bench.call(probe))
+        want = entries(probe, probe.want)
         are_steps = [bool(result.edited[0].hooks) for result in results]
         nearest = [results[i].edited[0] for i in nearest_first(rows, want, are_steps)]
         halfway = sorted(self.halfway, key=self._cases_failed)[:1]
         self._note_a_mended_part(halfway, nearest[:LEADS_FOR_A_PART])
+
+        # First, two edits whose effects on the probe combine to the right result.
         for i, j in itertools.islice(likely_pairs(rows, start, want), PAIRS_TRIED):
             if self._a_pair_mends(results[i].edited, results[j].edited):
                 return
+        # Then a second edit, after one that mends the probe but not every case.
         if any(map(self._mends_the_rest, halfway)):
             return
+        # Last, a second edit after each of those that came nearest.
         self.bench.probe = probe
-        any(self._mends(second) for lead in nearest for second in self._small_edits(lead))
+        for lead in nearest:
+            if any(map(self._mends, self._small_edits(lead))):
+                return
 
     def _a_pair_mends(self, ones: list[Candidate], others: list[Candidate]) -> bool:
         """Edits that give the same on the probe may differ on other cases, so each gets a turn."""
-        if not (first := self._with_both(ones[0], others[0])):
+        first = self._with_both(ones[0], others[0])
+        if not first:
             return False
         with self.bench.using(first):
             if not self.bench.is_right(self.bench.probe, self.bench.call(self.bench.probe)):
                 return False
         pairs = [(one, others[0]) for one in ones] + [(ones[0], other) for other in others[1:]]
-        return any(map(self._mends, filter(None, itertools.starmap(self._with_both, pairs))))
+        for one, other in pairs:
+            both = self._with_both(one, other)
+            if both and self._mends(both):
+                return True
+        return False
 
     def _one_edit_mends(self, bases: list[Candidate], share_allowed: float) -> bool:
         for edits_of in (self._small_edits, self._added_steps):
@@ -146,17 +172,22 @@ class Search:
             if mends_the_probe and self.bench.passes():
                 self.best = Location(self._places(candidate))
                 return True
-        if len(candidate.edits) == 1 and (row := entries(probe, value)) is not None:
-            result = self.results.setdefault(row.astype(np.float32).tobytes(), Result(row))
-            steps = [list(earlier.hooks.values()) for earlier in result.edited]
-            if (
-                len(steps) < MOST_ALIKE
-                and steps.count(list(candidate.hooks.values())) < MOST_A_STEP
-            ):
-                result.edited.append(candidate)
-            if mends_the_probe and len(self.halfway) < MOST_HALFWAY:
-                self.halfway.append(candidate)
+        if len(candidate.edits) == 1:
+            self._remember(candidate, value, mends_the_probe)
         return False
+
+    def _remember(self, candidate: Candidate, value: Any, mends_the_probe: bool) -> None:
+        """Keep what a single edit gave on the probe, for the search for two."""
+        row = entries(self.bench.probe, value)
+        if row is None:
+            return
+        result = self.results.setdefault(row.astype(np.float32).tobytes(), Result(row))
+        steps = list(candidate.hooks.values())
+        with_these_steps = sum(list(earlier.hooks.values()) == steps for earlier in result.edited)
+        if len(result.edited) < MOST_ALIKE and with_these_steps < MOST_A_STEP:
+            result.edited.append(candidate)
+        if mends_the_probe and len(self.halfway) < MOST_HALFWAY:
+            self.halfway.append(candidate)
 
     def _places(self, candidate: Candidate) -> list[Place]:
         name, file = candidate.origin.name, candidate.origin.file
@@ -166,10 +197,12 @@ class Search:
     def _note_a_mended_part(self, halfway: list[Candidate], nearest: list[Candidate]) -> None:
         """What is told if nothing mends the whole."""
         before = self.bench.parts_wrong_anywhere()
-        for lead in [*halfway, *nearest] if before else ():
+        if not before:
+            return
+        for lead in [*halfway, *nearest]:
             with self.bench.using(lead):
                 after = self.bench.parts_wrong_anywhere()
-            if after is not None and before and after < before:
+            if after is not None and after < before:
                 self.best = Location(self._places(lead), ONE_PART)
                 return
 

@@ -46,8 +46,11 @@ def later_stages(trial: Trial, name: str, work: Any, fixed: set[str], seconds: f
 
     With no `seconds` there is no search for a line.
     """
-    if trial.use.is_variable or not (failure := smallest_failure(trial, work)):
-        return Stages()  # a variable's one example would be its answer
+    if trial.use.is_variable:
+        return Stages()  # its one example would be its answer
+    failure = smallest_failure(trial, work)
+    if not failure:
+        return Stages()
     case, outcome = failure
     is_no_help = case.rule and case.numbers > BY_HAND  # neither it nor a right result can be shown
     example = "" if is_no_help else worked_example(trial.use, work, case, outcome)

@@ -33,7 +33,9 @@ def _encoded(items: Any, inner: Inner) -> list[Any]:
 
 def _listed(texts: Iterable[str]) -> str:
     texts = list(texts)
-    return ", ".join(texts[:MOST_SHOWN] + ["..."] * (len(texts) > MOST_SHOWN))
+    if len(texts) > MOST_SHOWN:
+        texts = [*texts[:MOST_SHOWN], "..."]
+    return ", ".join(texts)
 
 
 def _things(number: int) -> str:
@@ -43,9 +45,8 @@ def _things(number: int) -> str:
 def _items_of(got: Any, want: Any, label: str, any_length: bool = False) -> list[Any]:
     """A tuple, a list, an array and a series can each stand for another."""
     if not isinstance(got, tuple | list | range) and not getattr(got, "ndim", 0):
-        raise mismatch(
-            "wrong_shape" if as_numbers(got) is not None else "wrong_type", got, want, label
-        )
+        mistake = "wrong_type" if as_numbers(got) is None else "wrong_shape"
+        raise mismatch(mistake, got, want, label)
     items = list(got.to_numpy() if hasattr(got, "to_numpy") else got)
     if len(items) != len(want) and not any_length:
         raise mismatch("wrong_shape", got, want, label)
@@ -56,7 +57,9 @@ def spelt(item: Any) -> str:
     """One spelling for things that are equal, such as 1 and 1.0."""
     if isinstance(item, tuple):
         return repr([spelt(part) for part in item])
-    return repr(float(item) + 0.0 if isinstance(item, int | float | np.number) else str(item))
+    if isinstance(item, int | float | np.number):
+        return repr(float(item) + 0.0)  # which turns -0.0 to 0.0
+    return repr(str(item))
 
 
 class Tuple(ValueType):
@@ -85,7 +88,9 @@ class Tuple(ValueType):
         return sum(map(count, value))
 
     def show(self, value: Any) -> str:
-        return f"({_listed(map(shown, value))}{',' * (len(value) == 1)})"
+        if len(value) == 1:
+            return f"({shown(value[0])},)"
+        return f"({_listed(map(shown, value))})"
 
 
 class List(Tuple):
@@ -210,7 +215,8 @@ class Dict(ValueType):
         return sum(map(count, value.values()))
 
     def show(self, value: Any) -> str:
-        return f"{{{_listed(f'{shown(key)}: {shown(item)}' for key, item in value.items())}}}"
+        pairs = [f"{shown(key)}: {shown(item)}" for key, item in value.items()]
+        return "{" + _listed(pairs) + "}"
 
 
 class KeywordArguments(Dict):

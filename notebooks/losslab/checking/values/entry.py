@@ -35,9 +35,11 @@ class ValueType:
     tag = ""  # its key in JSON. Without one, JSON has a form for it
 
     def holds(self, kind: type) -> bool:
+        """Whether values of this class belong to this entry."""
         raise NotImplementedError
 
     def encode(self, value: Any, inner: Inner) -> Any:
+        """The value as JSON: a dict whose first key is `tag`. `inner` encodes what it holds."""
         return value
 
     def decode(self, data: Any, inner: Inner) -> Any:
@@ -49,7 +51,10 @@ class ValueType:
         raise NotImplementedError
 
     def read(self, got: Any, want: Any, label: str, into: Reading) -> None:
-        """Take `got` apart as `want` is laid out. No message gives away the content of `want`."""
+        """Take `got` apart as `want` is laid out, into `into`. A hint calls it `label`.
+
+        Raise WrongForm if its type or shape is wrong. No message gives away the content of `want`.
+        """
         raise mismatch("wrong_type", got, want, label)
 
     def blank(self, value: Any) -> Any:
@@ -61,6 +66,7 @@ class ValueType:
         return 1
 
     def show(self, value: Any) -> str:
+        """As a hint's small example prints it."""
         return repr(value)
 
 
@@ -168,8 +174,10 @@ def mismatch(name: str, got: Any, want: Any, label: str) -> WrongForm:
 def named(things: Any) -> str:
     """A few keys or columns, for a message."""
     listed = [shown(thing)[:40] for thing in things]
-    more = f" and {len(listed) - MOST_NAMED} more" * (len(listed) > MOST_NAMED)
-    return ", ".join(listed[:MOST_NAMED]) + more
+    text = ", ".join(listed[:MOST_NAMED])
+    if len(listed) > MOST_NAMED:
+        text += f" and {len(listed) - MOST_NAMED} more"
+    return text
 
 
 def read_into(got: Any, want: Any, label: str, into: Reading) -> None:
@@ -180,7 +188,8 @@ def read(got: Any, want: Any, any_length: bool = False) -> Reading:
     """Raises WrongForm unless `got` is laid out as `want` is."""
     if type(got) is not type(want):  # gradients that nobody asked for do no harm
         got = getattr(got, "without_gradients", got)
-    read_into(got, want, "your result", reading := Reading(any_length))
+    reading = Reading(any_length)
+    read_into(got, want, "your result", reading)
     return reading
 
 

@@ -60,7 +60,10 @@ def _is_number(value: Any) -> bool:
 
 
 def _stacked(items: Any) -> np.ndarray | None:
-    arrays = [as_numbers(item) for item in items] if isinstance(items, list | tuple) else [None]
+    """A list's items as one array, if each is numbers of the same shape."""
+    if not isinstance(items, list | tuple):
+        return None
+    arrays = [as_numbers(item) for item in items]
     shapes = {None if array is None else array.shape for array in arrays}
     return np.array(arrays) if len(shapes) == 1 and None not in shapes else None
 
@@ -115,7 +118,8 @@ class Array(ValueType):
     def encode(self, value: Any, inner: Inner) -> Any:
         array = np.asarray(value)
         within_limit(array.size)
-        kind, shape = "single" if array.dtype == np.float32 else array.dtype.kind, list(array.shape)
+        kind = "single" if array.dtype == np.float32 else array.dtype.kind
+        shape = list(array.shape)
         if kind in DTYPES:
             data = base64.b64encode(array.astype(DTYPES[kind]).tobytes()).decode()
             return {self.tag: data, "kind": kind, "shape": shape}
@@ -143,7 +147,9 @@ class Array(ValueType):
         array = np.asarray(value)
         if array.ndim == 0:
             return "one number" if _has_numbers(array) else describe(str(array))
-        return f"an array of {'' if _has_numbers(array) else 'labels, of '}shape {array.shape}"
+        if _has_numbers(array):
+            return f"an array of shape {array.shape}"
+        return f"an array of labels, of shape {array.shape}"
 
     def read(self, got: Any, want: Any, label: str, into: Reading) -> None:
         if _has_numbers(want := np.asarray(want)):

@@ -23,6 +23,7 @@ LABELS = {
     "yscale": "the scale of the y axis",
 }
 SORTING_DIGITS = 9
+MOST_DESCRIBED = 6  # series in one message
 
 
 class Series(NamedTuple):
@@ -48,44 +49,56 @@ class Drawing:
 
 
 def _described(drawn: list[Series]) -> str:
-    return (
-        ", ".join(KINDS[series.kind].format(len(series.rows)) for series in drawn[:6]) or "nothing"
-    )
+    said = [KINDS[series.kind].format(len(series.rows)) for series in drawn[:MOST_DESCRIBED]]
+    return ", ".join(said) or "nothing"
 
 
 def _with_points_together(drawn: list[Series]) -> list[Series]:
-    """More colours than were asked for do no harm."""
+    """Also all the points as one set, since more colours than were asked for do no harm."""
     sets = [series for series in drawn if series.kind == "points"]
     if len(sets) < 2:
         return drawn
-    rows, names = np.concatenate([s.rows for s in sets]), [name for s in sets for name in s.names]
-    return [*drawn, Series("points", rows, names if len(names) == len(rows) else [])]
+    rows = np.concatenate([points.rows for points in sets])
+    names = [name for points in sets for name in points.names]
+    if len(names) != len(rows):
+        names = []
+    return [*drawn, Series("points", rows, names)]
+
+
+def _take_nearest(candidates: list[Series], ours: Series) -> Series | None:
+    """Of those with the kind and the length of `ours`, remove the nearest and return it."""
+    gaps = {}
+    for i, series in enumerate(candidates):
+        if series.kind == ours.kind and len(series.rows) == len(ours.rows):
+            gaps[i] = np.nansum(np.abs(series.rows - ours.rows))
+    if not gaps:
+        return None
+    return candidates.pop(min(gaps, key=lambda i: gaps[i]))
+
+
+def _has_axes_swapped(theirs: Series, ours: Series) -> bool:
+    swapped = theirs._replace(rows=theirs.rows[:, ::-1]).in_order()
+    is_right = np.allclose(theirs.rows, ours.rows, atol=0)
+    return not is_right and np.allclose(swapped.rows, ours.rows, atol=0)
 
 
 def _read_series(got: Drawing, want: Drawing, into: Reading) -> None:
     """Each wanted series is set against the nearest one that is left. Others cost nothing."""
-    left = dict(enumerate(series.in_order() for series in _with_points_together(got.series)))
-    for number, ours in enumerate((series.in_order() for series in want.series), 1):
-        alike = {
-            i: s for i, s in left.items() if s.kind == ours.kind and len(s.rows) == len(ours.rows)
-        }
-        if not alike:
-            said = (
-                f"your plot has {_described(got.series)}, and it needs {_described(want.series)}."
-            )
-            raise WrongForm("missing_series", said)
-        gaps = {i: np.nansum(np.abs(series.rows - ours.rows)) for i, series in alike.items()}
-        theirs = left.pop(min(gaps, key=gaps.__getitem__))
-        name = f"your {ours.kind}" + f" (set {number})" * (len(want.series) > 1)
+    left = [series.in_order() for series in _with_points_together(got.series)]
+    for number, series in enumerate(want.series, 1):
+        ours = series.in_order()
+        theirs = _take_nearest(left, ours)
+        if theirs is None:
+            has, needs = _described(got.series), _described(want.series)
+            raise WrongForm("missing_series", f"your plot has {has}, and it needs {needs}.")
+        name = f"your {ours.kind}"
+        if len(want.series) > 1:
+            name += f" (set {number})"
         into.numbers[f"x in {name}"], into.numbers[f"y in {name}"] = theirs.rows.T
-        swapped = theirs._replace(rows=theirs.rows[:, ::-1]).in_order()
         if theirs.names != ours.names:
-            into.differs(
-                "wrong_categories", f"the axis does not name the right categories for {name}."
-            )
-        elif np.allclose(swapped.rows, ours.rows, atol=0) and not np.allclose(
-            theirs.rows, ours.rows, atol=0
-        ):
+            said = f"the axis does not name the right categories for {name}."
+            into.differs("wrong_categories", said)
+        elif _has_axes_swapped(theirs, ours):
             into.differs("swapped_axes", f"x and y have changed places in {name}.")
 
 
@@ -113,14 +126,12 @@ class Drawings(ValueType):
         for kind, rows, names in inner(data[self.tag]):
             if isinstance(rows, np.ndarray):  # and not a note that they are too many
                 drawn.append(Series(kind, rows.astype(float).reshape(-1, 2), list(map(str, names))))
-        if not all(
-            s.kind in KINDS and len(s.rows) and len(s.names) in (0, len(s.rows)) for s in drawn
-        ):
-            raise ValueError
-        labels = inner(data["labels"])
-        return Drawing(
-            drawn, {which: list(map(str, labels[which])) for which in LABELS if which in labels}
-        )
+        for kind, rows, names in drawn:
+            if kind not in KINDS or not len(rows) or len(names) not in (0, len(rows)):
+                raise ValueError
+        sent = inner(data["labels"])
+        labels = {which: list(map(str, sent[which])) for which in LABELS if which in sent}
+        return Drawing(drawn, labels)
 
     def describe(self, value: Any) -> str:
         return "a plot"
@@ -135,13 +146,10 @@ class Drawings(ValueType):
         return sum(series.rows.size for series in value.series)
 
     def show(self, value: Any) -> str:
-        lines = [
-            f"{kind}: x = {shown(names or rows[:, 0])}, y = {shown(rows[:, 1])}"
-            for kind, rows, names in value.series
-        ]
-        lines += [
-            f"{which}: {', '.join(words) or 'any text'}"
-            for which, words in value.labels.items()
-            if words
-        ]
-        return "\n  ".join(["a plot", *lines])
+        lines = ["a plot"]
+        for kind, rows, names in value.series:
+            lines.append(f"{kind}: x = {shown(names or rows[:, 0])}, y = {shown(rows[:, 1])}")
+        for which, words in value.labels.items():
+            if words:
+                lines.append(f"{which}: {', '.join(words) or 'any text'}")
+        return "\n  ".join(lines)

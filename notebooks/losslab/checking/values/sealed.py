@@ -30,10 +30,8 @@ def _hashes(reading: Reading, grids: dict[str, tuple[float, np.ndarray]]) -> dic
     spelt = dict(reading.words)
     for label, (step, shifts) in grids.items():
         with np.errstate(all="ignore"):
-            cells = (
-                np.round(reading.numbers[label] / step - shifts) + 0.0
-            )  # which turns -0.0 to 0.0
-        spelt[label] = repr(cells.tolist())
+            cells = np.round(reading.numbers[label] / step - shifts)
+        spelt[label] = repr((cells + 0.0).tolist())  # the sum turns -0.0 to 0.0
     return {
         label: hashlib.sha256(f"{label}{text}".encode(errors="replace")).hexdigest()
         for label, text in spelt.items()
@@ -70,7 +68,8 @@ class Seals(ValueType):
     def read(self, got: Any, want: Any, label: str, into: Reading) -> None:
         if got is want:
             return
-        read_into(got, want.form, label, reading := Reading())
+        reading = Reading()
+        read_into(got, want.form, label, reading)
         theirs = _hashes(reading, want.grids)
         for part, right in want.hashes.items():
             if theirs.get(part) != right:

@@ -1,21 +1,16 @@
 """pandas frames and series. pandas is imported only once such a value turns up."""
 
-import re
 from typing import Any
 
 import numpy as np
 
 from ..compare import Reading, WrongForm
 from .collections import check_names, hashable, spelt
+from .columns import decode_column, decode_index, encode_column, encode_index
 from .entry import Inner, ValueType, is_from, mismatch, shown, within_limit
 
 MAX_CELLS = 1_000_000
 MOST_ROWS_SHOWN, MOST_COLUMNS_SHOWN = 12, 8
-# Only these names reach pandas, since a student may have written them.
-DTYPE = re.compile(
-    r"object|str|string|bool|boolean|(u?int|U?Int)(8|16|32|64)|[fF]loat(32|64)"
-    r"|(datetime|timedelta)64\[[mun]?s\]"
-)
 # What a column holds, by numpy's letter for it, and what may stand for it.
 FAMILIES = {"b": "True and False", "i": "whole numbers", "u": "whole numbers", "f": "numbers"}
 FAMILIES |= {"M": "dates", "m": "durations"}
@@ -24,58 +19,6 @@ ALSO_FINE = {
     "whole numbers": {"True and False"},
     "text or objects": {"categories"},
 }
-
-
-def _encode_column(column: Any, inner: Inner) -> dict[str, Any]:
-    """A column, or one level of an index."""
-    import pandas as pd
-
-    column, dtype = pd.Series(column), str(column.dtype)
-    if dtype == "category":
-        kinds = column.cat.categories
-        labels = kinds.astype(str) if isinstance(kinds, pd.IntervalIndex) else kinds
-        codes, is_ordered = inner(column.cat.codes.to_numpy()), bool(column.cat.ordered)
-        return {"categories": _encode_column(labels, inner), "codes": codes, "ordered": is_ordered}
-    if zone := getattr(column.dtype, "tz", None):
-        return _encode_column(column.dt.tz_convert(None), inner) | {"zone": str(zone)}
-    if column.dtype.kind in "mM":
-        return {"dtype": dtype, "values": inner(column.to_numpy().view("int64"))}
-    dtype = dtype if DTYPE.fullmatch(dtype) else "object"
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
-        return {"dtype": dtype, "values": inner(column.to_numpy())}
-    return {"dtype": dtype, "values": inner(column.to_numpy(dtype=object, na_value=None))}
-
-
-def _decode_column(data: dict[str, Any], inner: Inner) -> Any:
-    import pandas as pd
-
-    if "categories" in data:
-        kinds = _decode_column(data["categories"], inner)
-        return pd.Series(pd.Categorical.from_codes(inner(data["codes"]), kinds, data["ordered"]))
-    values, dtype = inner(data["values"]), data["dtype"]
-    if not DTYPE.fullmatch(dtype):
-        raise ValueError
-    if not isinstance(values, np.ndarray):  # it was too large, and this says so
-        raise ValueError
-    column = pd.Series(values.view(dtype) if "64[" in dtype else values, dtype=dtype)
-    if zone := data.get("zone"):
-        is_plain = re.fullmatch(r"[A-Z][\w/+:-]{0,40}", zone)  # pandas can also read a file's name
-        return column.dt.tz_localize("UTC").dt.tz_convert(zone if is_plain else "UTC")
-    return column
-
-
-def _encode_index(index: Any, inner: Inner) -> dict[str, Any]:
-    levels = [_encode_column(index.get_level_values(i), inner) for i in range(index.nlevels)]
-    return {"levels": levels, "names": inner(list(index.names))}
-
-
-def _decode_index(data: dict[str, Any], inner: Inner) -> Any:
-    import pandas as pd
-
-    levels, names = [_decode_column(level, inner) for level in data["levels"]], inner(data["names"])
-    if len(levels) > 1:
-        return pd.MultiIndex.from_arrays(levels, names=names)
-    return pd.Index(levels[0], name=names[0], tupleize_cols=False)
 
 
 def _family(column: Any) -> str:
@@ -101,6 +44,11 @@ def _as_labels(values: Any) -> Any:
     return entries.astype(object).where(entries.notna(), None)
 
 
+def _has_levels_reordered(got: Any, want: Any) -> bool:
+    are_the_same_levels = sorted(map(str, got.names)) == sorted(map(str, want.names))
+    return are_the_same_levels and got.names != want.names
+
+
 def _read_index(got: Any, want: Any, label: str, into: Reading) -> None:
     from pandas.testing import assert_series_equal
 
@@ -117,10 +65,7 @@ def _read_index(got: Any, want: Any, label: str, into: Reading) -> None:
         return
     if sorted(map(spelt, theirs)) == sorted(map(spelt, ours)):
         into.differs("wrong_order", f"{label} has the right index in another order.")
-    elif (
-        sorted(map(str, got.index.names)) == sorted(map(str, want.index.names))
-        and got.index.names != want.index.names
-    ):
+    elif _has_levels_reordered(got.index, want.index):
         into.differs("wrong_index", f"the levels of the index of {label} are in another order.")
     elif theirs.tolist() == list(range(len(got))):
         advice = "Was it lost in `reset_index`, or on the way through an array or a list?"
@@ -162,12 +107,12 @@ class Series(ValueType):
 
     def encode(self, value: Any, inner: Inner) -> Any:
         within_limit(len(value))
-        index, column = _encode_index(value.index, inner), _encode_column(value, inner)
+        index, column = encode_index(value.index, inner), encode_column(value, inner)
         return {self.tag: column, "index": index, "name": inner(value.name)}
 
     def decode(self, data: Any, inner: Inner) -> Any:
-        series = _decode_column(data[self.tag], inner)
-        series.index, series.name = _decode_index(data["index"], inner), inner(data["name"])
+        series = decode_column(data[self.tag], inner)
+        series.index, series.name = decode_index(data["index"], inner), inner(data["name"])
         return series
 
     def describe(self, value: Any) -> str:
@@ -198,18 +143,18 @@ class Frame(Series):
     def encode(self, value: Any, inner: Inner) -> Any:
         within_limit(len(value))
         within_limit(value.size, MAX_CELLS)
-        columns = [_encode_column(column, inner) for _, column in value.items()]
-        index, names = _encode_index(value.index, inner), _encode_index(value.columns, inner)
+        columns = [encode_column(column, inner) for _, column in value.items()]
+        index, names = encode_index(value.index, inner), encode_index(value.columns, inner)
         return {self.tag: columns, "index": index, "columns": names}
 
     def decode(self, data: Any, inner: Inner) -> Any:
         import pandas as pd
 
-        index = _decode_index(data["index"], inner)
+        index = decode_index(data["index"], inner)
         within_limit(len(index) * len(data[self.tag]), MAX_CELLS)
-        columns = {i: _decode_column(column, inner) for i, column in enumerate(data[self.tag])}
+        columns = {i: decode_column(column, inner) for i, column in enumerate(data[self.tag])}
         frame = pd.DataFrame(columns, index=range(len(index)))
-        frame.index, frame.columns = index, _decode_index(data["columns"], inner)
+        frame.index, frame.columns = index, decode_index(data["columns"], inner)
         return frame
 
     def describe(self, value: Any) -> str:

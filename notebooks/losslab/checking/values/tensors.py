@@ -95,11 +95,13 @@ def _tensors(value: Any, name: str) -> Iterator[tuple[str, Any]]:
     """Those in a value that take part in gradients, each with what a hint calls it."""
     if is_tensor(value) and value.requires_grad:
         yield name, value
+    elif isinstance(value, Keywords):
+        for keyword, item in value.items():
+            yield from _tensors(item, str(keyword))
     elif isinstance(value, dict | list | tuple):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _tensors(
-                item, str(key) if isinstance(value, Keywords) else f"{name}[{key!r}]"
-            )
+        pairs = value.items() if isinstance(value, dict) else enumerate(value)
+        for key, item in pairs:
+            yield from _tensors(item, f"{name}[{key!r}]")
 
 
 def with_gradients(result: Any, function: Callable[..., Any], args: tuple[Any, ...]) -> Any:

@@ -72,5 +72,7 @@ class Text(ValueType):
         return 1 + len(value) // 10
 
     def show(self, value: Any) -> str:
-        rest = f" and {len(value) - MOST_SHOWN} more characters" * (len(value) > MOST_SHOWN)
-        return repr(str(value[:MOST_SHOWN])) + rest
+        text = repr(str(value[:MOST_SHOWN]))
+        if len(value) > MOST_SHOWN:
+            text += f" and {len(value) - MOST_SHOWN} more characters"
+        return text
