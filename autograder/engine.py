@@ -25,7 +25,7 @@ from .records.standing import Standing
 from .sandbox.backends import BEST, NONE, Isolation
 
 if TYPE_CHECKING:
-    from .grade.submission import Graded
+    from .grade.grader import Graded
 
 SECONDS_BETWEEN_COMMITS = 1.0
 

@@ -52,22 +52,34 @@ def read_answers(
             own_files[written[1]] = cell.source.encode()
     answers = []
     for cell in notebook:
-        if not (item := cell.item):
+        if not cell.item:
             continue
-        answer = Answer(item, cell, [slots[name] for name in item.slots])
-        if item.kind in FOR_A_MARKER:
-            answer.slots, answer.attached = [cell], list(attached)
-        if item.kind in (Kind.WRITTEN, Kind.TASK):
+        if cell.item.kind in FOR_A_MARKER:
+            answer = Answer(cell.item, cell, [cell], attached=list(attached))
+        else:
+            answer = Answer(cell.item, cell, [slots[name] for name in cell.item.slots])
+        if cell.item.kind in (Kind.WRITTEN, Kind.TASK):
             answer.fingerprint = prose_fingerprint(answer.text, *attached.values())
         else:
-            answer.steps = [] if answer.is_blank else program.needed(_wanted(answer), cell)
-            if item.kind is Kind.FUNCTION and not answer.is_blank:
-                answer.later_steps = _later_steps(answer, program, notebook[-1])
-            seen = [attached[name] for name in answer.attached]
-            seen += [output.text.encode() for output in cell.saved_work if output.kind != "stdout"]
-            answer.fingerprint = _code_fingerprint(answer, own_files, seen)
+            _find_steps(answer, program, last=notebook[-1])
+            answer.fingerprint = _code_fingerprint(answer, own_files, _shown(answer, attached))
         answers.append(answer)
     return answers
+
+
+def _find_steps(answer: Answer, program: Program, last: RebuiltCell) -> None:
+    if answer.is_blank:
+        return
+    answer.steps = program.needed(_wanted(answer), answer.cell)
+    if answer.item.kind is Kind.FUNCTION:
+        answer.later_steps = _later_steps(answer, program, last)
+
+
+def _shown(answer: Answer, attached: dict[str, bytes]) -> list[bytes]:
+    """The files and saved pictures that a marker sees with an answer in code."""
+    pictures = [output for output in answer.cell.saved_work if output.kind != "stdout"]
+    files = [attached[name] for name in answer.attached]
+    return files + [picture.text.encode() for picture in pictures]
 
 
 def _wanted(answer: Answer) -> set[str]:

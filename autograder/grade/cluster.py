@@ -10,8 +10,9 @@ from concurrent.futures import CancelledError
 from ..problem import Problem
 from ..sandbox.backends import Isolation, NoIsolation
 from .bundle import Bundle
+from .grader import Graded, Submitted
 from .pool import Pool
-from .submission import Graded, Submitted, grade_submission
+from .submission import grade_submission
 from .version import kit_version
 
 CONNECT_SECONDS = 5

@@ -14,10 +14,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .bundle import Role
-from .names import UNREADABLE, Names, names, names_in_python, normalised, python_of, statements
+from .names import (
+    IMPORTS,
+    UNREADABLE,
+    Names,
+    names,
+    names_in_python,
+    normalised,
+    python_of,
+    statements,
+)
 from .rebuilt import Notebook, RebuiltCell
 
-IMPORTS = ast.Import | ast.ImportFrom
 CERTAIN = IMPORTS | ast.FunctionDef | ast.ClassDef | ast.Assign
 CHANGE_IN_PLACE = re.compile(r"(?m)^\s*(\w+)(?:\.[\w.]+\(|[\[.][^\n]*?[^=!<>]=(?!=))")
 RUNS_A_FILE = re.compile(r"(?m)^\s*(?:%run|%load|exec\().*")
@@ -41,26 +49,31 @@ def _whole_cell(source: str) -> tuple[Statement, ...]:
     return (Statement(source, source, names(source), changed_in_place(source)),)
 
 
+def _statement(node: ast.stmt, lines: list[str]) -> Statement:
+    """`lines` are those of the whole cell."""
+    text = normalised(node)
+    decorators = getattr(node, "decorator_list", [])
+    first_line = min(part.lineno for part in (node, *decorators))
+    is_definition = isinstance(node, ast.FunctionDef | ast.ClassDef)
+    return Statement(
+        text,
+        "\n".join(lines[first_line - 1 : node.end_lineno]),
+        names_in_python(text) or Names(),
+        frozenset() if is_definition else changed_in_place(text),
+        is_certain=isinstance(node, CERTAIN),
+        is_import=isinstance(node, IMPORTS),
+    )
+
+
 @functools.lru_cache(maxsize=1024)
 def _split(source: str) -> tuple[Statement, ...]:
     if python_of(source) is None:
         return _whole_cell(source)
+    # A file that is run could define anything.
     found = [Statement(line, line, Names(star=True)) for line in RUNS_A_FILE.findall(source)]
     lines = source.split("\n")
     try:
-        for node in statements(source):
-            text = normalised(node)
-            is_definition = isinstance(node, ast.FunctionDef | ast.ClassDef)
-            first = min([node, *getattr(node, "decorator_list", ())], key=lambda n: n.lineno)
-            statement = Statement(
-                text,
-                "\n".join(lines[first.lineno - 1 : node.end_lineno]),
-                names_in_python(text) or Names(),
-                frozenset(() if is_definition else changed_in_place(text)),
-                is_certain=isinstance(node, CERTAIN),
-                is_import=isinstance(node, IMPORTS),
-            )
-            found.append(statement)
+        found += [_statement(node, lines) for node in statements(source)]
     except UNREADABLE:
         return _whole_cell(source)
     return tuple(found)
@@ -68,6 +81,8 @@ def _split(source: str) -> tuple[Statement, ...]:
 
 @dataclass(eq=False)
 class Step:
+    """A statement, in its cell."""
+
     cell: RebuiltCell
     statement: Statement
 
@@ -77,9 +92,10 @@ class Program:
 
     def __init__(self, notebook: Notebook) -> None:
         self.steps: list[Step] = []
-        self.spans: dict[RebuiltCell, range] = {}
+        self.spans: dict[RebuiltCell, range] = {}  # each cell's positions in `steps`
+        # By name, the positions of the steps that bind or change it.
         self.touching: dict[str, list[int]] = defaultdict(list)
-        self.stars: list[int] = []
+        self.stars: list[int] = []  # those of the steps that could bind anything
         for cell in notebook:
             start = len(self.steps)
             if cell.kind == "code" and cell.run and not cell.blank and cell.role is not Role.TEST:

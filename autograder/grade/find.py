@@ -22,6 +22,7 @@ from .result import Held
 
 ENOUGH_LIKENESS, WORTH_OF_ITS_NAME = 0.5, 0.25
 STRAYS_NAMED = 10
+ZIPS_WITHIN_ZIPS = 2  # the depth to which zips are opened
 DOCUMENTS = (".pdf", ".html", ".docx", ".zip", ".rar", ".7z", ".gz")
 CODE_AND_DATA = re.compile(
     r".*(\.(ipynb|pyc?|csv|tsv|json|np[yz]|pkl|pickle|pt|pth|h5|parquet|toml|ya?ml|ini|lock|log)"
@@ -98,11 +99,13 @@ def _is_theirs(bundle: Bundle, name: str) -> bool:
 
 
 def _unzipped(
-    submitted: dict[str, bytes], zips: dict[str, bytes], depth: int = 2
+    submitted: dict[str, bytes], zips: dict[str, bytes], depth: int = ZIPS_WITHIN_ZIPS
 ) -> dict[str, bytes]:
     """With each zip as a folder. The zips themselves are added to `zips`."""
     found = dict(submitted)
-    for name in [name for name in submitted if name.lower().endswith(".zip") and depth]:
+    for name in submitted:
+        if depth == 0 or not name.lower().endswith(".zip"):
+            continue
         try:
             with zipfile.ZipFile(io.BytesIO(submitted[name])) as archive:
                 inside = members(archive, MAX_BYTES, MAX_FILES)
@@ -119,9 +122,8 @@ def _unzipped(
 
 
 def _is_notebook(name: str, data: bytes) -> bool:
-    return ".ipynb" in PurePosixPath(name).name.lower() or bool(
-        re.match(rb'.{0,9}{\s*"cells"', data)
-    )
+    starts_like_one = re.match(rb'.{0,9}{\s*"cells"', data) is not None
+    return starts_like_one or ".ipynb" in PurePosixPath(name).name.lower()
 
 
 def _copies(

@@ -11,6 +11,8 @@ UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 IPYTHON_LINE = re.compile(r"(?m)^([ \t]*)(\w+ *= *)?[%!].*")
 DEFINITION = re.compile(r"(?m)^[ \t]*(?:def|class) +(\w+)|^(\w+) *= *lambda\b")
 
+IMPORTS = ast.Import | ast.ImportFrom
+
 
 @dataclass(frozen=True)
 class Names:
@@ -48,8 +50,11 @@ def statements(source: str) -> list[ast.stmt]:
 
 @functools.lru_cache(maxsize=2048)
 def names(source: str) -> Names:
-    found = names_in_python(source) or names_in_python(python_of(source) or "(")
-    if found:
+    """Of a cell that does not compile, only what it seems to set out to define."""
+    found = names_in_python(source)
+    if found is None and (python := python_of(source)):
+        found = names_in_python(python)
+    if found is not None:
         return found
     functions = _functions(source)
     return Names(functions | frozenset(re.findall(r"(?m)^(\w+) *=", source)), functions=functions)

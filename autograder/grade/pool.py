@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from ..problem import Problem
 from ..sandbox.backends import Isolation
 from .bundle import Bundle
-from .submission import Graded, Submitted, close_grader, grade_submission
+from .grader import Graded, Submitted
+from .submission import close_grader, grade_submission
 from .workers import worker_context
 
 QUEUED_PER_WORKER = 3

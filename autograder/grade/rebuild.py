@@ -10,42 +10,55 @@ from .definitions import put_in_force
 from .dependence import changed_in_place
 from .guards import unguarded_statements
 from .match import Matching, is_blank, is_handout_text
-from .names import names, normalised, python_of, statements
+from .names import IMPORTS, names, normalised, python_of, statements
 from .notebook import Cell
 from .rebuilt import Notebook, RebuiltCell
 from .written import Writing
 
-IMPORTS = ast.Import | ast.ImportFrom
 DEFINITIONS = IMPORTS | ast.FunctionDef | ast.ClassDef | ast.Assign | ast.AnnAssign | ast.Try
 MAX_KEPT_STATEMENTS = 200
+AT_THE_TOP = -1  # the position before the master's first cell
 
 
 def rebuild(master: Master, cells: list[Cell]) -> Notebook:
+    """The master's cells in their order, each followed by what the student added there."""
     matching = Matching(master, _rejoined(cells))
     writing = Writing(matching)
     added = _added(matching, writing.merged())
-    notebook = added[-1]
+    notebook = added[AT_THE_TOP]
     own_versions: Notebook = []
     for i, original in enumerate(master.cells):
         theirs = writing.theirs.get(i, Cell(original.kind, original.released))
         if original.is_slot:
             cell = _filled(original, theirs, master.targets.get(i, frozenset()))
-            cell.unplaced = writing.unplaced(i) if cell.targets else ""
         else:
-            cell = RebuiltCell(original.kind, original.source, original)
-            cell.is_optional = original.role is Role.LESSON and not original.always_runs
+            cell = _restored(original)
             own_versions += _own_versions(original, theirs)
-        if i in writing.near:
-            _set_answer(cell, writing.answer(i))
-        if original.is_only_for_a_marker:
-            cell.saved_work = writing.saved_work(i)
-            cell.is_optional = bool(cell.saved_work) and not original.always_runs
-        elif original.item and original.item.kind is Kind.MARKED_CODE:
-            cell.saved_pictures = theirs.saved_work(needs_a_picture=True)
+        _add_what_a_person_needs(cell, theirs, writing, i)
         notebook += [cell, *_kept_edits(cell, theirs), *added[i]]
-    for slot in [cell for cell in notebook if cell.targets]:
+    slots = [cell for cell in notebook if cell.targets]
+    for slot in slots:
         put_in_force(notebook, slot)
     return notebook + own_versions
+
+
+def _restored(original: MasterCell) -> RebuiltCell:
+    is_optional = original.role is Role.LESSON and not original.always_runs
+    return RebuiltCell(original.kind, original.source, original, is_optional=is_optional)
+
+
+def _add_what_a_person_needs(cell: RebuiltCell, theirs: Cell, writing: Writing, i: int) -> None:
+    """Text and pictures that belong to the master's cell `i`, and that no test reads."""
+    original = writing.originals[i]
+    if cell.targets:
+        cell.unplaced = writing.unplaced(i)
+    if i in writing.near:
+        _set_answer(cell, writing.answer(i))
+    if original.is_only_for_a_marker:
+        cell.saved_work = writing.saved_work(i)
+        cell.is_optional = bool(cell.saved_work) and not original.always_runs
+    elif original.item and original.item.kind is Kind.MARKED_CODE:
+        cell.saved_pictures = theirs.saved_work(needs_a_picture=True)
 
 
 def _filled(slot: MasterCell, theirs: Cell, targets: frozenset[str]) -> RebuiltCell:
@@ -53,7 +66,9 @@ def _filled(slot: MasterCell, theirs: Cell, targets: frozenset[str]) -> RebuiltC
         return RebuiltCell(slot.kind, theirs.source, slot, targets=targets, answer=theirs.source)
     # An ordinary test cell needs the stub's error. A declared item needs nothing of it.
     is_declared = slot.answers is not None and slot.answers.kind in DECLARED
-    return RebuiltCell(slot.kind, slot.released, slot, True, run=not is_declared, targets=targets)
+    return RebuiltCell(
+        slot.kind, slot.released, slot, blank=True, run=not is_declared, targets=targets
+    )
 
 
 def _set_answer(cell: RebuiltCell, answer: str) -> None:
@@ -72,7 +87,7 @@ def _added(matching: Matching, merged: set[int]) -> dict[int, Notebook]:
         i for i, cell in enumerate(originals) if not (i in present or cell.is_slot or cell.item)
     }
     added: dict[int, Notebook] = defaultdict(list)
-    anchor = -1
+    anchor = AT_THE_TOP
     for j, cell in enumerate(matching.cells):
         anchor = matching.anchors.get(j, anchor)
         while anchor + 1 in restored:
@@ -140,7 +155,8 @@ def _new_statements(restored: RebuiltCell, edited: str) -> Notebook:
         text = ast.unparse(node)
         if text in original or (is_asserted and not isinstance(node, DEFINITIONS)):
             continue
-        if (names(text).binds | changed_in_place(text)) - restored.names.binds or names(text).star:
+        touched = names(text).binds | changed_in_place(text)
+        if touched - restored.names.binds or names(text).star:
             kept.append(text)
     return [RebuiltCell("code", "\n".join(kept), is_optional=not is_asserted)] if kept else []
 
@@ -152,11 +168,12 @@ def _own_versions(given: MasterCell, theirs: Cell) -> Notebook:
     references = {
         normalised(node) for node in (*statements(given.source), *statements(given.released))
     }
-    return [
-        RebuiltCell("code", ast.unparse(node), is_optional=True)
-        for node in statements(theirs.source)
-        if isinstance(node, ast.FunctionDef | ast.ClassDef)
-        and node.name in names(given.source).functions
-        and normalised(node) not in references
-        and "NotImplementedError" not in ast.unparse(node)
-    ]
+    own = []
+    for node in statements(theirs.source):
+        if not isinstance(node, ast.FunctionDef | ast.ClassDef):
+            continue
+        text = ast.unparse(node)
+        is_written = normalised(node) not in references and "NotImplementedError" not in text
+        if is_written and node.name in names(given.source).functions:
+            own.append(RebuiltCell("code", text, is_optional=True))
+    return own

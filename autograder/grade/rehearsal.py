@@ -26,7 +26,8 @@ class Rehearsal:
 
     def note_broken(self, key: str, ended: Ending | None) -> None:
         how = "does not pass"
-        for failure in failures_of(ended)[:1]:
+        if failures := failures_of(ended):
+            failure = failures[0]
             detail = f": {failure.detail}" if failure.error in SAFE_TO_QUOTE else ""
             how = f"fails, with {failure.error}{detail}, in"
         if isinstance(ended, Reply) and ended.programs:

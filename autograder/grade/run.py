@@ -1,5 +1,6 @@
 """Run one rebuilt notebook from top to bottom, and give a verdict on each item."""
 
+import contextlib
 import re
 from dataclasses import dataclass, field
 
@@ -8,6 +9,7 @@ from losslab.checking.verdict import Verdict
 from ..course.outline import FOR_A_MARKER, QUESTIONS, Kind
 from ..course.trials import hidden_trial, visible_trial
 from ..course.week import Week
+from ..sandbox.launch import Launcher
 from ..sandbox.process import Stopped
 from ..sandbox.replies import Output, Reply, is_undrawn
 from ..sandbox.session import Session
@@ -37,7 +39,25 @@ class Shared:
     rehearsal: Rehearsal = field(default_factory=Rehearsal)
 
 
+def run_notebook(
+    shared: Shared, launcher: Launcher, work: Work, supplies: dict[str, bytes], student: str
+) -> "Run":
+    """In a new child, with `supplies` beside the notebook. The child is closed afterwards."""
+    masters = shared.bundle.masters
+    shared.stand_ins.next_student()
+    # As in nbgrader, a notebook finds the files that an earlier one of the assignment wrote.
+    session = Session(launcher, supplies, fresh=work.master is masters[0])
+    with contextlib.closing(session):
+        run = Run(shared, work, session, student)
+        run.from_top_to_bottom()
+        if work.master is not masters[-1]:
+            session.keep_files()
+    return run
+
+
 class Run:
+    """One notebook's run. It leaves `verdicts`, `outputs` and `later_hints`."""
+
     def __init__(self, shared: Shared, work: Work, session: Session, student: str) -> None:
         """`student` seeds the hidden inputs."""
         bundle, week = shared.bundle, shared.week
@@ -51,15 +71,15 @@ class Run:
         self.endings: dict[RebuiltCell, Ending] = {}
         self.outputs: dict[RebuiltCell, list[Output]] = {}
         self.trouble: dict[str, Verdict] = {}  # from the last cell that set out to bind each name
-        self.given: list[str] = []
+        self.given: list[str] = []  # the functions that the instructor's cells define
+        self.verdicts: dict[str, Verdict] = {}  # by the item's key
         self.later_hints: dict[str, LaterHints] = {}  # by exercise
 
-    def verdicts(self) -> dict[str, Verdict]:
-        """By the item's key."""
+    def from_top_to_bottom(self) -> None:
         answers = {answer.cell: answer for answer in self.work.answers}
         to_run = [answer for answer in answers.values() if not answer.cell.saved_work]
         used = {step.cell for answer in to_run for step in answer.all_steps}
-        verdicts = {}
+        verdicts = self.verdicts
         for cell in self.work.notebook:
             if _runs_as_it_is(cell) and (cell in used or not cell.is_optional):
                 self._run_cell(cell)
@@ -71,18 +91,18 @@ class Run:
             key = answer.item.key
             if answer.later_steps and verdicts[key].share < 1:
                 verdicts[key] = self._second_look(answer, verdicts[key])
-        return verdicts
 
     def _second_look(self, answer: Answer, first: Verdict) -> Verdict:
         """Judge a function as the notebook's last cell finds it. The better verdict stands."""
-        name, shown, hints = answer.item.name, self.outputs[answer.cell], dict(self.later_hints)
+        name = answer.item.name
+        first_outputs, first_hints = self.outputs[answer.cell], dict(self.later_hints)
         self.functions.failed.remove(name)
         self.later_hints.pop(name, None)
         second = self._verdict(answer)
         if second.share > first.share or second.status == Status.HELD:
             answer.slots[0].answer += _later_code(answer)
             return second
-        self.outputs[answer.cell], self.later_hints = shown, hints
+        self.outputs[answer.cell], self.later_hints = first_outputs, first_hints
         return first
 
     def first_error(self) -> str:
@@ -103,7 +123,8 @@ class Run:
             if cell.saved_pictures and is_undrawn(ended.outputs):
                 self.outputs[cell] = cell.saved_pictures
         except Stopped as stopped:
-            ended, said = stopped, f"Stopped: {stopped.cause}\n{stopped.line}"
+            ended = stopped
+            said = f"Stopped: {stopped.cause}\n{stopped.line}"
             self.outputs[cell] = [Output(kind="error", text=said)]
         self.endings[cell] = ended
         return ended
@@ -114,14 +135,12 @@ class Run:
         self.obstacles.note(cell, ended, go_on)
         for name in cell.names.binds | cell.targets:
             self.trouble.pop(name, None)
-        if went_badly(ended):
-            self.trouble |= dict.fromkeys(
-                cell.names.binds | cell.targets, bad_ending_verdict(ended)
-            )
+            if went_badly(ended):
+                self.trouble[name] = bad_ending_verdict(ended)
         if cell.master and cell.role is Role.SUPPORT:
             if went_badly(ended):
-                name = cell.master.name
-                raise Held(f"the instructor's cell {name} fails, after {self.first_error()}")
+                which = cell.master.name
+                raise Held(f"the instructor's cell {which} fails, after {self.first_error()}")
             self.session.keep(sorted(cell.names.binds))
             self.given += cell.names.functions
 
@@ -134,9 +153,9 @@ class Run:
         if kind is Kind.ASSERTS:
             verdict = self._unless_in_doubt(answer, *self._asserts(answer))
             broken = self.rehearsal.broken.get(answer.item.key)
-            return (
-                Verdict(Status.HELD, message=broken) if broken and answer.item.points else verdict
-            )
+            if broken and answer.item.points:
+                return Verdict(Status.HELD, message=broken)
+            return verdict
         judged = self._question(answer) if kind in QUESTIONS else self._function(answer)
         verdict = self._unless_in_doubt(answer, *judged)
         said = f"{verdict.status}: {verdict.message}".rstrip(": ")
@@ -148,9 +167,8 @@ class Run:
         in_slots = [self.endings.get(slot) for slot in answer.slots if slot.is_students]
         bad = [ending for ending in in_slots if ending and went_badly(ending)]
         verdict = assert_verdict(answer, ended, bad[0] if bad else None)
-        return self.rehearsal.heeding_stderr(
-            answer.item.key, self.complaints(answer), verdict
-        ), ended
+        verdict = self.rehearsal.heeding_stderr(answer.item.key, self.complaints(answer), verdict)
+        return verdict, ended
 
     def complaints(self, answer: Answer) -> str:
         """What a test itself wrote to stderr. Warnings, and what the answer wrote, are not its."""

@@ -11,8 +11,9 @@ from ..course.submitted import Unreadable
 from ..feedback.section import is_explained
 from ..grade.bundle import Bundle
 from ..grade.find import find
+from ..grade.grader import Submitted
 from ..grade.result import Held, Status
-from ..grade.submission import Submitted, grade_submission
+from ..grade.submission import grade_submission
 from ..sandbox.backends import Isolation
 
 Hints = dict[str, str]  # by the item's key

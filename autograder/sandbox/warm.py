@@ -18,7 +18,7 @@ import losslab
 
 from . import child, programs
 from .memory import WATCH_SECONDS, MemoryWatch
-from .shell import Shell
+from .shell import WARM_UP, Shell
 
 # Run once the library is loaded, since each child would otherwise do this work again.
 WARM_UPS = {
@@ -37,7 +37,7 @@ def _warm_up(shell: Shell, data_sets: list[str]) -> None:
             losslab.load(name)
     for library, code in {"sys": "1", **WARM_UPS}.items():
         if library in sys.modules:
-            shell.run(f"exec({code!r}, {{}})", "<warm-up>")
+            shell.run(f"exec({code!r}, {{}})", WARM_UP)
 
 
 def _fork_on_request(control: socket.socket, restrict: Callable[[], None], shell: Shell) -> None:

@@ -98,7 +98,12 @@ def to_mend_first(tried: Tried, namespace: dict[str, Any]) -> str:
     for earlier in exercises[: exercises.index(tried.name)]:
         if earlier in used and Tried(earlier, namespace.get(earlier)).verdict.share < 1:
             return f"it calls `{earlier}`, which does not pass yet. Mend that first."
-    for outcome in tried.outcomes:
+    return _cell_not_run(tried.outcomes)
+
+
+def _cell_not_run(outcomes: list[Outcome]) -> str:
+    """What to say if it reads a variable whose cell has not been run."""
+    for outcome in outcomes:
         if outcome.error != "NameError":
             continue
         unbound = re.match(r"name '(\w+)'", outcome.detail)

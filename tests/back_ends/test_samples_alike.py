@@ -17,8 +17,9 @@ from autograder.course.folder import Course
 from autograder.course.staff_code import staff_code
 from autograder.course.trials import hidden_trial
 from autograder.grade.functions import FunctionJudge
+from autograder.grade.grader import Grader
+from autograder.grade.own_solution import solved
 from autograder.grade.run import Run
-from autograder.grade.submission import Grader, _solved
 from autograder.sandbox.backends import Isolation
 from autograder.sandbox.process import Stopped
 from autograder.sandbox.session import Session
@@ -38,8 +39,8 @@ def scores_under(back_end, bundle):
         contextlib.closing(session),
         staff_code(grader.launcher.home / "course"),
     ):
-        run = Run(grader.shared, _solved(bundle.masters[0]), session, "")
-        run.verdicts()
+        run = Run(grader.shared, solved(bundle.masters[0]), session, "")
+        run.from_top_to_bottom()
         exercises = grader.shared.week.exercises
         for name, exercise in exercises.items():
             trial = hidden_trial(exercise, "a fixed secret", "ana")

@@ -22,11 +22,7 @@ def rearranged(body: list[ast.stmt]) -> Iterator[tuple[int, list[ast.stmt]]]:
         yield from _untangled(before, statement, after)
         others = before + after
         for place in range(len(body)):
-            if (
-                place != i
-                and abs(place - i) <= FURTHEST_MOVE
-                and not isinstance(statement, ast.Return)
-            ):
+            if 0 < abs(place - i) <= FURTHEST_MOVE and not isinstance(statement, ast.Return):
                 yield statement.lineno, [*others[:place], statement, *others[place:]]
 
 
