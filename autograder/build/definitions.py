@@ -45,6 +45,12 @@ class Definition:
         start = first.end_lineno if ast.get_docstring(node) else first.lineno - 1
         return self._text(start, node.end_lineno)
 
+    def expression(self, node: ast.expr) -> str:
+        """Its text. `ast` would cut the whole file into lines again, so it gets only these."""
+        own_lines = self.lines[node.lineno - 1 : node.end_lineno]
+        moved = changed(node, lineno=1, end_lineno=len(own_lines))
+        return ast.get_source_segment("\n".join(own_lines), moved) or ""
+
     def _text(self, start: int | None, stop: int | None) -> str:
         margin = self.node.col_offset
         return "\n".join(line[margin:] for line in self.lines[start:stop])

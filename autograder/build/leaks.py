@@ -44,11 +44,10 @@ def _bare_body(function: Function) -> str:
 def _longest_expression(function: Function) -> str:
     """Of those that it assigns or returns, without a `float(...)` round it."""
     definition = definition_of(function)
-    source = "\n".join(definition.lines)
     expressions = [""]
     for node in ast.walk(definition.node):
         if isinstance(node, ast.Return | ast.Assign) and node.value:
-            expressions.append(_bare(ast.get_source_segment(source, node.value) or ""))
+            expressions.append(_bare(definition.expression(node.value)))
     return re.sub(r"^float\((.*)\)$", r"\1", max(expressions, key=len))
 
 
