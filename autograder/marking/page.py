@@ -1,4 +1,4 @@
-"""A marker's page: one HTML file that needs no server. Its script is `pages/static/mark.js`."""
+"""A marker's page: one HTML file that needs no server. Its script is in `pages/static/mark`."""
 
 import base64
 import dataclasses
@@ -7,6 +7,8 @@ import itertools
 import json
 from pathlib import Path
 from typing import Any
+
+from markupsafe import Markup
 
 from .. import files
 from ..course.outline import Item, Kind, worth_of_lines
@@ -18,6 +20,8 @@ from .embedded import Embedded
 from .waiting import Waiting, attachments
 
 Json = dict[str, Any]
+# In this order, since a constant has to stand above the first line that runs with it.
+SCRIPTS = ("answers", "storage", "giving", "show_answer", "show_mark", "file", "controls")
 
 
 def marking_page(week: WeekLedger, marker: str, answers: list[Waiting], folder: Path) -> str:
@@ -29,7 +33,7 @@ def marking_page(week: WeekLedger, marker: str, answers: list[Waiting], folder: 
         "course": files.digest(course.secret(), "marking page")[:10],  # for the browser's storage
         "questions": [contents.question(list(group)) for _, group in by_item],
     }
-    script = static("mark.js")
+    script = Markup("\n").join(static(f"mark/{name}.js") for name in SCRIPTS)
     return page(
         "mark",
         title=course.syllabus.entry(week.name).title if course.has_syllabus else week.name,

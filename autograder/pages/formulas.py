@@ -29,18 +29,26 @@ class Formula:
 
 def prose_and_formulas(text: str) -> Iterator[str | Formula]:
     """The whole text, in order."""
-    done = position = unclosed = 0
-    while unclosed < MOST_UNCLOSED and (found := IN_PROSE.search(text, position)):
+    done = 0  # how much of the text has been given out
+    position = 0  # how much has been searched
+    unclosed = 0
+    while unclosed < MOST_UNCLOSED:
+        found = IN_PROSE.search(text, position)
+        if not found:
+            break
         position, opener = found.end(), found["opener"]
         if found[0] == TWICE_ESCAPED_DOLLAR:
             yield text[done : found.start()]
-            done = found.start() + 1
-        elif opener and (end := _end(text, position, opener)):
-            yield text[done : found.start()]
-            yield _formula(text[found.start() : end], opener)
-            done = position = end
-        elif opener:
+            done = found.start() + 1  # one backslash is dropped
+        if not opener:
+            continue
+        end = _end(text, position, opener)
+        if not end:
             unclosed += 1
+            continue
+        yield text[done : found.start()]
+        yield _formula(text[found.start() : end], opener)
+        done = position = end
     yield text[done:]
 
 

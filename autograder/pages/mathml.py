@@ -13,7 +13,8 @@ from .formulas import Formula
 
 SCRIPTS = ("mathjax.min.js", "letters.js", "convert.js")
 SECONDS_FOR_A_FORMULA, SECONDS_FOR_A_TEXT = 1, 5  # of processor time
-MOST_MEMORY, LONGEST_MATHML = 256 * 2**20, 200_000
+MOST_MEMORY = 256 * 2**20  # bytes
+LONGEST_MATHML = 200_000  # characters
 TEXTS_FOR_AN_ENGINE = 500  # MathJax never frees a text's parser, which takes about 100 kB
 STYLE = (Path(__file__).parent / "static" / "math.css").read_text(encoding="utf-8")
 CLASSES = set(re.findall(r"\.(tex-[a-z-]+)", STYLE))
@@ -29,7 +30,7 @@ _of_this_thread = threading.local()  # an engine works only in the thread that m
 
 
 def _engine() -> quickjs.Context:
-    """For one more text."""
+    """This thread's engine, for one more text. It is replaced when it has had its share."""
     if not getattr(_of_this_thread, "texts_left", 0):
         engine = quickjs.Context()
         engine.set_memory_limit(MOST_MEMORY)

@@ -21,6 +21,14 @@ from . import mathml
 from .formulas import Formula, prose_and_formulas
 from .inert import JOINER, inert
 
+
+def _without_links_to_data(tag: str, attribute: str, value: str) -> str | None:
+    """A picture may be a `data:` address. A link may not, since that could be a whole page."""
+    if attribute == "href" and "data:" in value.lower():
+        return None
+    return value
+
+
 MATH_STYLE = mathml.STYLE
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 CLEANER = nh3.Cleaner(
@@ -34,9 +42,7 @@ CLEANER = nh3.Cleaner(
     tag_attribute_values={"span": {"tabindex": {"0"}}},
     allowed_classes=dict.fromkeys(["span", *mathml.TAGS], mathml.CLASSES),
     url_schemes={"http", "https", "mailto", "data"},
-    attribute_filter=lambda tag, name, value: (
-        None if name == "href" and "data:" in value.lower() else value
-    ),
+    attribute_filter=_without_links_to_data,
 )
 # While Markdown is read, this stands for a formula, with its number. No text can hold it by chance.
 STAND_IN = f"@{secrets.randbits(64)}"
@@ -62,7 +68,8 @@ def markdown(text: str) -> Markup:
             formulas.append(piece)
         else:
             prose += piece
-    return Markup(CLEANER.clean(_put_back(formulas, _html(prose))).replace(JOINER, ""))
+    unsafe = _put_back(formulas, _html(prose))
+    return Markup(CLEANER.clean(unsafe).replace(JOINER, ""))
 
 
 def _html(prose: str) -> str:
@@ -92,7 +99,7 @@ def _as_tex(formula: Formula) -> Formula:
 
 def one_line(text: str) -> Markup:
     """For a heading or a list's item. It is no block, even if it starts with "1." or "#"."""
-    paragraph = str(markdown(f"&#32;{text}"))
+    paragraph = str(markdown(f"&#32;{text}"))  # a space that Markdown does not skip
     return Markup(re.sub(r"\A<p\b[^>]*> ?|</p>\s*\Z", "", paragraph))
 
 
@@ -127,6 +134,7 @@ TEMPLATES.globals.update(static=static)
 
 
 def page(template: str, **values: Any) -> str:
+    """Fill in one of `templates`."""
     return TEMPLATES.get_template(f"{template}.html").render(
         math_style=Markup(MATH_STYLE), **values
     )
