@@ -21,20 +21,26 @@ HEADER = [
     "Last modified (grade)",
     "Feedback comments",
 ]
-LATE_EVERY, HOURS_LATE, FIRST_PARTICIPANT = 12, 30, 1000
+FIRST_PARTICIPANT = 1000
+LATE_EVERY = 12  # students
+HOURS_LATE = 30
+HOURS_EARLY = (1, 60)  # the least and the most
 
 
 def moodle_download(
     folder: Path, week: str, work: dict[str, bytes], due: datetime
 ) -> tuple[Path, Path]:
     """The submissions zip and the grading worksheet. Some files are renamed, and some late."""
-    rng, members, rows = random.Random(week), {}, []
+    rng = random.Random(week)
+    members, rows = {}, []
     for count, (name, notebook) in enumerate(work.items()):
         number = FIRST_PARTICIPANT + count
         file = rng.choice([f"{week}.ipynb"] * 4 + [f"{week} (1).ipynb"])
         members[f"{name}_{number}_assignsubmission_file/{file}"] = notebook
-        is_late = (count + 1) % LATE_EVERY == 0
-        sent = due + timedelta(hours=HOURS_LATE if is_late else -rng.uniform(1, 60))
+        if (count + 1) % LATE_EVERY == 0:
+            sent = due + timedelta(hours=HOURS_LATE)
+        else:
+            sent = due - timedelta(hours=rng.uniform(*HOURS_EARLY))
         email = re.sub(r"[^a-z0-9.]", "", without_accents(name).replace(" ", ".")) + "@example.org"
         when = dates.in_full(sent)
         who = [f"Participant {number}", name, email]

@@ -15,7 +15,11 @@ from ..scaffold.make import init
 from .downloads import moodle_download
 from .students import GeneratedClass, names
 
-WEEK, CLASS_SIZE = "week03", 30
+WEEK = "week03"
+CLASS_SIZE = 30
+DATES = b'start = 2026-09-07\ntime_zone = "Europe/Paris"\n'
+CUT_OFF_AT = 5000  # bytes of the last student's upload
+GENERATED_SHARES = (0.5, 0.75, 1)
 
 
 def run_demo(folder: Path, losslab: Callable[..., None]) -> dict[str, Path]:
@@ -23,23 +27,15 @@ def run_demo(folder: Path, losslab: Callable[..., None]) -> dict[str, Path]:
     init(folder)
     with contextlib.chdir(folder):
         losslab("release", WEEK, "--zip", f"{WEEK}-handout.zip")
-        dated = 'start = 2026-09-07\ntime_zone = "Europe/Paris"\n'
-        files.write(Path(SYLLABUS_FILE), dated.encode() + Path(SYLLABUS_FILE).read_bytes())
-        course = Course(Path.cwd())
-        record_who_takes_it(course, US)  # the generated Moodle has no late policy
-        generated, due = GeneratedClass(course, WEEK), course.syllabus.due(WEEK)
-        assert due
-        work = {name: generated.notebook(name) for name in names(CLASS_SIZE)}
-        last = list(work)[-1]
-        work[last] = work[last][:5000]  # an upload that was cut off
-        archive, worksheet = moodle_download(Path(), WEEK, work, due)
+        archive, worksheet = _generate_a_class()
         losslab("collect", WEEK, str(archive), "--roster", str(worksheet))
         try:
             losslab("grade", WEEK)
         except NoIsolation:  # the generated answers are the kit's own code, and can do without
             losslab("grade", WEEK, "--no-isolation")
         losslab("mark", WEEK, "--markers", "generated")
-        losslab("mark", WEEK, "--read", str(fill_in(Path("marking", WEEK, "generated.csv"))))
+        sheet = fill_in(Path("marking", WEEK, "generated.csv"))
+        losslab("mark", WEEK, "--read", str(sheet))
         losslab("feedback", WEEK)
         losslab("report", WEEK)
         losslab("export", WEEK, "-o", "grades.csv")
@@ -56,13 +52,26 @@ def run_demo(folder: Path, losslab: Callable[..., None]) -> dict[str, Path]:
     }
 
 
+def _generate_a_class() -> tuple[Path, Path]:
+    """Give the course its dates, and write what Moodle would have at the week's end."""
+    files.write(Path(SYLLABUS_FILE), DATES + Path(SYLLABUS_FILE).read_bytes())
+    course = Course(Path.cwd())
+    record_who_takes_it(course, US)  # the generated Moodle has no late policy
+    generated = GeneratedClass(course, WEEK)
+    students = names(CLASS_SIZE)
+    work = {name: generated.notebook(name) for name in students}
+    work[students[-1]] = work[students[-1]][:CUT_OFF_AT]
+    due = course.syllabus.due(WEEK)
+    assert due
+    return moodle_download(Path(), WEEK, work, due)
+
+
 def fill_in(path: Path) -> Path:
     """Give a marking sheet generated marks."""
     sheet, rng = read_marking_sheet(path), random.Random(0)
     for row in sheet.rows:
-        row[sheet.header.index("score")] = (
-            f"{float(sheet.cell(row, 'out_of')) * rng.choice([0.5, 0.75, 1]):g}"
-        )
+        score = float(sheet.cell(row, "out_of")) * rng.choice(GENERATED_SHARES)
+        row[sheet.header.index("score")] = f"{score:g}"
         row[sheet.header.index("comment")] = "A generated mark, for the demo."
     files.write(path, sheet.to_bytes())
     return path

@@ -16,11 +16,14 @@ Rui Sana Tomás Zoë"""
 LAST_NAMES = """Abara Berg Costa Dvořák Eze Fischer Gupta Haddad Ito Jansen Kim López Mensah Novak
 O'Neill Park Ruiz"""
 CLEARS_OUTPUTS = 0.1  # the share of plots that are handed in without their picture
+SKILL = (6, 2)  # of a beta distribution. A student's skill is their chance of a right answer
+SKIPS_PER_SLIP = 1 / 8  # how often a cell is left untouched, for each time that it is wrong
 
 
 def names(count: int) -> list[str]:
     """All different, since the two lists' lengths share no factor. Later rounds get a number."""
-    first, last, found = FIRST_NAMES.split(), LAST_NAMES.split(), []
+    first, last = FIRST_NAMES.split(), LAST_NAMES.split()
+    found = []
     for i in range(count):
         name = f"{first[i % len(first)]} {last[i % len(last)]}"
         rounds = i // (len(first) * len(last))
@@ -29,13 +32,13 @@ def names(count: int) -> list[str]:
 
 
 class GeneratedClass:
+    """Fills in a built week. The same name always gives the same notebook."""
+
     def __init__(self, course: Course, week: str) -> None:
         self.week = load_week(course.root, week)
         self.released = (course.path("release", week) / f"{week}.ipynb").read_bytes()
-        self.right, self.wrong = (
-            sample_answers(self.week, "right"),
-            sample_answers(self.week, "wrong"),
-        )
+        self.right = sample_answers(self.week, "right")
+        self.wrong = sample_answers(self.week, "wrong")
         solved = json.loads((course.path("source", week) / f"{week}.ipynb").read_bytes())
         outputs = {cell["id"]: cell.get("outputs") for cell in solved["cells"]}
         tasks = self.week.questions.written
@@ -43,11 +46,11 @@ class GeneratedClass:
 
     def notebook(self, name: str) -> bytes:
         rng = random.Random(f"{self.week.name} {name}")
-        skill = rng.betavariate(6, 2)
+        skill = rng.betavariate(*SKILL)
         notebook = json.loads(self.released)
         for cell in notebook["cells"]:
             role = cell["metadata"].get("nbgrader", {})
-            if role.get("solution") and rng.random() > (1 - skill) / 8:
+            if role.get("solution") and rng.random() > (1 - skill) * SKIPS_PER_SLIP:
                 cell["source"] = self._answer(role["grade_id"], rng, skill, name)
                 if role["grade_id"] in self.plots and rng.random() > CLEARS_OUTPUTS:
                     cell["outputs"] = self.plots[role["grade_id"]]
@@ -55,28 +58,32 @@ class GeneratedClass:
 
     def _answer(self, item: str, rng: random.Random, skill: float, name: str) -> str:
         questions = self.week.questions
-        if item in self.right:
-            pool = (
-                self.wrong[item] if rng.random() > skill and self.wrong[item] else self.right[item]
-            )
-            # A few answers are common and the rest rare, as in a class.
-            return (
-                rng.choices(pool, [1 / (rank + 1) for rank in range(len(pool))])[0]
-                + f"\n# {name} (generated)"
-            )
+        if item in self.week.exercises:
+            return f"{self._code(item, rng, skill)}\n# {name} (generated)"
         if item in questions.asked:
             question = questions.asked[item]
-            knows = rng.random() < (skill if question in questions.post else skill / 2)
-            return f"answer = {question.key if knows else _misconception(question, rng)!r}"
-        task = next(task for task in questions.written if task.id == item)
+            chance = skill if question in questions.post else skill / 2
+            answer = question.key if rng.random() < chance else _misconception(question, rng)
+            return f"answer = {answer!r}"
+        task = questions.task(item)
         if task.code:
             return f"{task.code.strip()}\n# {name} (generated)"
         sentences = re.split(r"(?<=\.) ", task.model.strip())
         return " ".join(sentences[: max(1, round(skill * len(sentences)))])
 
+    def _code(self, exercise: str, rng: random.Random, skill: float) -> str:
+        """A few answers are common and the rest rare, as in a class."""
+        pool = self.right[exercise]
+        if rng.random() > skill and self.wrong[exercise]:
+            pool = self.wrong[exercise]
+        weights = [1 / rank for rank in range(1, len(pool) + 1)]
+        return rng.choices(pool, weights)[0]
+
 
 def _misconception(question: Question, rng: random.Random) -> Any:
-    pairs = itertools.zip_longest(question.letters, question.options)
-    return rng.choice(
-        [letter or option.value for letter, option in pairs if not option.correct] or [question.key]
-    )
+    """A wrong option's letter or value, if there is a wrong one."""
+    wrong = []
+    for letter, option in itertools.zip_longest(question.letters, question.options):
+        if not option.correct:
+            wrong.append(letter or option.value)
+    return rng.choice(wrong or [question.key])

@@ -26,7 +26,9 @@ from .stops import Control, numbers_in, thinned
 
 CACHE = ".losslab-frames"  # in the course's folder, with a folder for each week
 TOO_MANY_FRAMES = 2000  # for one figure
-FRAME_SECONDS, FRAMES_WORTH_A_PROCESS, MOST_PROCESSES = 10, 20, 8
+FRAME_SECONDS = 10  # on average, at most
+FRAMES_WORTH_A_PROCESS = 20
+MOST_PROCESSES = 8
 
 
 @dataclass
@@ -55,6 +57,14 @@ class _Job:
         return {"name": self.name, "cell": wanted.cell, **which, **more}
 
     @property
+    def controls_file(self) -> str:
+        return f"{self.name}.json"
+
+    @property
+    def still_file(self) -> str:
+        return f"{self.name}.webp"
+
+    @property
     def frames_file(self) -> str:
         return f"{self.name}-{files.digest([control.values for control in self.controls])}.js"
 
@@ -77,7 +87,8 @@ class Studio:
 
     def figures(self, wanted: list[Wanted]) -> list[Figure]:
         """One that the handout cannot draw again stays as it is stored there."""
-        ingredients, jobs = Ingredients(self.handout), []
+        ingredients = Ingredients(self.handout)
+        jobs = []
         for each in wanted:
             made_from = ingredients.fingerprint(each.depends_on)
             name = files.digest(
@@ -94,21 +105,20 @@ class Studio:
 
     def _offered(self, job: _Job) -> list[dict[str, Any]] | None:
         """Its controls as the notebook has them, or None if its cell did not draw it."""
-        return json.loads((self.cache / f"{job.name}.json").read_bytes())
+        return json.loads((self.cache / job.controls_file).read_bytes())
 
     def _still(self, job: _Job) -> Path:
-        return self.cache / f"{job.name}.webp"
+        return self.cache / job.still_file
 
     def _has_still(self, job: _Job) -> bool:
-        if not (self.cache / f"{job.name}.json").exists():
+        if not (self.cache / job.controls_file).exists():
             return False
         return self._offered(job) is None or self._still(job).exists()
 
     def _controls(self, job: _Job) -> list[Control]:
         offered = [Control(**control) for control in self._offered(job) or []]
-        controls = thinned(
-            offered, numbers_in(f"{job.wanted.prose} {job.wanted.stored.description}")
-        )
+        named = numbers_in(f"{job.wanted.prose} {job.wanted.stored.description}")
+        controls = thinned(offered, named)
         count = math.prod(len(control.values) for control in controls)
         if count > TOO_MANY_FRAMES:
             start = self.code_cells[job.wanted.cell].split("\n")[0]
@@ -123,11 +133,11 @@ class Studio:
             return
         with self._drawn([[job.task() for job in jobs]], len(jobs)) as drawn:
             for job in jobs:
-                still, offered = drawn / f"{job.name}.webp", json.dumps(None)
+                still, offered = drawn / job.still_file, json.dumps(None)
                 if still.exists():
                     files.write(self._still(job), still.read_bytes())
-                    offered = still.with_suffix(".json").read_text(encoding="utf-8")
-                files.write(self.cache / f"{job.name}.json", offered)
+                    offered = (drawn / job.controls_file).read_text(encoding="utf-8")
+                files.write(self.cache / job.controls_file, offered)
 
     def _draw_frames(self, jobs: list[_Job]) -> None:
         if not jobs:
@@ -139,9 +149,8 @@ class Studio:
         for job in jobs:
             every = list(job.frames().items())
             for turn, tasks in enumerate(shares):
-                tasks.append(
-                    job.task(still=str(self._still(job)), frames=dict(every[turn::processes]))
-                )
+                its_frames = dict(every[turn::processes])
+                tasks.append(job.task(still=str(self._still(job)), frames=its_frames))
         with self._drawn(shares, count) as drawn:
             for job in jobs:
                 frames = [(drawn / name).read_bytes() for name in job.frames()]
@@ -188,7 +197,7 @@ class Studio:
     def _forget_all_but(self, jobs: list[_Job]) -> None:
         in_use = set()
         for job in jobs:
-            in_use |= {f"{job.name}.json", f"{job.name}.webp", job.frames_file}
+            in_use |= {job.controls_file, job.still_file, job.frames_file}
         for name, path in files.listing(self.cache).items():
             if name not in in_use:
                 path.unlink()

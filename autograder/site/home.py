@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..course.conflicts import conflict_in
+from ..course.conflicts import refuse_conflicts
 from ..course.folder import Course
 from ..decoding import read_source
 from ..pages.render import page
@@ -18,6 +18,7 @@ WITHOUT_WORDS = "Read each lecture here, and do its exercises in the week's note
 HEADLINE = re.compile(r"(?m)^# +(.+)$")
 FIGURE = re.compile(r"(?m)^%figure +([\w-]+)\.(\w+) *$")
 SUMMARY = re.compile(r"(?m)^%week +([\w-]+) +(.+)$")
+ANY_DIRECTIVE = re.compile(r"(?m)^%[a-z].*")
 COMMENT = re.compile(r"(?s)<!--.*?-->")
 
 
@@ -54,13 +55,9 @@ def read_words(root: Path) -> Words:
     summaries = dict(SUMMARY.findall(text))
     top, sections = _split(SUMMARY.sub("", text), level=2)
     headline, figure = HEADLINE.search(top), FIGURE.search(top)
-    lead, _, caption = FIGURE.sub("\0", HEADLINE.sub("", top, count=1), count=1).partition("\0")
+    lead, caption = _around_the_figure(HEADLINE.sub("", top, count=1))
     for part in [lead, caption, *(section.text for section in sections)]:
-        if stray := re.search(r"(?m)^%[a-z].*", part):
-            raise Problem(
-                f"{HOME_FILE}: cannot read `{stray[0]}`. Write `%week WEEK Some words`, or "
-                "`%figure WEEK.FUNCTION` once, above the first ## heading."
-            )
+        _refuse_directives(part)
     for section in sections:
         section.text, section.cards = _split(section.text, level=3)
     return Words(
@@ -73,18 +70,35 @@ def read_words(root: Path) -> Words:
     )
 
 
+def _around_the_figure(top: str) -> tuple[str, str]:
+    figure = FIGURE.search(top)
+    if not figure:
+        return top, ""
+    return top[: figure.start()], top[figure.end() :]
+
+
+def _refuse_directives(text: str) -> None:
+    """Those that could be read have been taken out."""
+    stray = ANY_DIRECTIVE.search(text)
+    if stray:
+        raise Problem(
+            f"{HOME_FILE}: cannot read `{stray[0]}`. Write `%week WEEK Some words`, or "
+            "`%figure WEEK.FUNCTION` once, above the first ## heading."
+        )
+
+
 def _text_of(path: Path) -> str:
     if not path.exists():
         return ""
-    if conflict := conflict_in({path.name: path.read_bytes()}):
-        raise Problem(conflict)
+    refuse_conflicts({path.name: path.read_bytes()})
     return read_source(path)
 
 
 def _split(text: str, level: int) -> tuple[str, list[Section]]:
     """What stands above the first heading of that level, and what stands under each."""
     top, *rest = re.split(rf"(?m)^{'#' * level} +(.+)$", text)
-    return top, [Section(*pair, cards=[]) for pair in zip(rest[::2], rest[1::2], strict=True)]
+    titles, texts = rest[::2], rest[1::2]
+    return top, [Section(title, text, cards=[]) for title, text in zip(titles, texts, strict=True)]
 
 
 class Home:
@@ -100,8 +114,10 @@ class Home:
 
     def html(self) -> str:
         figure, caption = self._chosen_figure(), self.words.caption
-        if not figure and (figure := self._first_figure()):
-            caption = figure.description
+        if not figure:
+            figure = self._first_figure()
+            if figure:
+                caption = figure.description
         first = next(iter(self.blocks), None)
         return page(
             "home",
@@ -134,8 +150,11 @@ class Home:
 
     def _first_figure(self) -> Figure | None:
         """The first that moves, if any does."""
-        figures = [b.figure for blocks in self.blocks.values() for b in blocks if b.figure]
-        return min(figures, key=lambda figure: not figure.frames, default=None)
+        figures: list[Figure] = []
+        for blocks in self.blocks.values():
+            figures += [block.figure for block in blocks if block.figure]
+        moving = [figure for figure in figures if figure.frames]
+        return next(iter(moving or figures), None)
 
     def _row(self, week: str) -> Row:
         return Row(

@@ -26,7 +26,8 @@ class Ingredients:
             is_the_checker = name.startswith("losslab/") and not name.startswith(KIT_THAT_DRAWS)
             if is_the_checker or name == CHECKS_FILE or name.endswith(".ipynb"):
                 continue
-            if not (name.endswith(".py") and self._take_apart(content)):
+            is_taken_apart = name.endswith(".py") and self._take_apart(content)
+            if not is_taken_apart:
                 data[name] = files.digest(content)
         versions = [importlib.metadata.version(library) for library in LIBRARIES]
         self.shared = files.digest(data, versions, self.other_code, DRAWING_PROGRAM.read_bytes())

@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-import nbformat
 from nbformat import NotebookNode
 
 from ..build import cells
+from ..build.notebooks import part_begun_by, read_notebook, role_of
 from ..course.lesson import PART
 from ..course.week import Week
 from ..grade.names import names
@@ -20,7 +20,7 @@ HEADING = re.compile(r"#+ ")
 FENCE = "~" * 12  # longer than any in the HTML between a pair
 
 
-class Kind(Enum):
+class BlockKind(Enum):
     PROSE = auto()
     CODE = auto()
     FIGURE = auto()
@@ -31,7 +31,7 @@ class Kind(Enum):
 class Block:
     """One cell, or one picture of a cell that has several."""
 
-    kind: Kind
+    kind: BlockKind
     source: str  # the cell's, as the handout has it
     markdown: str = ""  # of prose or code. The lecture's own heading is gone, and `###` is `##`
     html: str = ""  # of a figure or the recall cards
@@ -55,20 +55,21 @@ def lecture(
     Unless they are `moving`, figures are the notebook's stills, and nothing is drawn. The `whole`
     notebook is for one that has no part called Lecture. It has the exercises, but no checks.
     """
-    notebook = nbformat.reads(handout[f"{week.name}.ipynb"].decode(), as_version=4)
+    notebook = read_notebook(handout[f"{week.name}.ipynb"])
     shown = _cells_to_show(notebook.cells, whole)
     code = [cell for cell in notebook.cells if _is_run(cell)]
     wanted = _pictures_in(shown, code)
     figures = [each.stored for each in wanted]
     if moving and wanted:
         figures = Studio(week, handout, [cell.source for cell in code]).figures(wanted)
-    in_turn, blocks = iter(figures), []
+    blocks = []
     for cell in shown:
-        for _ in _stored_figures(cell):
-            figure = next(in_turn)
-            blocks.append(Block(Kind.FIGURE, cell.source, html=figure.html, figure=figure))
-        if not _stored_figures(cell) and (block := _text_block(week, cell, whole)):
-            blocks.append(block)
+        pictures = cell.get("outputs", [])  # a handout has no other outputs
+        for _ in pictures:
+            figure = figures.pop(0)
+            blocks.append(Block(BlockKind.FIGURE, cell.source, html=figure.html, figure=figure))
+        if not pictures:
+            blocks += _text_blocks(week, cell, whole)
     return blocks
 
 
@@ -82,12 +83,16 @@ def figure_files(blocks: list[Block]) -> dict[str, bytes]:
 
 
 def _cells_to_show(notebook_cells: list[NotebookNode], whole: bool) -> list[NotebookNode]:
-    shown, part = [], ""
+    shown = []
+    part = ""
     for cell in notebook_cells[1:]:  # the first is the title
-        if cell.cell_type == "markdown" and (heading := PART.match(cell.source)):
-            part = heading[1].strip().lower()
-        is_lesson = "nbgrader" not in cell.metadata
-        if (is_lesson and (whole or part == "lecture")) or (whole and _is_to_write_or_use(cell)):
+        part = part_begun_by(cell) or part
+        is_lesson = not role_of(cell)
+        if whole:
+            is_shown = is_lesson or _is_to_write_or_use(cell)
+        else:
+            is_shown = is_lesson and part.lower() == "lecture"
+        if is_shown:
             shown.append(cell)
     return shown
 
@@ -97,24 +102,31 @@ def _is_to_write_or_use(cell: NotebookNode) -> bool:
     return _is_run(cell) and cell.metadata.get("losslab") != "question"
 
 
-def _text_block(week: Week, cell: NotebookNode, whole: bool) -> Block | None:
+def _text_blocks(week: Week, cell: NotebookNode, whole: bool) -> list[Block]:
+    """One for a cell without pictures, or none if it has nothing to show."""
     text = cell.source.strip()
     if not text:
-        return None
+        return []
     if cell.cell_type == "code":
-        return Block(Kind.CODE, cell.source, f"```python\n{text}\n```")
+        return [Block(BlockKind.CODE, cell.source, f"```python\n{text}\n```")]
     if cell.source == cells.cards(week.questions.card)[0].source:
-        return Block(Kind.CARDS, cell.source, html=cards_html(week.questions.card))
+        return [Block(BlockKind.CARDS, cell.source, html=cards_html(week.questions.card))]
     if not whole:
-        if heading := PART.match(text):
-            text = text[heading.end() :].strip()
-        text = re.sub(r"(?m)^#(##+ )", r"\1", text)
-    return Block(Kind.PROSE, cell.source, text) if text else None
+        text = _one_level_up(text)
+    return [Block(BlockKind.PROSE, cell.source, text)] if text else []
+
+
+def _one_level_up(text: str) -> str:
+    """Without the lecture's own heading, and with `##` for `###`."""
+    heading = PART.match(text)
+    if heading:
+        text = text[heading.end() :].strip()
+    return re.sub(r"(?m)^#(##+ )", r"\1", text)
 
 
 def _is_run(cell: NotebookNode) -> bool:
     """No figure depends on a check."""
-    return cell.cell_type == "code" and not cell.metadata.get("nbgrader", {}).get("grade")
+    return cell.cell_type == "code" and not role_of(cell).get("grade")
 
 
 def _stored_figures(cell: NotebookNode) -> list[Figure]:
@@ -126,15 +138,22 @@ def _stored_figures(cell: NotebookNode) -> list[Figure]:
 
 
 def _pictures_in(shown: list[NotebookNode], code: list[NotebookNode]) -> list[Wanted]:
-    wanted, ids = [], [cell.id for cell in code]
+    ids = [cell.id for cell in code]
+    wanted = []
     for place, cell in enumerate(shown):
         descriptions: list[str] = []
         for stored in _stored_figures(cell):
-            position, namesakes = ids.index(cell.id), descriptions.count(stored.description)
-            descriptions.append(stored.description)
+            position = ids.index(cell.id)
             before = [each.source for each in code[:position] if not _only_draws(each)]
-            depends_on, prose = [*before, cell.source], _section(shown, place)
-            wanted.append(Wanted(stored, position, namesakes, depends_on, prose))
+            picture = Wanted(
+                stored,
+                cell=position,
+                namesakes=descriptions.count(stored.description),
+                depends_on=[*before, cell.source],
+                prose=_section(shown, place),
+            )
+            wanted.append(picture)
+            descriptions.append(stored.description)
     return wanted
 
 

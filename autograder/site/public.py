@@ -24,7 +24,9 @@ def refuse_taken_names(syllabus: Syllabus) -> None:
 def is_wanted(syllabus: Syllabus, week: str) -> bool:
     """Whether it is ever to be on the site. An exam is only if the syllabus asks for that."""
     entry = syllabus.entry(week)
-    return not entry.is_exam if entry.public is None else entry.public
+    if entry.public is None:
+        return not entry.is_exam
+    return entry.public
 
 
 def why_kept_back(course: Course, week: str) -> str | None:
@@ -45,9 +47,10 @@ def why_kept_back(course: Course, week: str) -> str | None:
 def dates_and_points(syllabus: Syllabus, week: str) -> list[str]:
     """Such as "Opens Mon 6 Sep 2027", "Due Sun 12 Sep 2027, 23:59" and "7 points"."""
     facts = []
-    if opens := syllabus.release(week):
+    opens, due = syllabus.release(week), syllabus.due(week)
+    if opens:
         facts.append(f"Opens {dates.day_in_words(opens)}")
-    if due := syllabus.due(week):
+    if due:
         facts.append(f"Due {dates.moment_in_words(due)}")
     total = syllabus.entry(week).total
     return [*facts, worth(total) if total else "Not graded"]

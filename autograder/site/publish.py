@@ -35,7 +35,8 @@ def publish(ledger: Ledger, folder: Path, moving: bool = True) -> Published:
     with tempfile.TemporaryDirectory() as temporary:
         draft = _Draft(ledger, Path(temporary), folder, moving)
         for week in syllabus.weeks:
-            if why := why_kept_back(course, week):
+            why = why_kept_back(course, week)
+            if why:
                 published.notes.append(f"{week} is kept back: {why}.")
                 continue
             draft.add_week(week)

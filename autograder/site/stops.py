@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 MOST_FRAMES = 200  # for one figure, before the values that the prose names
@@ -65,7 +65,7 @@ def thinned(controls: list[Control], named: set[float]) -> list[Control]:
     for control in controls:
         wanted = named.union(kept[control.name])
         values = [value for value in control.values if value in wanted]
-        result.append(Control(control.name, control.kind, control.label, values, control.start))
+        result.append(replace(control, values=values))
     return result
 
 

@@ -19,7 +19,7 @@ from ...sandbox import runtime
 
 HERE = Path(__file__).parent
 LOCK = "pyodide-lock.json"
-KERNEL = "@jupyterlite/pyodide-kernel-extension"
+KERNEL_EXTENSION = "@jupyterlite/pyodide-kernel-extension"
 KERNEL_WHEELS = ("piplite", "ipykernel", "pyodide_kernel")
 
 
@@ -32,10 +32,11 @@ class BrowserPython:
         self._unpacked = tempfile.TemporaryDirectory()
         self.kernel = Path(self._unpacked.name)  # the kernel's package, as its wheel has it
         shutil.unpack_archive(runtime.wheels(HERE / "kernel.txt")[0], self.kernel, "zip")
-        self.extension = next(self.kernel.glob(f"*.data/data/share/jupyter/labextensions/{KERNEL}"))
-        self.constants = runpy.run_path(
-            str(self.kernel / "jupyterlite_pyodide_kernel/constants.py")
+        self.extension = next(
+            self.kernel.glob(f"*.data/data/share/jupyter/labextensions/{KERNEL_EXTENSION}")
         )
+        constants = runpy.run_path(str(self.kernel / "jupyterlite_pyodide_kernel/constants.py"))
+        self.distribution_url = constants["PYODIDE_CDN_URL"]
         wheels = [*runtime.wheels(), *runtime.wheels(HERE / "wheels.txt")]
         for name in KERNEL_WHEELS:
             wheels += self.extension.glob(f"static/pypi/{name}-*.whl")
@@ -43,9 +44,10 @@ class BrowserPython:
         self.lock = self._lock()
 
     def _lock(self) -> dict[str, Any]:
+        """Pyodide's own list of packages, in which ours take the place of any of the same name."""
         lock = json.loads((self.pyodide / LOCK).read_bytes())
         for entry in lock["packages"].values():
-            entry["file_name"] = f"{self.constants['PYODIDE_CDN_URL']}/{entry['file_name']}"
+            entry["file_name"] = f"{self.distribution_url}/{entry['file_name']}"
         for name, wheel in self.wheels.items():
             lock["packages"][name] = {
                 "name": name,
@@ -72,7 +74,7 @@ class BrowserPython:
         """A lesson never imports matplotlib itself, so it has to be loaded beforehand."""
         packages = {"packages": [*self.wheels, "matplotlib"]}
         return {
-            f"{KERNEL}:kernel": {
+            f"{KERNEL_EXTENSION}:kernel": {
                 "pyodideUrl": f"./{folder}/start.js",
                 "loadPyodideOptions": packages,
             }

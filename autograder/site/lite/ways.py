@@ -6,7 +6,6 @@ import os
 import sys
 from pathlib import Path
 
-from ...build.notebooks import code_of
 from ...files import Files
 from ...grade.names import imported_modules
 from ...problem import Problem
@@ -21,18 +20,18 @@ SWITCH = "LOSSLAB_NO_LITE"
 
 
 class Ways:
-    def __init__(self, extra: Path, earlier_site: Path) -> None:
-        """What is written into `extra` ends up at the top of the site."""
-        self.extra = extra
+    def __init__(self, site: Path, earlier_site: Path) -> None:
+        """`site` is the draft of the new one, and `earlier_site` is where that will go."""
+        self.site = site
         self.python = _python_if_it_can_be_had(earlier_site)
         self.notebooks: dict[str, bytes] = {}
 
     def buttons(self, week: str, handout: Files, has_points: bool) -> str:
         """Write the week's files, and give the HTML for its page. `handout` has passed the gate."""
-        write_zip(self.extra / f"{week}.zip", week, handout)
+        write_zip(self.site / f"{week}.zip", week, handout)
         links = [f'<a href="{week}.zip" download>Zip, for Jupyter</a>']
         with contextlib.suppress(Problem):  # it is too large for one file
-            write_notebook(self.extra / f"{week}.ipynb", week, handout)
+            write_notebook(self.site / f"{week}.ipynb", week, handout)
             links.insert(0, f'<a href="{week}.ipynb" download>Notebook, for Colab or VS Code</a>')
             if self._runs_in_a_browser(week, handout):
                 self.notebooks[f"{week}.ipynb"] = for_the_browser(week, handout, has_points)
@@ -48,7 +47,7 @@ class Ways:
 
     def finish(self) -> None:
         if self.python and self.notebooks:
-            build_app(self.extra / FOLDER, self.python, self.notebooks)
+            build_app(self.site / FOLDER, self.python, self.notebooks)
 
     def _runs_in_a_browser(self, week: str, handout: Files) -> bool:
         if not self.python:
@@ -56,8 +55,9 @@ class Ways:
         own = {Path(name).parts[0].removesuffix(".py") for name in handout}
         needed = set()
         for cell in json.loads(handout[f"{week}.ipynb"])["cells"]:
-            modules = imported_modules(code_of({"cells": [cell]}))
-            needed |= {module.partition(".")[0] for module in modules}
+            if cell["cell_type"] == "code":
+                modules = imported_modules("".join(cell["source"]))
+                needed |= {module.partition(".")[0] for module in modules}
         return all(map(self.python.can_import, needed - own - sys.stdlib_module_names))
 
 

@@ -75,7 +75,8 @@ def slides(week: Week, blocks: list[Block], lesson: list[str], marks: list[Mark]
         elif passage.mark.point:
             deck.append(_marked_slide(passage, passage.mark.point, passage.mark.cues))
         else:
-            deck[-1].further_notes += [p for p in passage.pieces if p.kind is not Kind.FIGURE]
+            words = [piece for piece in passage.pieces if piece.kind is not Kind.FIGURE]
+            deck[-1].further_notes += words
     _give_addresses(deck)
     return deck
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
 from ...course.slide_marks import Mark
-from .. import lecture
+from ..lecture import Block, BlockKind
 from .pieces import Kind, Piece, pieces_of
 
 Place = tuple[int, int]  # a block, and a line of its source
@@ -21,7 +21,7 @@ class Passage:
     pieces: list[Piece] = field(default_factory=list)
 
 
-def passages(blocks: list[lecture.Block], lesson: list[str], marks: list[Mark]) -> list[Passage]:
+def passages(blocks: list[Block], lesson: list[str], marks: list[Mark]) -> list[Passage]:
     """`lesson` is the lines among which the `marks` have their positions."""
     found = [Passage("Lecture")]
     for item in _in_order(blocks, _places(blocks, lesson, marks)):
@@ -37,9 +37,7 @@ def passages(blocks: list[lecture.Block], lesson: list[str], marks: list[Mark]) 
     return found
 
 
-def _places(
-    blocks: list[lecture.Block], lesson: list[str], marks: list[Mark]
-) -> dict[Place, list[Mark]]:
+def _places(blocks: list[Block], lesson: list[str], marks: list[Mark]) -> dict[Place, list[Mark]]:
     """A mark stands above the first line under it that the handout has too."""
     shown: dict[Place, str] = {}
     for number, block in enumerate(blocks):
@@ -55,15 +53,21 @@ def _places(
     found: dict[Place, list[Mark]] = {}
     for mark in marks:
         below = (place for position, place in place_of.items() if position >= mark.position)
-        found.setdefault(next(below, (len(blocks), 0)), []).append(mark)
+        place = next(below, _the_end(blocks))
+        found.setdefault(place, []).append(mark)
     return found
 
 
-def _in_order(blocks: list[lecture.Block], marks: dict[Place, list[Mark]]) -> list[Mark | Piece]:
+def _the_end(blocks: list[Block]) -> Place:
+    return len(blocks), 0
+
+
+def _in_order(blocks: list[Block], marks: dict[Place, list[Mark]]) -> list[Mark | Piece]:
+    """The pieces of all blocks, with the marks among them. A mark may cut prose in two."""
     items: list[Mark | Piece] = []
     for number, block in enumerate(blocks):
         lines, done = block.source.split("\n"), 0
-        is_prose = block.kind is lecture.Kind.PROSE
+        is_prose = block.kind is BlockKind.PROSE
         for line in range(len(lines)):
             if is_prose and (number, line) in marks:
                 items += pieces_of("\n".join(lines[done:line]))
@@ -71,8 +75,8 @@ def _in_order(blocks: list[lecture.Block], marks: dict[Place, list[Mark]]) -> li
             items += marks.get((number, line), [])
         if is_prose:
             items += pieces_of("\n".join(lines[done:]))
-        elif block.kind is lecture.Kind.FIGURE:
+        elif block.kind is BlockKind.FIGURE:
             items.append(Piece(Kind.FIGURE, block.html))
-        elif block.kind is lecture.Kind.CODE:
+        elif block.kind is BlockKind.CODE:
             items.append(Piece(Kind.CODE, block.markdown))
-    return items + marks.get((len(blocks), 0), [])
+    return items + marks.get(_the_end(blocks), [])

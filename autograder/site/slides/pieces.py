@@ -74,12 +74,13 @@ class _SetAside:
 
 
 def pieces_of(markdown: str) -> list[Piece]:
+    """Its blocks, in order. All that is inside a fold is an aside."""
     aside = _SetAside(markdown)
     lines, open_folds = aside.text.split("\n"), 0
     pieces = []
     tokens = PARSER.parse(aside.text)
     for place, token in enumerate(tokens):
-        if token.level or not token.map:
+        if token.level or not token.map:  # it is inside a block, or closes one
             continue
         text = "\n".join(lines[slice(*token.map)]).rstrip()
         kind = Kind.ASIDE if open_folds > 0 else KIND_OF_TOKEN.get(token.type, Kind.ASIDE)
@@ -99,7 +100,8 @@ def pieces_of(markdown: str) -> list[Piece]:
 def _paragraph(text: str) -> list[Piece]:
     """Its label, and its words and displayed formulas in turn."""
     pieces = []
-    if label := LABEL.match(text):
+    label = LABEL.match(text)
+    if label:
         pieces.append(Piece(Kind.LABEL, label[0]))
         text = text[label.end() :]
     for part in filter(str.strip, DISPLAYED.split(text)):
@@ -113,7 +115,8 @@ def sentences(paragraph: str) -> list[str]:
     found, start = [], 0
     for end in SENTENCE_END.finditer(aside.text):
         sentence = aside.text[start : end.end()].strip()
-        if sentence.count("**") % 2 == sentence.count("`") % 2 == 0:
+        ends_in_bold_or_code = sentence.count("**") % 2 or sentence.count("`") % 2
+        if not ends_in_bold_or_code:
             found.append(sentence)
             start = end.end()
     found.append(aside.text[start:])

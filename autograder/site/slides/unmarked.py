@@ -30,7 +30,8 @@ def slidefuls(pieces: list[Piece]) -> list[list[Piece]]:
     for group in _with_their_lead_ins(_with_short_tables(pieces)):
         is_only_words = not any(piece.is_shown for piece in group)
         comments_on_it = is_only_words and runs[-1] and runs[-1][-1].is_shown
-        if runs[-1] and _size(group) and _size(runs[-1] + group) > ROOM and not comments_on_it:
+        overflows = _size(group) and _size(runs[-1] + group) > ROOM
+        if runs[-1] and overflows and not comments_on_it:
             runs.append([])
         runs[-1] += group
     return [run for run in runs if _size(run)]
@@ -66,7 +67,8 @@ def _with_short_tables(pieces: list[Piece]) -> list[Piece]:
         if piece.kind is not Kind.TABLE or not rows:
             found.append(piece)
             continue
-        share = math.ceil(len(rows) / math.ceil(len(rows) / MOST_ROWS))
+        slides = math.ceil(len(rows) / MOST_ROWS)
+        share = math.ceil(len(rows) / slides)
         for first in range(0, len(rows), share):
             found.append(Piece(Kind.TABLE, "\n".join(head + rows[first : first + share])))
     return found
@@ -78,7 +80,8 @@ def with_key_sentences(pieces: list[Piece]) -> list[Piece]:
     everything: list[Piece] = []
     candidates: list[tuple[int, int]] = []  # a rank, and a position in everything
     for piece in pieces:
-        for place, sentence in enumerate(sentences(piece.text) if piece.kind is Kind.PROSE else []):
+        in_piece = sentences(piece.text) if piece.kind is Kind.PROSE else []
+        for place, sentence in enumerate(in_piece):
             if WHOLE_SENTENCE.fullmatch(sentence) and len(sentence) <= LONGEST_SENTENCE:
                 rank = 0 if "**" in sentence else 1 + place
                 candidates.append((rank, len(everything)))

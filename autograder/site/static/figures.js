@@ -86,7 +86,9 @@
       for (const type of ["pointerenter", "focusin"]) {
         figure.addEventListener(type, () => this.load());
       }
-      watch(figure, NEAR, (isNear) => isNear && this.loadSoon());
+      watch(figure, NEAR, (isNear) => {
+        if (isNear) this.loadSoon();
+      });
     }
 
     loadSoon() {
@@ -121,6 +123,7 @@
       this.figure.dataset.frame = this.frameNumber();
     }
 
+    /** In the order in which `frames.py` draws them: the last control changes fastest. */
     frameNumber() {
       return this.controls.reduce((sum, each) => sum * each.texts.length + each.position, 0);
     }
@@ -180,7 +183,9 @@
       pause();
       control.playButton.addEventListener("click", () => (timer ? pause() : play()));
       control.input.addEventListener("input", pause);
-      watch(this.figure, "0px", (isInView) => isInView || pause());
+      watch(this.figure, "0px", (isInView) => {
+        if (!isInView) pause();
+      });
     }
   }
 
@@ -203,7 +208,10 @@
     }
 
     button.addEventListener("click", () => (dialog.open ? dialog.close() : open()));
-    pane.addEventListener("click", () => dialog.open || figure.closest(".reveal") || open());
+    pane.addEventListener("click", () => {
+      const isOnASlide = figure.closest(".reveal");
+      if (!dialog.open && !isOnASlide) open();
+    });
     dialog.addEventListener("close", () => {
       figure.prepend(body);
       figure.style.height = "";

@@ -5,6 +5,13 @@
 
   const MATHML = "http://www.w3.org/1998/Math/MathML";
   const SMALLEST = 0.6; // of the text's size. Below that, a formula scrolls sideways
+  const FILLS = 0.97; // of its room, when a formula is shrunk
+  // TeX's spaces, in ems. A space counts as one of these if it is at least this wide.
+  const QUAD = 1;
+  const ROUND_A_RELATION = 0.27;
+  const ROUND_A_SUM = 0.22;
+  const THIN = 0.1;
+
   const ems = (node, length) => parseFloat(node.getAttribute(length)) || 0;
   const widthOf = (node) => node.getBoundingClientRect().width;
   const isSpace = (node, least) => ems(node, "width") >= least;
@@ -14,15 +21,17 @@
   function bracket(node) {
     const base = node.matches("msup, msub, msubsup") ? node.firstElementChild : node;
     if (base.localName !== "mo") return 0;
-    return Number("([{".includes(base.textContent)) - Number(")]}".includes(base.textContent));
+    if (["(", "[", "{"].includes(base.textContent)) return 1;
+    if ([")", "]", "}"].includes(base.textContent)) return -1;
+    return 0;
   }
 
   // Where a line may begin, from the best place to the worst. TeX's spacing tells them apart.
   const BREAKS = [
-    (node, before) => isSpace(before, 1), // after \quad
-    (node, before, depth) => !depth && isOperator(node, 0.27), // before = or <
-    (node, before, depth) => !depth && isOperator(node, 0.22), // before + or −
-    (node, before) => isOperator(node, 0.22) || bracket(before) < 0 || isSpace(before, 0.1),
+    (node, before) => isSpace(before, QUAD),
+    (node, before, depth) => !depth && isOperator(node, ROUND_A_RELATION), // before = or <
+    (node, before, depth) => !depth && isOperator(node, ROUND_A_SUM), // before + or −
+    (node, before) => isOperator(node, ROUND_A_SUM) || bracket(before) < 0 || isSpace(before, THIN),
   ];
 
   function span(className, ...children) {
@@ -70,7 +79,7 @@
     } else if (nodes.length === 1 && nodes[0].localName === "mtext") {
       math.replaceWith(span("fit-words", nodes[0].textContent.replaceAll("\u00a0", " ")));
     } else {
-      math.style.fontSize = `${Math.max(SMALLEST, (0.97 * room) / width)}em`;
+      math.style.fontSize = `${Math.max(SMALLEST, (FILLS * room) / width)}em`;
     }
   }
 
@@ -99,7 +108,9 @@
     const lines = holder.appendChild(span("fit-lines"));
     for (const symbols of linesOf(pieces.flatMap(symbolsOf))) {
       const line = lines.appendChild(span("fit-line"));
-      if (symbols[0].localName === "mtext" && line.previousSibling) line.classList.add("fit-remark");
+      if (symbols[0].localName === "mtext" && line.previousSibling) {
+        line.classList.add("fit-remark");
+      }
       place(line, symbols, isDisplay ? roomIn(line) : room, isDisplay);
     }
   }

@@ -4,14 +4,18 @@
 
   const MOST_HITS = 50;
   const EXCERPT = { before: 70, length: 240 };
+  const SHORTEST_BEGINNING = 4; // letters, from which the beginning of a word finds it too
+  // What a passage scores. Each term's first two occurrences in it score 1 each as well.
+  const POINTS = { wholePhrase: 4, termInHeading: 2, isAHeading: 2 };
   const WORD = /([\p{L}\p{N}]+)/u;
   const stemmer = new Stemmer();
   const stems = new Map();
 
   function stem(word) {
     if (!stems.has(word)) {
-      const plain = word.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "");
-      stems.set(word, stemmer.stemWord(plain.replace(/iz(?=e|ing|ation)/, "is")));
+      const bare = word.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "");
+      const british = bare.replace(/iz(?=e|ing|ation)/, "is");
+      stems.set(word, stemmer.stemWord(british));
     }
     return stems.get(word);
   }
@@ -25,8 +29,9 @@
     return (telling.length ? telling : words).map(stem);
   }
 
-  /** From four letters on, the beginning of a word finds it too. */
-  const matches = (found, term) => found === term || (term.length >= 4 && found.startsWith(term));
+  function matches(found, term) {
+    return found === term || (term.length >= SHORTEST_BEGINNING && found.startsWith(term));
+  }
 
   /** Zero unless every term is in the passage or its heading, and one at least in the passage. */
   function score(terms, text, heading) {
@@ -35,11 +40,14 @@
     const count = (among, term) => among.filter((found) => matches(found, term)).length;
     if (!terms.some((term) => count(own, term))) return 0;
     if (!terms.every((term) => count(own, term) || count(above, term))) return 0;
-    let total = ` ${own.join(" ")} `.includes(` ${terms.join(" ")} `) ? 4 : 0;
+    let total = 0;
+    if (` ${own.join(" ")} `.includes(` ${terms.join(" ")} `)) total += POINTS.wholePhrase;
+    if (text === heading) total += POINTS.isAHeading;
     for (const term of terms) {
-      total += Math.min(count(own, term), 2) + (count(above, term) ? 2 : 0);
+      total += Math.min(count(own, term), 2);
+      if (count(above, term)) total += POINTS.termInHeading;
     }
-    return text === heading ? total + 2 : total;
+    return total;
   }
 
   function find(terms) {
@@ -57,15 +65,23 @@
     return hits.sort((a, b) => b.points - a.points); // equals stay in the order of the course
   }
 
+  /** The text round this position, cut between words. */
+  function wordsAround(position, text) {
+    let start = 0;
+    if (position > EXCERPT.before) {
+      start = Math.min(text.indexOf(" ", position - EXCERPT.before) + 1, position);
+    }
+    const end = text.indexOf(" ", start + EXCERPT.length);
+    const words = end < 0 ? text.slice(start) : `${text.slice(start, end)} …`;
+    return start ? `… ${words}` : words;
+  }
+
+  /** A paragraph with the part of the text where its first hit is, and each hit marked. */
   function excerpt(text, terms) {
     const isHit = (piece) => WORD.test(piece) && terms.some((term) => matches(stem(piece), term));
     const first = text.indexOf(text.split(WORD).find(isHit));
-    const start = first > EXCERPT.before ? text.indexOf(" ", first - EXCERPT.before) + 1 : 0;
-    const from = start > first ? first : start;
-    const end = text.indexOf(" ", from + EXCERPT.length);
-    const shown = `${from ? "… " : ""}${end < 0 ? text.slice(from) : `${text.slice(from, end)} …`}`;
     const paragraph = document.createElement("p");
-    for (const piece of shown.split(WORD)) {
+    for (const piece of wordsAround(first, text).split(WORD)) {
       paragraph.append(isHit(piece) ? element("mark", { textContent: piece }) : piece);
     }
     return paragraph;
