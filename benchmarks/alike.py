@@ -31,7 +31,10 @@ def reworded(text: str, share: float, rng: random.Random) -> str:
     words = []
     for word in text.split():
         filler = rng.choice(FILLERS)
-        words += rng.choice([[], [filler], [word, filler]]) if rng.random() < share else [word]
+        if rng.random() < share:
+            words += rng.choice([[], [filler], [word, filler]])
+        else:
+            words.append(word)
     sentences = " ".join(words).split(". ")
     rng.shuffle(sentences)
     return ". ".join(sentences)
@@ -65,9 +68,11 @@ def code_pools() -> dict[str, Pools]:
                 weeks[path.parent.name][name] = (samples["right"], samples["wrong"])
     for path in sorted((HERE / "wrong_answers").glob("*.toml")):
         for answer in tomllib.loads(path.read_text(encoding="utf-8"))["answer"]:
-            if pools := weeks.get(answer["week"], {}).get(answer["exercise"]):
-                pools[0].append(answer["mended"])
-                pools[1].append(answer["code"])
+            pools = weeks.get(answer["week"], {})
+            if answer["exercise"] in pools:
+                right, wrong = pools[answer["exercise"]]
+                right.append(answer["mended"])
+                wrong.append(answer["code"])
     return weeks
 
 
@@ -104,7 +109,11 @@ def notebooks(rng: random.Random) -> None:
         for disguise in (renamed, rewritten):
             finds = sum(planted_copy_is_found(code, disguise) for code in classes)
             print(f"  {disguise.__name__}: {finds} of {len(classes)} copies found")
-    code = honest_class(weeks["week03"], 3000, rng)
+    large_class(weeks["week03"], rng)
+
+
+def large_class(pools: Pools, rng: random.Random) -> None:
+    code = honest_class(pools, 3000, rng)
     words = (HERE / "honest_answers.txt").read_text(encoding="utf-8").split()
     written = {"note": {str(i): " ".join(rng.choices(words, k=100)) for i in range(3000)}}
     began = time.process_time()

@@ -3,15 +3,15 @@
 python benchmarks/browser.py week03
 """
 
-import shutil
 import statistics
 import sys
 import tempfile
 from pathlib import Path
 
 from harness import Classroom, compile_bytecode
+from in_chromium import launched
 from jupyter_lab import lab, open_notebook, run_all
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page
 
 REDRAW = """(box, key) => new Promise((done) => {
     const began = performance.now();
@@ -20,30 +20,39 @@ REDRAW = """(box, key) => new Promise((done) => {
     const press = new KeyboardEvent("keydown", { key, bubbles: true });
     box.querySelector("[role=slider]").dispatchEvent(press);
 })"""
+REST_MS = 300  # between presses, so that each redraw is timed alone
+
+
+def redraws(page: Page) -> list[float]:
+    """Move each figure's first slider one step and back, three times."""
+    times = []
+    for box in page.locator(".jp-OutputArea-output", has=page.get_by_role("slider")).all():
+        box.scroll_into_view_if_needed()
+        slider = box.get_by_role("slider").first
+        keys = ["ArrowRight", "ArrowLeft"]
+        if slider.get_attribute("aria-valuenow") == slider.get_attribute("aria-valuemax"):
+            keys.reverse()
+        for key in keys * 3:
+            page.wait_for_timeout(REST_MS)
+            times.append(box.evaluate(REDRAW, key))
+    return times
+
+
+def time_week(week: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        room = Classroom.new(Path(folder, "course"))
+        with lab(room, week, Path(folder)) as address, launched() as browser:
+            page = browser.new_page()
+            open_notebook(page, address)
+            run_all(page)
+            times = redraws(page)
+    print(
+        f"{week}: {len(times)} redraws, median {statistics.median(times):.0f} ms, "
+        f"slowest {max(times):.0f} ms"
+    )
+
 
 if __name__ == "__main__":
     compile_bytecode()
     for week in sys.argv[1:]:
-        with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-            with lab(Classroom.new(Path(folder, "course")), week, Path(folder)) as address:
-                page = playwright.chromium.launch(
-                    executable_path=shutil.which("chromium")
-                ).new_page()
-                open_notebook(page, address)
-                run_all(page)
-                times = []
-                for box in page.locator(
-                    ".jp-OutputArea-output", has=page.get_by_role("slider")
-                ).all():
-                    box.scroll_into_view_if_needed()
-                    slider = box.get_by_role("slider").first
-                    at_end = slider.get_attribute("aria-valuenow") == slider.get_attribute(
-                        "aria-valuemax"
-                    )
-                    for key in ["ArrowRight", "ArrowLeft"][:: -1 if at_end else 1] * 3:
-                        page.wait_for_timeout(300)
-                        times.append(box.evaluate(REDRAW, key))
-            print(
-                f"{week}: {len(times)} redraws, median {statistics.median(times):.0f} ms, "
-                f"slowest {max(times):.0f} ms"
-            )
+        time_week(week)

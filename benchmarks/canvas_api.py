@@ -1,12 +1,13 @@
 """Time collecting from and sending to the tests' stand-in for Canvas, and count the requests."""
 
-import csv
 import os
 import sys
 import tempfile
 from pathlib import Path
 
 from harness import Classroom, generated_class, timed
+
+from autograder.demo.run import fill_in
 
 WEEK = "week03"
 
@@ -33,22 +34,12 @@ def main(count: int) -> None:
         measure("collect again", "collect", WEEK)
         room.run("grade", WEEK)
         room.run("mark", WEEK)
-        sheet = room.root / "marking" / WEEK / "marker.csv"
-        _give_full_marks(sheet)
+        sheet = fill_in(room.root / "marking" / WEEK / "marker.csv")
         room.run("mark", WEEK, "--read", sheet)
         room.run("feedback", WEEK)
         measure("send, with feedback", "send", WEEK, "--yes")
         measure("send again", "send", WEEK, "--yes")
         print(f"Canvas holds {len(canvas.scores(assignment))} grades.")
-
-
-def _give_full_marks(sheet: Path) -> None:
-    with sheet.open(newline="", encoding="utf-8-sig") as file:
-        rows = list(csv.DictReader(file))
-    with sheet.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(row | {"score": row["out_of"]} for row in rows)
 
 
 if __name__ == "__main__":

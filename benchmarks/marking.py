@@ -3,14 +3,13 @@
 python benchmarks/marking.py week03 300
 """
 
-import shutil
 import statistics
 import sys
 import tempfile
 from pathlib import Path
 
 from harness import Classroom, compile_bytecode, generated_class, hand_in, seconds
-from playwright.sync_api import sync_playwright
+from in_chromium import launched
 
 PRESS = """async (key) => {
     const began = performance.now();
@@ -23,13 +22,13 @@ PRESS = """async (key) => {
 if __name__ == "__main__":
     week, count = sys.argv[1], int(sys.argv[2])
     compile_bytecode()
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as folder, launched() as browser:
         room = Classroom.new(Path(folder, "course"))
         hand_in(room.root, week, generated_class(room.root, week, count))
         room.run("grade", week)
         print(f"mark: {seconds(room.run, 'mark', week):.1f} s")
         path = room.root / "marking" / week / "marker.html"
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = browser.new_page()
         opening = seconds(page.goto, path.as_uri())
         print(f"{path.stat().st_size / 1e6:.1f} MB, opens in {opening:.2f} s")
         times = []

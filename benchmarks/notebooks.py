@@ -27,22 +27,21 @@ from autograder.course.week import Week, load_week
 from losslab import check
 
 ROOT = Path(__file__).resolve().parent.parent
+Timings = Iterator[tuple[float, str]]  # seconds, and what took them
 
 
-def checks(week: Week, given: dict[str, Any]) -> Iterator[tuple[float, str]]:
+def checks(week: Week, given: dict[str, Any]) -> Timings:
+    """Of every sample answer, among the notebook's variables and the other references."""
+    references = {name: inspect.unwrap(each.reference) for name, each in week.exercises.items()}
     for kind in ("right", "wrong"):
         for name, answers in sample_answers(week, kind).items():
             for answer in answers:
-                namespace = {**given, "np": np, "check": check}
-                namespace |= {
-                    key: inspect.unwrap(exercise.reference)
-                    for key, exercise in week.exercises.items()
-                }
+                namespace = {**given, "np": np, "check": check, **references}
                 exec(answer, namespace)
                 yield seconds(exec, f"check({name})", namespace), name
 
 
-def redraws(controls: list[Any]) -> Iterator[tuple[float, str]]:
+def redraws(controls: list[Any]) -> Timings:
     for control in controls:
         if isinstance(control, ipywidgets.IntSlider | ipywidgets.FloatSlider):
             for value in (control.min, control.max):
@@ -53,12 +52,11 @@ def redraws(controls: list[Any]) -> Iterator[tuple[float, str]]:
             yield seconds(control.click), "the quiz"
 
 
-def summary(title: str, timings: list[tuple[float, str]]) -> str:
-    times = [taken for taken, _ in timings] or [0]
-    return (
-        f"{title} median {1000 * np.median(times):.0f} ms, slowest {1000 * max(times):.0f} ms "
-        f"({max(timings, default=(0, '-'))[1]})"
-    )
+def summary(title: str, timings: Timings) -> str:
+    in_order = sorted(timings) or [(0, "-")]
+    median = np.median([taken for taken, _ in in_order])
+    slowest, what = in_order[-1]
+    return f"{title} median {1000 * median:.0f} ms, slowest {1000 * slowest:.0f} ms ({what})"
 
 
 def time_week(name: str) -> None:
@@ -72,13 +70,12 @@ def time_week(name: str) -> None:
         namespace: dict[str, Any] = {}
         ipywidgets.Widget.on_widget_constructed(controls.append)
         with contextlib.redirect_stdout(io.StringIO()):
-            for cell in (cell for cell in solved["cells"] if cell["cell_type"] == "code"):
-                exec(cell["source"], namespace)
-            found = (
-                summary("checks", list(checks(load_week(ROOT, name), namespace))),
-                summary("redraws", list(redraws(controls))),
-            )
-        print(f"{name}: whole notebook {whole:.1f} s; {'; '.join(found)}", flush=True)
+            for cell in solved["cells"]:
+                if cell["cell_type"] == "code":
+                    exec(cell["source"], namespace)
+            of_checks = summary("checks", checks(load_week(ROOT, name), namespace))
+            of_redraws = summary("redraws", redraws(controls))
+        print(f"{name}: whole notebook {whole:.1f} s; {of_checks}; {of_redraws}", flush=True)
 
 
 if __name__ == "__main__":

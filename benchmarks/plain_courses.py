@@ -10,7 +10,8 @@ from harness import timed
 from autograder import files
 from autograder.demo.students import names
 
-# Each has a set-up cell, and for each function its name, a right body, a wrong one, and its test.
+SHARE_WRONG = 0.25  # of the answers
+# Each course has a set-up cell, and functions: a name, a right body, a wrong one, and a test.
 Function = tuple[str, str, str, str]
 NUMPY: list[Function] = [
     ("total", "np.sum(x)", "np.max(x)", "== 9"),
@@ -87,7 +88,7 @@ def _notebook(course: str, bodies: list[str]) -> bytes:
 
 
 def plain_class(root: Path, course: str, count: int) -> dict[str, bytes]:
-    """The assignment as nbgrader's tools make it. A quarter of the answers are wrong."""
+    """The assignment as nbgrader's tools make it."""
     functions, rng = COURSES[course][1], random.Random(0)
     solution = _notebook(course, [right for _, right, _, _ in functions])
     files.write(root / "source" / course / f"{course}.ipynb", solution)
@@ -95,6 +96,8 @@ def plain_class(root: Path, course: str, count: int) -> dict[str, bytes]:
     timed((root, ["nbgrader", "generate_assignment", course]))
     work = {}
     for name in names(count):
-        bodies = [wrong if rng.random() < 0.25 else right for _, right, wrong, _ in functions]
+        bodies = [
+            wrong if rng.random() < SHARE_WRONG else right for _, right, wrong, _ in functions
+        ]
         work[name] = _notebook(course, [f"{body}  # {name}" for body in bodies])
     return work

@@ -9,7 +9,6 @@ python benchmarks/two_weeks.py 200
 import math
 import random
 import re
-import shutil
 import sys
 import tempfile
 from fractions import Fraction
@@ -17,13 +16,18 @@ from pathlib import Path
 from typing import Any
 
 from harness import Classroom, Notebook, seconds
-from playwright.sync_api import Browser, sync_playwright
+from in_chromium import launched
+from playwright.sync_api import Browser
 
+from autograder.course.questions import Written
 from autograder.course.week import Week, load_week
 
 DUE = {"week02": "2026-09-20", "week03": "2026-09-27"}
 VOID, MARKERS = ("week03", "post_sigma"), ("kim", "lee")
 QUESTION_POINTS, WEEK_POINTS = Fraction(1, 4), 7
+# The shares of the class that leave an exercise out, skip a question, are absent and are late.
+LEAVE_ONE_OUT, SKIP, ABSENT, LATE = 0.4, 0.3, 0.05, 0.1
+KEPT_WHEN_LATE = Fraction(9, 10)
 KEYS = re.compile(r"keys: ([\w+ ]+) end")
 
 
@@ -35,37 +39,55 @@ def generated_work(week: Week, rng: random.Random) -> tuple[bytes, Fraction]:
     """A notebook, and what it earns. Each written answer says which keys its marker is to press."""
     notebook, blank = Notebook.solved(week.name), Notebook.blank(week.name)
     earned = Fraction(WEEK_POINTS)
-    if rng.random() < 0.4:
+    if rng.random() < LEAVE_ONE_OUT:
         name = rng.choice(list(week.exercises))
         notebook.write(name, blank.cell(name)["source"])
         earned -= Fraction(week.exercises[name].weight)
     for question in week.questions.post:
-        if rng.random() < 0.3:
+        if rng.random() < SKIP:
             notebook.write(question.id, "answer = None")
-            earned -= QUESTION_POINTS * ((week.name, question.id) != VOID)
+            if (week.name, question.id) != VOID:
+                earned -= QUESTION_POINTS
     for task in week.questions.written:
-        keys, whole = ["0"], Fraction(sum(line.share for line in task.rubric))
-        for number, line in enumerate(task.rubric, 1):
-            key, share = rng.choice([("", 0), (f"Shift+{number}", 0.5), (str(number), 1)])
-            keys += [key] if key else []
-            earned -= Fraction(task.weight) * Fraction(line.share * (1 - share)) / whole
-        notebook.write(task.id, f"{'# ' if task.code else ''}keys: {' '.join(keys)} end\nprint(1)")
+        keys, share_lost = keys_to_press(task, rng)
+        earned -= Fraction(task.weight) * share_lost
+        comment = "# " if task.code else ""
+        notebook.write(task.id, f"{comment}keys: {' '.join(keys)} end\nprint(1)")
     return bytes(notebook), earned
 
 
+def keys_to_press(task: Written, rng: random.Random) -> tuple[list[str], Fraction]:
+    """They give each rubric line nothing, half or all. With them, the share that this loses."""
+    keys = ["0"]
+    lost = Fraction(0)
+    for number, line in enumerate(task.rubric, start=1):
+        key, tick = rng.choice([("", 0), (f"Shift+{number}", 0.5), (str(number), 1)])
+        if key:
+            keys.append(key)
+        lost += Fraction(line.share * (1 - tick))
+    return keys, lost / Fraction(sum(line.share for line in task.rubric))
+
+
 def hand_in(canvas: Any, root: Path, count: int) -> dict[str, dict[str, Fraction]]:
-    """Returns each week's totals by student. One in ten is a day late, and one in twenty absent."""
-    rng, totals = random.Random(0), {}
+    """Returns what each student's total should be, by week."""
+    rng = random.Random(0)
     users = {f"s{n}": canvas.enrol(f"Generated, Number{n}", f"s{n}") for n in range(count)}
+    totals = {}
     for name, due in DUE.items():
-        week, assignment = load_week(root, name), canvas.add_assignment(name, 7, f"{due}T23:59:59Z")
+        week = load_week(root, name)
+        assignment = canvas.add_assignment(name, WEEK_POINTS, f"{due}T23:59:59Z")
         totals[name] = dict.fromkeys(users, Fraction(0))
         for student, user in users.items():
-            if rng.random() > 0.05:
-                is_late, (notebook, earned) = rng.random() < 0.1, generated_work(week, rng)
-                at = f"{due}T22:00:00-08:00" if is_late else f"{due}T10:00:00Z"
-                canvas.submit(assignment, user, {f"{name}.ipynb": notebook}, at)
-                totals[name][student] = to_cents(earned * Fraction(9 if is_late else 10, 10))
+            if rng.random() <= ABSENT:
+                continue
+            is_late = rng.random() < LATE
+            notebook, earned = generated_work(week, rng)
+            sent = f"{due}T10:00:00Z"
+            if is_late:
+                sent = f"{due}T22:00:00-08:00"
+                earned *= KEPT_WHEN_LATE
+            canvas.submit(assignment, user, {f"{name}.ipynb": notebook}, sent)
+            totals[name][student] = to_cents(earned)
     return totals
 
 
@@ -73,8 +95,8 @@ def mark(browser: Browser, path: Path) -> Path:
     """Work through a page, with a reload on the way, and return the file that it saves."""
     page = browser.new_page()
     page.goto(path.as_uri())
-    while (left := page.inner_text("#progress")) != "All marked":
-        if left == "5 to mark":
+    while page.inner_text("#progress") != "All marked":
+        if page.inner_text("#progress") == "5 to mark":
             page.reload()
         wanted = KEYS.search(page.inner_text("#answer"))
         assert wanted
@@ -82,7 +104,8 @@ def mark(browser: Browser, path: Path) -> Path:
             page.keyboard.press(key)
     with page.expect_download() as download:
         page.click("#save")
-    download.value.save_as(saved := path.with_name(download.value.suggested_filename))
+    saved = path.with_name(download.value.suggested_filename)
+    download.value.save_as(saved)
     page.close()
     return saved
 
@@ -112,19 +135,28 @@ def main(count: int) -> None:
     from canvas_stand_in import StandIn  # `harness` has put the tests on the path
     from classroom import ENVIRONMENT
 
-    with tempfile.TemporaryDirectory() as folder, StandIn() as canvas, sync_playwright() as driver:
+    with tempfile.TemporaryDirectory() as folder, StandIn() as canvas, launched() as browser:
         room = Classroom.new(Path(folder, "course"))
         ENVIRONMENT["CANVAS_TOKEN"] = canvas.token
         expected = hand_in(canvas, room.root, count)
-        best = {s: max(week[s] for week in expected.values()) for s in expected["week03"]}
-        expected["Term total"] = {s: to_cents(100 * best[s] / WEEK_POINTS) for s in best}
-        run_term(room, canvas.url, driver.chromium.launch(executable_path=shutil.which("chromium")))
+        expected["Term total"] = term_totals(expected)
+        run_term(room, canvas.url, browser)
         for title, totals in expected.items():
             held = canvas.scores(*canvas.called(title))
-            wrong = {
-                s: (float(t), held.get(s)) for s, t in totals.items() if held.get(s) != float(t)
-            }
+            wrong = {}
+            for student, total in totals.items():
+                if held.get(student) != float(total):
+                    wrong[student] = (float(total), held.get(student))
             print(f"{title}: {count - len(wrong)} of {count} as worked out", wrong or "")
+
+
+def term_totals(weeks: dict[str, dict[str, Fraction]]) -> dict[str, Fraction]:
+    """In per cent. With the lower of two weeks dropped, that is the better one."""
+    totals = {}
+    for student in weeks["week03"]:
+        best = max(week[student] for week in weeks.values())
+        totals[student] = to_cents(100 * best / WEEK_POINTS)
+    return totals
 
 
 if __name__ == "__main__":
