@@ -104,18 +104,24 @@ def make_folder(path: Path) -> None:
         share_like_its_folder(path)
 
 
-def write(path: Path, data: bytes | str, mode: int | None = None) -> None:
-    """Through a draft, which takes the file's place only when it is whole."""
+@contextlib.contextmanager
+def _new_file(path: Path) -> Iterator[Path]:
+    """A draft that takes the place of `path` only if the block finishes."""
     make_folder(path.parent)
     draft = path.with_name(f".{path.name}.draft")
     try:
-        draft.write_bytes(data.encode() if isinstance(data, str) else data)
-        if mode is not None:
-            draft.chmod(mode)
+        yield draft
         share_like_its_folder(draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write(path: Path, data: bytes | str, mode: int | None = None) -> None:
+    with _new_file(path) as draft:
+        draft.write_bytes(data.encode() if isinstance(data, str) else data)
+        if mode is not None:
+            draft.chmod(mode)
 
 
 def fill(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -153,18 +159,23 @@ def new_folder(path: Path) -> Iterator[Path]:
             draft.rename(path)
 
 
-def zipped(members: Iterable[tuple[str, bytes]]) -> bytes:
+def _zip_into(target: Path | io.BytesIO, members: Iterable[tuple[str, bytes]]) -> None:
     """The same members give the same bytes."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
+    with zipfile.ZipFile(target, "w") as archive:
         for name, data in members:
             entry = zipfile.ZipInfo(name)
             entry.create_system = UNIX  # or else, from Windows, the modes would not count
             mode = PROGRAM_MODE if data.startswith(b"#!") else FILE_MODE
             entry.external_attr = mode << 16  # where a zip keeps it
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+
+
+def zipped(members: Iterable[tuple[str, bytes]]) -> bytes:
+    buffer = io.BytesIO()
+    _zip_into(buffer, members)
     return buffer.getvalue()
 
 
 def write_zip(path: Path, members: Iterable[tuple[str, bytes]]) -> None:
-    write(path, zipped(members))
+    with _new_file(path) as draft:
+        _zip_into(draft, members)

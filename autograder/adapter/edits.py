@@ -52,12 +52,10 @@ def read_edits(db: Connection, structure: Structure, students: Students) -> list
         grade.c.manual_score.is_distinct_from(shown.c.score),
         grade.c.extra_credit.is_distinct_from(shown.c.extra),
     )
-    is_new_comment = func.coalesce(comment.c.manual_comment, "") != func.coalesce(
-        shown.c.comment, ""
-    )
-    cells = {
-        cell_id: key for key, cell_id in (*structure.graded.items(), *structure.commented.items())
-    }
+    typed_comment = func.coalesce(comment.c.manual_comment, "")
+    is_new_comment = typed_comment != func.coalesce(shown.c.comment, "")
+    cells = {cell_id: key for key, cell_id in structure.graded.items()}
+    cells |= {cell_id: key for key, cell_id in structure.commented.items()}
     edits = []
     for table, differs in ((grade, is_new_score), (comment, is_new_comment)):
         for row in db.execute(_rows(table, structure, students).where(differs)).all():

@@ -17,6 +17,7 @@ from sqlalchemy import (
     MetaData,
     String,
     Table,
+    inspect,
     select,
 )
 
@@ -65,6 +66,16 @@ INDEXES = [
 ]
 
 
+def create_missing_tables(db: Connection, url: str, course_id: str) -> None:
+    """nbgrader makes them itself. Call this outside any transaction."""
+    with db.begin():
+        present = inspect(db).get_table_names()
+    if set(THEIRS.tables) - set(present):
+        from .patches import create_gradebook  # it loads nbgrader, which is slow
+
+        create_gradebook(url, course_id)
+
+
 def add_indexes(db: Connection) -> None:
     for index in INDEXES:
         index.create(db, checkfirst=True)
@@ -76,11 +87,27 @@ def new_id() -> str:
 
 def put(db: Connection, table: Table, key: dict[str, Any], **values: Any) -> str:
     """Insert the row with this key, or bring it up to date. Returns its id."""
-    row = db.execute(select(table).filter_by(**key)).mappings().first()
-    if row is None:
-        made = {"id": new_id(), **key, **values}
-        db.execute(table.insert(), made)
-        return made["id"]
-    if any(row[name] != value for name, value in values.items()):
-        db.execute(table.update().where(table.c.id == row["id"]), values)
-    return row["id"]
+    (row_id,) = put_all(db, table, list(key), [key | values])
+    return row_id
+
+
+def put_all(db: Connection, table: Table, key: list[str], rows: list[dict[str, Any]]) -> list[str]:
+    """`put` for many rows, which the columns in `key` tell apart. Returns their ids."""
+    fits = [table.c[column].in_({row[column] for row in rows}) for column in key]
+    stored = {}
+    for found in db.execute(select(table).where(*fits)).mappings():
+        stored[tuple(found[column] for column in key)] = found
+    ids, to_insert = [], []
+    for row in rows:
+        old = stored.get(tuple(row[column] for column in key))
+        if old is None:
+            blank = dict.fromkeys(table.columns.keys())
+            to_insert.append(blank | {"id": new_id()} | row)
+            ids.append(to_insert[-1]["id"])
+            continue
+        if any(old[column] != value for column, value in row.items()):
+            db.execute(table.update().where(table.c.id == old["id"]), row)
+        ids.append(old["id"])
+    if to_insert:
+        db.execute(table.insert(), to_insert)
+    return ids

@@ -1,5 +1,6 @@
 """nbgrader's list of students."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
@@ -10,8 +11,8 @@ from . import schema
 TYPED = "typed "  # with a detail's name, the kind of handle that says a person has set it
 
 
-def read_students(db: Connection) -> list[Row[Any]]:
-    return list(db.execute(select(schema.student).order_by(schema.student.c.id)))
+def read_students(db: Connection) -> Iterable[Row[Any]]:
+    return db.execute(select(schema.student).order_by(schema.student.c.id))
 
 
 def write_student(db: Connection, student: str, **details: str) -> None:

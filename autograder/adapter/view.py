@@ -12,16 +12,28 @@ from ..records.standing import Score, Standing
 from ..records.totals import WeekRecord
 from ..rounding import is_tie, rounded
 from . import schema
-from .schema import new_id, put
-from .structure import Structure, in_utc
+from .schema import new_id, put_all
+from .structure import Structure, in_utc, read_structure, write_deadline, write_points
 
 DIGITS = 6
-TIP = 1e-9
+TIP = 1e-9  # enough to decide which way a half cent is rounded
+STUDENTS_AT_ONCE = 200
+NotebookRows = dict[str, str]  # the id of a student's row for each notebook, by its name
 
 
-def students_shown(db: Connection, structure: Structure) -> set[str]:
+def refresh(db: Connection, week: WeekRecord, standings: list[Standing], changed: set[str]) -> None:
+    """Show the week's points and deadline, and the graded work that is new or `changed`."""
+    structure = read_structure(db, week.name)
+    if structure is None:
+        return
+    write_points(db, structure, week.points)
+    if not week.terms.are_nbgraders:
+        write_deadline(db, structure, week.terms.due)
     query = select(schema.submission.c.student_id).filter_by(assignment_id=structure.assignment)
-    return set(db.scalars(query))
+    up_to_date = set(db.scalars(query)) - changed
+    outdated = [found for found in standings if found.result and found.student not in up_to_date]
+    for start in range(0, len(outdated), STUDENTS_AT_ONCE):
+        _show(db, structure, week, outdated[start : start + STUDENTS_AT_ONCE])
 
 
 def commented_cells(items: list[Item]) -> dict[str, str]:
@@ -34,9 +46,11 @@ def commented_cells(items: list[Item]) -> dict[str, str]:
     return found
 
 
-def show(db: Connection, structure: Structure, week: WeekRecord, standings: list[Standing]) -> None:
+def _show(
+    db: Connection, structure: Structure, week: WeekRecord, standings: list[Standing]
+) -> None:
     """Replace these students' rows. What people typed in them must have been read before."""
-    notebooks = {s.student: _put_submission(db, structure, week, s) for s in standings}
+    notebooks = _put_notebooks(db, structure, week, standings)
     notebook_ids = [row_id for rows in notebooks.values() for row_id in rows.values()]
     given = select(tables.shown).where(*tables.about(tables.shown, week.name, list(notebooks)))
     rows = Rows(structure, week, {row.id: row for row in db.execute(given)})
@@ -53,22 +67,42 @@ def show(db: Connection, structure: Structure, week: WeekRecord, standings: list
     tables.replace_rows(db, tables.shown, week.name, rows.given)
 
 
-def _put_submission(
-    db: Connection, structure: Structure, week: WeekRecord, standing: Standing
+def _put_submissions(
+    db: Connection, structure: Structure, standings: list[Standing]
 ) -> dict[str, str]:
-    """Returns the id of the student's row for each notebook."""
-    put(db, schema.student, {"id": standing.student})
-    key = {"assignment_id": structure.assignment, "student_id": standing.student}
-    when = {"timestamp": in_utc(standing.lateness.handed_in)} if standing.is_current else {}
-    submission = put(db, schema.submission, key, **when)
-    penalties, ids = _penalties(standing), {}
-    for name, notebook_id in structure.notebooks.items():
-        values = {}
-        if week.terms.stored_penalties is None:
-            values["late_submission_penalty"] = round(penalties.get(name, 0), DIGITS) or None
-        key = {"assignment_id": submission, "notebook_id": notebook_id}
-        ids[name] = put(db, schema.submitted_notebook, key, **values)
-    return ids
+    """Returns the id of each student's row for the week."""
+    students = [standing.student for standing in standings]
+    put_all(db, schema.student, ["id"], [{"id": student} for student in students])
+    rows = []
+    for standing in standings:
+        row: dict[str, Any] = {"student_id": standing.student}
+        row["assignment_id"] = structure.assignment
+        if standing.is_current:
+            row["timestamp"] = in_utc(standing.lateness.handed_in)
+        rows.append(row)
+    ids = put_all(db, schema.submission, ["student_id", "assignment_id"], rows)
+    return dict(zip(students, ids, strict=True))
+
+
+def _put_notebooks(
+    db: Connection, structure: Structure, week: WeekRecord, standings: list[Standing]
+) -> dict[str, NotebookRows]:
+    submissions = _put_submissions(db, structure, standings)
+    rows: dict[tuple[str, str], dict[str, Any]] = {}
+    for standing in standings:
+        penalties = _penalties(standing)
+        for name, notebook_id in structure.notebooks.items():
+            row: dict[str, Any] = {"assignment_id": submissions[standing.student]}
+            row["notebook_id"] = notebook_id
+            if week.terms.stored_penalties is None:
+                row["late_submission_penalty"] = round(penalties.get(name, 0), DIGITS) or None
+            rows[standing.student, name] = row
+    key = ["assignment_id", "notebook_id"]
+    ids = put_all(db, schema.submitted_notebook, key, list(rows.values()))
+    found: dict[str, NotebookRows] = {student: {} for student in submissions}
+    for (student, name), row_id in zip(rows, ids, strict=True):
+        found[student][name] = row_id
+    return found
 
 
 def _penalties(standing: Standing) -> dict[str, float]:
@@ -104,7 +138,7 @@ class Rows:
         self.new: dict[Table, list[dict[str, Any]]] = {schema.grade: [], schema.comment: []}
         self.given: list[dict[str, Any]] = []
 
-    def add(self, standing: Standing, notebooks: dict[str, str]) -> None:
+    def add(self, standing: Standing, notebooks: NotebookRows) -> None:
         scores = {score.item.key: score for score in standing.scores}
         tips = _tie_breaker(standing)
         for key, score in scores.items():

@@ -5,8 +5,10 @@ Each imports what it needs when it runs, because nbgrader and matplotlib are slo
 
 from .canvas import send
 from .course import build, close, demo, init, lab, new, release, site, upgrade
+from .grade import grade
+from .mark import mark
 from .policies import extend, group
-from .term import collect, enrol, export, feedback, grade, log, mark, report, status
+from .term import collect, enrol, export, feedback, log, report, status
 
 __all__ = [
     "build",

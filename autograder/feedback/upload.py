@@ -1,10 +1,13 @@
 """A page as the file that Moodle or Canvas will hand to its student, and to nobody else."""
 
 import json
-from pathlib import PurePosixPath
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from .. import files
+from ..course.folder import Course
 from ..ledger.week import WeekLedger
 from ..lms.downloads import CANVAS_ANONYMOUS, moodle_origin
 from ..pages.mathml import back_to_tex
@@ -13,6 +16,52 @@ from ..records.standing import Standing
 
 # Canvas hands feedback back under the name of the student's own file, so it must open as that.
 CANVAS_KINDS = (".ipynb", ".zip", ".html")
+UPLOADED_TO = (Source.MOODLE, Source.CANVAS)
+
+
+class Uploads:
+    """The pages that go back in a zip, and the students whose page no zip can carry."""
+
+    def __init__(self) -> None:
+        self.pages: dict[Source, dict[str, Path]] = defaultdict(dict)  # by their names in the zip
+        self.without_a_file: list[str] = []
+        self.partners_in_canvas: list[str] = []
+
+    def add(self, week: WeekLedger, standing: Standing, page: Path) -> None:
+        arrival = standing.arrival
+        if arrival is None or arrival.source not in UPLOADED_TO:
+            return
+        if name := upload_name(week, standing.student, arrival):
+            self.pages[arrival.source][name] = page
+        elif standing.partners and arrival.source is Source.CANVAS:
+            self.partners_in_canvas.append(standing.student)
+        else:
+            self.without_a_file.append(standing.student)
+
+    def write_zips(self, course: Course, week: str) -> list[Path]:
+        paths = []
+        for source, pages in self.pages.items():
+            paths.append(course.path("feedback", f"{week}-{source}.zip"))
+            files.write_zip(paths[-1], _members(pages))
+        return paths
+
+    def notes(self) -> list[str]:
+        notes = [
+            f"{student} sent no file of their own that can carry a page back. "
+            f"Theirs is in feedback/{student}."
+            for student in self.without_a_file
+        ]
+        if self.partners_in_canvas:
+            notes.append(
+                "These have no page of their own in the zip, and get their partner's if the group "
+                f"is one in Canvas too: {', '.join(self.partners_in_canvas)}."
+            )
+        return notes
+
+
+def _members(pages: dict[str, Path]) -> Iterator[tuple[str, bytes]]:
+    for name, page in pages.items():
+        yield name, upload_file(name, page.read_bytes().decode())
 
 
 def upload_name(week: WeekLedger, student: str, arrival: Arrival) -> str | None:
@@ -39,25 +88,6 @@ def _canvas_name(week: WeekLedger, student: str, arrival: Arrival) -> str | None
     if CANVAS_ANONYMOUS.fullmatch(arrival.path):
         is_theirs = arrival.student == student
     return path.name if is_theirs and path.suffix.lower() in CANVAS_KINDS else None
-
-
-def notes_on_the_rest(standings: list[Standing]) -> list[str]:
-    """Of those whose page no zip can carry."""
-    notes, partners = [], []
-    for standing in standings:
-        if standing.partners and standing.arrival and standing.arrival.source is Source.CANVAS:
-            partners.append(standing.student)
-        else:
-            notes.append(
-                f"{standing.student} sent no file of their own that can carry a page back. "
-                f"Theirs is in feedback/{standing.student}."
-            )
-    if partners:
-        notes.append(
-            "These have no page of their own in the zip, and get their partner's if the group "
-            f"is one in Canvas too: {', '.join(partners)}."
-        )
-    return notes
 
 
 def upload_file(name: str, html: str) -> bytes:

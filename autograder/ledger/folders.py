@@ -4,8 +4,9 @@ import json
 import time
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Row, select
 
 from .. import dates, files
 from ..course.folder import Course
@@ -73,37 +74,42 @@ def _signature(folder: Path) -> str:
     return files.digest(repr(sorted(marks)).encode())
 
 
-def look(db: Connection, course: Course, week: str, students: Students) -> dict[str, Folder]:
-    """Each folder's fingerprint. Only those that have been touched are read."""
+def _last_seen(db: Connection, week: str, students: Students) -> dict[str, Row[Any]]:
     query = select(tables.folder).where(*tables.about(tables.folder, week, students))
-    last = {row.student: row for row in db.execute(query)}
+    return {row.student: row for row in db.execute(query)}
+
+
+def students_present(db: Connection, course: Course, week: str, students: Students) -> list[str]:
+    """Those who have a folder. One that has gone is forgotten, unless it was about to return."""
     present = set(course.students(week, students))
-    for student in last.keys() - present:
+    for student in _last_seen(db, week, students).keys() - present:
         if incoming(course, week, student).is_dir():  # a collection was killed between two moves
             incoming(course, week, student).rename(course.path("submitted", week, student))
             present.add(student)
         else:
             db.execute(tables.folder.delete().filter_by(week=week, student=student))
-    found, changed = {}, []
-    for student in sorted(present):
-        path, row = course.path("submitted", week, student), last.get(student)
+    return sorted(present)
+
+
+def look(db: Connection, course: Course, week: str, students: Students) -> dict[str, Folder]:
+    """Each folder's fingerprint. Only those that have been touched are read."""
+    last_seen = _last_seen(db, week, students)
+    found, touched = {}, []
+    for student in students_present(db, course, week, students):
+        path, last = course.path("submitted", week, student), last_seen.get(student)
         signature = _signature(path)
-        before = Folder(row.submission, row.stamp) if row else None
-        if row and before and signature and signature == row.signature:
-            found[student] = before
+        if last and signature and signature == last.signature:
+            found[student] = Folder(last.submission, last.stamp)
             continue
         work, submission = take_in(path)
-        now = Folder(submission, stamp_of(work))
-        found[student] = now if now == before else Folder(submission, now.stamp, before)
-        changed.append(
-            {
-                "student": student,
-                "signature": signature,
-                "submission": submission,
-                "stamp": now.stamp,
-            }
+        stamp = stamp_of(work)
+        found[student] = Folder(submission, stamp)
+        if last and (last.submission, last.stamp) != (submission, stamp):
+            found[student].before = Folder(last.submission, last.stamp)
+        touched.append(
+            {"student": student, "signature": signature, "submission": submission, "stamp": stamp}
         )
-    tables.replace_rows(db, tables.folder, week, changed)
+    tables.replace_rows(db, tables.folder, week, touched)
     return found
 
 
@@ -156,11 +162,21 @@ def account_for(
     # A person put it there, so it keeps the time of wherever its files came from.
     redated = facts.sightings(student, folder.submission)
     from_unmatched = facts.sightings("", folder.submission)
+    from_a_partner = _of_partners(student, folder, facts, group, in_receipt)
     mended = facts.sightings(student, folder.before.submission) if folder.before else own
-    partners = [seen for member in group for seen in facts.sightings(member, folder.submission)]
-    partners = partners or [seen for seen in in_receipt if seen not in own]
-    from_a_partner = [replace(seen, path="", sender="") for seen in partners]
     origins = redated or from_unmatched or from_a_partner or mended or [Arrival(submission="")]
     if all(seen.stamp != folder.stamp for seen in origins):
         origins = [replace(with_stamp(origins[-1], folder.stamp), corrects=True, time="")]
     return [replace(seen, student=student, submission=folder.submission) for seen in origins]
+
+
+def _of_partners(
+    student: str, folder: Folder, facts: Facts, group: list[str], in_receipt: list[Arrival]
+) -> list[Arrival]:
+    """How the same files came from another member, or from whoever their receipt names."""
+    found = []
+    for member in group:
+        found += facts.sightings(member, folder.submission)
+    if not found:
+        found = [seen for seen in in_receipt if seen.student != student]
+    return [replace(seen, path="", sender="") for seen in found]

@@ -29,6 +29,7 @@ from ..records.standing import Score, Standing
 from ..records.store import isolation_in
 from ..rounding import is_tie
 from . import folders
+from .formgrader import mark_from
 from .policies import take_in_policies
 from .week import WeekLedger
 
@@ -228,7 +229,7 @@ class WeekMigration:
                 continue
             points = cells.points.get(item, 0)
             about = edits.About(item, result.submission, result.items[item].answer, points)
-            self._sign(self.week.mark_from(edit, about))
+            self._sign(mark_from(self.week, edit, about))
             edits.acknowledge(db, name, edit, about)
 
     def _sign(self, mark: Mark) -> None:

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import getpass
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
 from sqlalchemy import Connection
@@ -12,20 +12,26 @@ from .. import dates
 from ..adapter import schema
 from ..bundling.sources import Sources, sources_of
 from ..course.folder import Course
+from ..lms.anonymous import takes_part_in
 from ..lms.downloads import moodle_origin
 from ..lms.person import Person
 from ..records import gate, log, store, tables
 from ..records.facts import Arrival, Scheduled, Source
-from ..records.standing import State
+from ..records.standing import Standing
 from ..records.tables import Students
 from ..records.terms import Terms
+from . import folders
 from .mistyped import refuse_mistyped
 from .policies import take_in_policies
 from .register import Register
 from .week import WeekLedger
 
+STUDENTS_AT_ONCE = 150  # in a batch. Only one batch's facts and results are in memory at a time
+
 
 class Ledger:
+    """The gradebook as one command has it open. All that it records gets the same time."""
+
     def __init__(self, course: Course, db: Connection, who: str = "") -> None:
         self.course, self.db = course, db
         self.who, self.now = who or getpass.getuser(), datetime.now(UTC)
@@ -44,7 +50,9 @@ class Ledger:
 
     @functools.cached_property
     def register(self) -> Register:
-        with_folders = {name for week in self.course.weeks for name in self.course.students(week)}
+        with_folders: set[str] = set()
+        for week in self.course.weeks:
+            with_folders.update(self.course.students(week))
         with self.transaction():
             return Register(self.db, with_folders)
 
@@ -63,9 +71,26 @@ class Ledger:
         with self.week(name, students) as week:
             return week
 
+    def class_of(self, name: str, with_work: Iterable[str]) -> list[str]:
+        """Everyone who has a standing in this week, in order."""
+        everyone = {*self.register.students, *with_work}
+        return sorted(student for student in everyone if takes_part_in(student, name))
+
+    def batches(self, name: str, only: str | None = None) -> list[list[str]]:
+        """A week's class, or `only` one student of it, in lists that are quick to read."""
+        with self.transaction():
+            with_work = folders.students_present(self.db, self.course, name, None)
+        if only is not None:
+            self.register.require(only)
+            return [[only]]
+        everyone = self.class_of(name, with_work)
+        starts = range(0, len(everyone), STUDENTS_AT_ONCE)
+        return [everyone[start : start + STUDENTS_AT_ONCE] for start in starts] or [[]]
+
     def history(self, week: str | None) -> list[str]:
         for name in [week] if week else self.weeks_with_work():
-            self.catch_up(name)
+            for batch in self.batches(name):
+                self.catch_up(name, batch)
         with self.transaction():
             return log.history(self.db, week)
 
@@ -73,14 +98,23 @@ class Ledger:
         """Whether anyone's work on it can still earn points."""
         return gate.is_open(self.terms(week), self.now)
 
-    def read(self, name: str, details: bool = False) -> WeekLedger:
-        """A whole week's standings. Without `details`, only held work has its messages."""
-        with self.week(name) as week:
-            held = [s.student for s in week.standings.values() if s.state is State.HELD]
-            if details or held:
-                week.read_details(None if details else held)
+    def read(self, name: str, students: Students = None, details: bool = False) -> WeekLedger:
+        """A week's standings. Without `details`, only held work has its messages."""
+        with self.week(name, students) as week:
+            if details:
+                week.read_details()
+            else:
+                week.read_why_held()
         refuse_mistyped(week)
         return week
+
+    def standings(
+        self, name: str, only: str | None = None, details: bool = False
+    ) -> Iterator[Standing]:
+        """Each student's in turn, as `read` has them, without holding the whole class."""
+        for batch in self.batches(name, only):
+            week = self.read(name, batch, details)
+            yield from (week.standings[student] for student in batch)
 
     def weeks_with_work(self) -> list[str]:
         with self.transaction():
@@ -102,7 +136,7 @@ class Ledger:
     def terms(self, week: str) -> Terms:
         """With everyone's extensions. It does not look at their work."""
         with self.transaction():
-            facts = store.read_facts(self.db, week, None)
+            facts = store.read_facts(self.db, week, students=[])
         return Terms.of(self.course.syllabus, week, facts)
 
     def read_calendar(self) -> None:
@@ -160,11 +194,10 @@ def _stored_format(ledger: Ledger) -> int:
 
 
 def _bring_up_to_date(ledger: Ledger) -> None:
-    from ..adapter.patches import create_gradebook  # these load nbgrader, which is slow
-    from .format_1 import migrate
-
     found = _stored_format(ledger)  # another command may have done it while this one waited
     if found == 1:
+        from .format_1 import migrate  # it loads nbgrader, which is slow
+
         migrate(ledger)
     elif found == 2:  # format 3 only adds kinds of fact, which an older release cannot read
         with ledger.transaction():
@@ -172,7 +205,8 @@ def _bring_up_to_date(ledger: Ledger) -> None:
             if ledger.course.has_syllabus:
                 take_in_policies(ledger, quietly=True)
     elif found == 0:
-        create_gradebook(ledger.course.db_url, ledger.course.settings["course_id"])
+        course = ledger.course
+        schema.create_missing_tables(ledger.db, course.db_url, course.settings["course_id"])
         with ledger.transaction():
             tables.create(ledger.db)
             schema.add_indexes(ledger.db)

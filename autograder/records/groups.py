@@ -24,6 +24,10 @@ class Groups:
     def members(self, student: str) -> list[str]:
         return self._of.get(student) or [student]
 
+    def all(self) -> list[list[str]]:
+        """Each group once, without those who work alone."""
+        return [group for student, group in self._of.items() if student == group[0]]
+
     def authors(self, student: str) -> list[str]:
         """Whose folders are graded: for each different submission, the first member who has it."""
         found: dict[str, str] = {}

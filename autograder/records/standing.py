@@ -1,7 +1,7 @@
 """Where a student stands in a week: their state, a score for each item, and their total."""
 
 import functools
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from ..course.outline import Item
@@ -110,3 +110,7 @@ class Standing:
         """The scores by item, rounded so that they add up to `earned`."""
         given = {s.item.key: s.exact for s in self.scores if s.exact is not None}
         return dict(zip(given, rounded_to_sum(list(given.values()), self.earned), strict=True))
+
+    def without_answers(self) -> "Standing":
+        """A small copy, to keep while the rest of a large class is read."""
+        return replace(self, result=None, scores=[], is_current=False)

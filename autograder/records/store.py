@@ -1,7 +1,9 @@
 """Append facts and results to the gradebook, and read them back."""
 
 import dataclasses
+import functools
 import json
+import sys
 from typing import Any
 
 from sqlalchemy import Connection, func, select
@@ -9,15 +11,17 @@ from sqlalchemy import Connection, func, select
 from ..grade.result import ItemResult, Result, Status
 from . import tables
 from .facts import KINDS, Arrival, Fact, Policies, Scheduled
+from .marks import AnswerHistory
 from .tables import Students
 from .week_facts import Facts
 
 IN_COLUMNS = ("id", "student", "time")
-STATUSES = {status.value: status for status in Status}
 
 
 def add_fact(db: Connection, week: str, fact: Fact) -> None:
-    data = {key: value for key, value in dataclasses.asdict(fact).items() if key not in IN_COLUMNS}
+    data = dataclasses.asdict(fact)
+    for name in IN_COLUMNS:
+        del data[name]
     row = {"week": week, "student": fact.student, "kind": type(fact).__name__, "time": fact.time}
     added = db.execute(tables.fact.insert(), {**row, "data": json.dumps(data)})
     assert added.inserted_primary_key
@@ -54,8 +58,11 @@ def last_policies(db: Connection) -> Policies | None:
 def sent_by_groups(db: Connection, week: str, groups: set[str]) -> set[str]:
     """Everyone who has had work from one of these groups."""
     query = select(*tables.fact.c["student", "data"]).filter_by(week=week, kind=Arrival.__name__)
-    rows = db.execute(query)
-    return {student for student, data in rows if json.loads(data).get("group") in groups} - {""}
+    found = set()
+    for student, data in db.execute(query):
+        if student and json.loads(data).get("group") in groups:
+            found.add(student)
+    return found
 
 
 def weeks_with_work(db: Connection) -> set[str]:
@@ -96,14 +103,18 @@ def _last_results(db: Connection, week: str, students: Students, *columns: str) 
 def read_results(db: Connection, week: str, students: Students) -> dict[str, Result]:
     """Each student's last result, without its hints and answers."""
     results = {}
+    verdict = functools.cache(_verdict)  # equal ones are held once, which saves much memory
     columns = ("id", "submission", "fingerprint", "grader", "verdicts")
     for row in _last_results(db, week, students, *columns):
-        items = {
-            key: ItemResult(STATUSES[status], share, answer)
-            for key, (status, share, answer) in json.loads(row.verdicts).items()
-        }
+        items = {}
+        for key, stored in json.loads(row.verdicts).items():
+            items[sys.intern(key)] = verdict(*stored)
         results[row.student] = Result(items, row.submission, row.fingerprint, row.grader, id=row.id)
     return results
+
+
+def _verdict(status: str, share: float, answer: str) -> ItemResult:
+    return ItemResult(Status(status), share, answer)
 
 
 def isolation_in(stored: dict[str, Any]) -> str:
@@ -111,27 +122,29 @@ def isolation_in(stored: dict[str, Any]) -> str:
     return stored.get("isolation") or ("kernel" if stored["isolated"] else "none")
 
 
-def fill_in_details(db: Connection, week: str, results: dict[str, Result]) -> None:
+def fill_in_details(
+    db: Connection, week: str, results: dict[str, Result], of_items: bool = True
+) -> None:
+    """Give results their notes and their isolation, and their items the hints and answers."""
     for student, text in _last_results(db, week, list(results), "data"):
         result, data = results[student], json.loads(text)
         result.notes, result.isolation = data["notes"], isolation_in(data)
+        if not of_items:
+            continue
         for key, details in data["items"].items():
-            item = result.items[key]
-            item.message, item.mistake, item.criteria, item.text, item.attached = details
+            bare = result.items[key]  # other students may share it
+            result.items[key] = ItemResult(bare.status, bare.share, bare.answer, *details)
 
 
-def earlier_answers(
-    db: Connection, week: str, students: list[str]
-) -> set[tuple[str, str, str, str]]:
+def earlier_answers(db: Connection, week: str, students: list[str]) -> AnswerHistory:
     """Every answer that these students' submissions have been found to hold."""
     if not students:
         return set()
     table = tables.result
     query = select(*table.c["student", "submission", "verdicts"]).distinct()
+    query = query.where(*tables.about(table, week, students))
     found = set()
-    for student, submission, verdicts in db.execute(
-        query.where(*tables.about(table, week, students))
-    ):
+    for student, submission, verdicts in db.execute(query):
         for key, (_, _, answer) in json.loads(verdicts).items():
             found.add((student, submission, key, answer))
     return found

@@ -37,26 +37,35 @@ class Terms:
     def of(cls, syllabus: Syllabus, week: str, facts: Facts) -> "Terms":
         entry, zone = syllabus.entry(week), syllabus.time_zone
         terms = cls(
-            entry.points, zone, syllabus.due(week), excused=entry.excused, late=syllabus.late
+            parts=entry.points,
+            zone=zone,
+            due=syllabus.due(week),
+            handed_in={name: dates.on_clock(time, zone) for name, time in entry.handed_in.items()},
+            excused=entry.excused,
+            withdrawn=syllabus.withdrawn,
+            void=entry.void,
+            bonus=entry.bonus,
+            late=syllabus.late,
         )
-        terms.withdrawn, terms.void, terms.bonus = syllabus.withdrawn, entry.void, entry.bonus
         terms.take_extensions(facts)
         for student, until in entry.extensions.items():  # the syllabus has the last word
             terms.extensions[student] = dates.on_clock(until, zone)
         for student in terms.withdrawn:  # theirs keeps no week open
             terms.extensions.pop(student, None)
-        for group in entry.groups:
-            terms.share_extension(group)
-        terms.handed_in = {
-            name: dates.on_clock(time, zone) for name, time in entry.handed_in.items()
-        }
-        if (closing := facts.last(Closing)) and closing.is_closed:
-            closed = terms.moment(closing.time)
-            # A deadline that has been given since opens the week again.
-            terms.closed = closed if (terms.last_deadline or closed) <= closed else None
+        terms.share_extensions(entry.groups)
+        terms.closed = terms._closed_at(facts.last(Closing))
         return terms
 
+    def _closed_at(self, closing: Closing | None) -> datetime | None:
+        if not (closing and closing.is_closed):
+            return None
+        closed = self.moment(closing.time)
+        if self.last_deadline and self.last_deadline > closed:
+            return None  # a deadline that has been given since opens the week again
+        return closed
+
     def take_extensions(self, facts: Facts) -> None:
+        """Those that Moodle's worksheets and Canvas have told of."""
         granted: dict[str, str] = {}
         for worksheet in facts.worksheets():
             granted |= worksheet.until
@@ -70,11 +79,12 @@ class Terms:
         shown = {name: self.moment(until) for name, until in canvas.until.items()}
         return {name: until for name, until in shown.items() if self.due and until > self.due}
 
-    def share_extension(self, group: list[str]) -> None:
+    def share_extensions(self, groups: list[list[str]]) -> None:
         """A group hands in once, so it has the latest of its members' deadlines."""
-        granted = [self.extensions[member] for member in group if member in self.extensions]
-        if granted:
-            self.extensions |= dict.fromkeys(group, max(granted))
+        for group in groups:
+            granted = [self.extensions[member] for member in group if member in self.extensions]
+            if granted:
+                self.extensions |= dict.fromkeys(group, max(granted))
 
     def own_bonus(self, student: str) -> float:
         return self.bonus.get(student, 0) if isinstance(self.bonus, dict) else 0
@@ -101,6 +111,11 @@ class Terms:
     @property
     def last_deadline(self) -> datetime | None:
         return max([self.due, *self.extensions.values()]) if self.due else None
+
+    @property
+    def are_nbgraders(self) -> bool:
+        """Whether these are a plain course's, which keeps its deadlines in the gradebook."""
+        return self.plugin is not None or self.stored_penalties is not None
 
     @property
     def lateness_costs(self) -> bool:

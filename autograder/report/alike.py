@@ -5,6 +5,7 @@ that it touches. The handout's phrases are left out, and so is evidence that man
 """
 
 import builtins
+import functools
 import itertools
 import keyword
 import math
@@ -24,6 +25,7 @@ FEWEST_PHRASES, LEAST_SHARE_OF_PROSE = 15, 0.45
 LEAST_SHARE_OF_CODE, MANY_PHRASES = 0.7, 80
 ODDS_AGAINST_CHANCE = 100  # that some pair in the class agrees so far, if exercises are independent
 NEAREST_LOOKED_AT = 5  # for each student
+TEXTS_REMEMBERED = 256  # with their phrases, which take far more room than the text
 
 PICTURE = re.compile(r"data:[\w/+.-]+;base64,[\w+/=]+")
 WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|\d+(?:\.\d+)?|[^\W\d_\u0e00-\u0eff\u3040-\u9fff]+")
@@ -32,12 +34,15 @@ TOKEN = re.compile(r"\.?[^\W\d]\w*|[\d.]+|\*\*|\S")
 PYTHONS_OWN = {*keyword.kwlist, *dir(builtins)}
 
 Phrases = set[tuple[str, ...]]
+PhrasesOf = Callable[[str], Phrases]
+Two = tuple[str, str]  # students, in order
+Holders = Counter[tuple[str, ...]]  # for each set of students, how many phrases just they have
 Texts = dict[str, dict[str, str]]  # by the item's key, and then by student
 
 
 @dataclass
 class Pair:
-    students: tuple[str, str]
+    students: Two
     written: dict[str, float] = field(default_factory=dict)  # the share that is alike, by item
     code: float = 0.0  # the same for all their code, if that is near-identical
 
@@ -49,11 +54,12 @@ class Pair:
 def alike_pairs(written: Texts, code: Texts, handout: Iterable[str]) -> list[Pair]:
     """The most alike first."""
     handout = list(handout)
-    pairs: dict[tuple[str, str], Pair] = {}
-    for key, answers in _own_phrases(written, handout, _prose_phrases).items():
-        for students, share in _alike_prose(answers):
+    pairs: dict[Two, Pair] = {}
+    own_prose = _without(handout, _prose_phrases)
+    for key, answers in written.items():
+        for students, share in _alike_prose(answers, own_prose):
             pairs.setdefault(students, Pair(students)).written[key] = share
-    for students, share in _alike_code(_own_phrases(code, handout, _code_phrases)):
+    for students, share in _alike_code(code, _without(handout, _code_phrases)):
         pairs.setdefault(students, Pair(students)).code = share
     return sorted(pairs.values(), key=lambda pair: (-pair.weight, pair.students))
 
@@ -77,80 +83,110 @@ def _code_phrases(code: str) -> Phrases:
     return _runs(tokens, TOKENS_IN_A_PHRASE)
 
 
-def _own_phrases(
-    texts: Texts, handout: list[str], phrases_of: Callable[[str], Phrases]
-) -> dict[str, dict[str, Phrases]]:
+def _without(handout: list[str], phrases_of: PhrasesOf) -> PhrasesOf:
+    """A function that gives a text's phrases, less the handout's."""
     given: Phrases = set().union(*map(phrases_of, handout))
-    own = {}
-    for key, answers in texts.items():
-        by_text = {text: phrases_of(text) - given for text in set(answers.values())}
-        own[key] = {student: by_text[text] for student, text in answers.items()}
-    return own
+
+    @functools.lru_cache(TEXTS_REMEMBERED)
+    def own_phrases(text: str) -> Phrases:
+        return phrases_of(text) - given
+
+    return own_phrases
 
 
-def _holders(answers: dict[str, Phrases]) -> Counter[tuple[str, ...]]:
-    """For each set of students, the number of phrases that just they have."""
+def _holders(answers: dict[str, str], phrases_of: PhrasesOf) -> Holders:
     holders = defaultdict(list)
     for student in sorted(answers):
-        for phrase in answers[student]:
+        for phrase in phrases_of(answers[student]):
             holders[phrase].append(student)
     return Counter(tuple(students) for students in holders.values())
 
 
-def _rare_phrases(
-    answers: dict[str, Phrases], most_holders: int
-) -> tuple[Counter[str], Counter[tuple[str, str]]]:
+def _rare_phrases(holders: Holders, most_holders: int) -> tuple[Counter[str], Counter[Two]]:
     """How many each student has, and how many each pair shares."""
-    held, shared = Counter[str](), Counter[tuple[str, str]]()
-    for students, count in _holders(answers).items():
+    held, shared = Counter[str](), Counter[Two]()
+    for students, count in holders.items():
         if len(students) <= most_holders:
             held.update(dict.fromkeys(students, count))
             shared.update(dict.fromkeys(itertools.combinations(students, 2), count))
     return held, shared
 
 
-def _alike_prose(answers: dict[str, Phrases]) -> Iterator[tuple[tuple[str, str], float]]:
+def _alike_prose(answers: dict[str, str], phrases_of: PhrasesOf) -> Iterator[tuple[Two, float]]:
     a_fifth = len(answers) // 5
-    held, shared = _rare_phrases(answers, min(max(a_fifth, A_FEW), A_CROWD))
+    most_holders = min(max(a_fifth, A_FEW), A_CROWD)
+    held, shared = _rare_phrases(_holders(answers, phrases_of), most_holders)
     for (one, other), count in shared.items():
         share = count / min(held[one], held[other])
         if count >= FEWEST_PHRASES and share >= LEAST_SHARE_OF_PROSE:
             yield (one, other), share
 
 
-def _alike_code(code: dict[str, dict[str, Phrases]]) -> Iterator[tuple[tuple[str, str], float]]:
+def _alike_code(code: Texts, phrases_of: PhrasesOf) -> Iterator[tuple[Two, float]]:
     """Right code converges, so likeness is not enough: it must also be unlikely by chance."""
-    shared = Counter[tuple[str, str]]()
+    shared = Counter[Two]()
+    choices = Choices(sorted(set().union(*code.values())))
     for answers in code.values():
-        shared.update(_rare_phrases(answers, A_FEW)[1])
+        holders = _holders(answers, phrases_of)
+        shared.update(_rare_phrases(holders, A_FEW)[1])
+        choices.add_exercise(holders, len(answers))
     unlikely = {students for students, count in shared.items() if count >= MANY_PHRASES}
-    for one, other in unlikely | _same_choices(code):
+    for one, other in unlikely | choices.unlikely_pairs():
         in_both = in_each = 0
         for answers in code.values():
-            first, second = answers.get(one, set()), answers.get(other, set())
+            first, second = phrases_of(answers.get(one, "")), phrases_of(answers.get(other, ""))
             in_both += 2 * len(first & second)
             in_each += len(first) + len(second)
         if in_both >= LEAST_SHARE_OF_CODE * in_each:
             yield (one, other), in_both / in_each
 
 
-def _same_choices(code: dict[str, dict[str, Phrases]]) -> set[tuple[str, str]]:
-    """Pairs who took the same uncommon way through one exercise after another."""
-    students = sorted(set().union(*code.values()))
-    place, size = {student: i for i, student in enumerate(students)}, len(students)
-    surprise = np.zeros((size, size), np.float32)  # minus the log of the chance of agreeing so
-    for answers in code.values():
-        of_rarest = np.zeros_like(surprise)
-        for holders in sorted(_holders(answers), key=len, reverse=True):
-            if 2 <= len(holders) <= max(len(answers) // 4, A_FEW):
-                places = [place[student] for student in holders]
-                of_rarest[np.ix_(places, places)] = math.log(len(answers) / len(holders))
-        surprise += of_rarest
-    np.fill_diagonal(surprise, 0)
-    needed = math.log(ODDS_AGAINST_CHANCE * max(math.comb(size, 2), 1))
-    pairs = set()
-    for i, row in enumerate(surprise):
-        for j in np.argsort(row)[-NEAREST_LOOKED_AT:]:
-            if row[j] >= needed:
-                pairs.add((students[min(i, j)], students[max(i, j)]))
-    return pairs
+@dataclass
+class Way:
+    """An uncommon way through an exercise."""
+
+    takers: np.ndarray  # their places in the class
+    surprise: float  # minus the log of the chance of taking it
+
+
+class Choices:
+    """Finds pairs who took the same uncommon way through one exercise after another."""
+
+    def __init__(self, students: list[str]) -> None:
+        self.students = students
+        self.place = {student: place for place, student in enumerate(students)}
+        self.exercises: list[dict[str, list[Way]]] = []  # each student's ways, the rarest last
+
+    def add_exercise(self, holders: Holders, answered: int) -> None:
+        ways = defaultdict(list)
+        a_quarter = answered // 4
+        for takers in sorted(holders, key=len, reverse=True):
+            if 2 <= len(takers) <= max(a_quarter, A_FEW):
+                places = np.array([self.place[student] for student in takers])
+                way = Way(places, math.log(answered / len(takers)))
+                for student in takers:
+                    ways[student].append(way)
+        self.exercises.append(ways)
+
+    def unlikely_pairs(self) -> set[Two]:
+        possible_pairs = max(math.comb(len(self.students), 2), 1)
+        needed = math.log(ODDS_AGAINST_CHANCE * possible_pairs)
+        pairs = set()
+        for student in self.students:
+            surprise = self._surprise_of_agreeing_with(student)
+            for place in np.argsort(surprise)[-NEAREST_LOOKED_AT:]:
+                if surprise[place] >= needed:
+                    other = self.students[place]
+                    pairs.add((min(student, other), max(student, other)))
+        return pairs
+
+    def _surprise_of_agreeing_with(self, student: str) -> np.ndarray:
+        """For each classmate: the rarest way that the two share, summed over the exercises."""
+        surprise = np.zeros(len(self.students), np.float32)
+        for ways in self.exercises:
+            of_the_rarest = np.zeros_like(surprise)
+            for way in ways.get(student, []):
+                of_the_rarest[way.takers] = way.surprise
+            surprise += of_the_rarest
+        surprise[self.place[student]] = 0
+        return surprise

@@ -1,151 +1,119 @@
 """Count what a week's report shows. Right and wrong are the grader's word, whatever was marked."""
 
-import re
 import statistics
-from collections import defaultdict
-from dataclasses import dataclass, field
 
 from ..course.outline import FOR_A_MARKER, Item, Kind
-from ..feedback.section import is_explained
 from ..grade.result import Status
 from ..records.concepts import before_and_after
 from ..records.standing import Score, Standing, State
-from ..rounding import points_text
+from ..rounding import points_text, rounded
+from .rates import CommonMistake, Concept, Exercise, Marked, Rate
 
-FEW_PASS, ENOUGH_TRIED, LOW_SHARE = 0.2, 5, 0.5
-MISTAKES_SHOWN, GUESSES_SHOWN, LOSSES_NAMED, CODE_SHOWN = 8, 5, 3, 800
-
-
-@dataclass
-class Rate:
-    passed: int = 0
-    tried: int = 0
-
-    def add(self, passed: bool | None) -> None:
-        if passed is not None:
-            self.tried += 1
-        if passed:
-            self.passed += 1
-
-    @property
-    def share(self) -> float:
-        return self.passed / (self.tried or 1)
-
-
-@dataclass
-class Exercise:
-    item: Item
-    is_voided: bool
-    rate: Rate = field(default_factory=Rate)
-
-    @property
-    def may_be_faulty(self) -> bool:
-        few_pass = self.rate.tried >= ENOUGH_TRIED and self.rate.share <= FEW_PASS
-        return few_pass and not self.is_voided
-
-
-@dataclass
-class Concept:
-    name: str
-    before: Rate = field(default_factory=Rate)
-    after: Rate = field(default_factory=Rate)
-
-
-@dataclass
-class Marked:
-    """How the class did on an item for a marker."""
-
-    item: Item
-    points: float
-    scores: list[float] = field(default_factory=list)  # of the answers that have been marked
-    blank: int = 0
-    waiting: int = 0
-    lines: dict[str, Rate] = field(
-        default_factory=dict
-    )  # who earned each line of the rubric in full
-
-    def add(self, score: Score) -> None:
-        if score.exact is None:
-            self.waiting += score.result.status is Status.TO_MARK
-        elif score.by_person is not None:
-            self.scores.append(score.exact)
-        elif score.result.status is Status.UNANSWERED:
-            self.blank += 1
-        for line in score.rubric:
-            self.lines.setdefault(line.text, Rate()).add(line.earned == 1)
-
-    @property
-    def mean(self) -> float:
-        return statistics.mean(self.scores)
-
-    @property
-    def bands(self) -> dict[str, Rate]:
-        bands = {name: Rate() for name in ("Full marks", "Half or more", "Under half", "Nothing")}
-        for score in self.scores:
-            share = round(score / self.points, 6)
-            reached = [share >= 1, share >= 0.5, share > 0, True]
-            for place, rate in enumerate(bands.values()):
-                rate.add(place == reached.index(True))
-        return bands
-
-
-@dataclass
-class CommonMistake:
-    count: int
-    example: Score
-
-    @property
-    def is_guess(self) -> bool:
-        """Whether it was made before the matter was taught."""
-        return self.example.item.kind is Kind.OPINION
-
-    @property
-    def is_explained(self) -> bool:
-        return is_explained(self.example.item, self.example.result)
-
-    @property
-    def code(self) -> str:
-        without_given_text = re.sub(r'(?s)\n *""".*?"""|^# .*?\n', "", self.example.result.text)
-        return without_given_text.strip()[:CODE_SHOWN]
+LOW_SHARE = 0.5  # of a student's points, or of those who earned a rubric's line
+MISTAKES_SHOWN, GUESSES_SHOWN, LOSSES_NAMED = 8, 5, 3
 
 
 class Counts:
-    def __init__(self, everyone: list[Standing]) -> None:
-        self.handed_in = sum(standing.submission is not None for standing in everyone)
-        self.totals = [standing.total for standing in everyone if standing.total is not None]
-        self.median = statistics.median(self.totals or [0])
-        self.late = [standing for standing in everyone if _is_late(standing)]
-        self.stuck = [s for s in everyone if s.is_withheld and s.state is not State.TO_MARK]
-        self.works = _one_of_each_group(everyone)
-        self.to_mark = sum(work.state is State.TO_MARK for work in self.works)
-        scores = [score for work in self.works for score in work.current_scores]
-        tested = [score for score in scores if score.item.kind not in FOR_A_MARKER]
-        self.exercises = _pass_rates(tested)
-        self.flagged = [exercise for exercise in self.exercises if exercise.may_be_faulty]
-        mistakes = _commonest_mistakes(tested)
-        self.mistakes = [mistake for mistake in mistakes if not mistake.is_guess][:MISTAKES_SHOWN]
-        self.guesses = [mistake for mistake in mistakes if mistake.is_guess][:GUESSES_SHOWN]
-        self.marked = _marked(scores)
-        self.concepts = _concepts(self.works)
-        self.struggling = []
-        if self.exercises:  # before the lecture nobody has done any, and that says nothing
-            self.struggling = [(s, why) for s in everyone if (why := _trouble(s))]
+    """A class, taken in one student at a time. A group's answers count once."""
+
+    def __init__(self) -> None:
+        self.handed_in = 0
+        self.to_mark = 0
+        self.totals: list[float] = []
+        self.scores_so_far: list[float] = []  # with what stands in for a total that is awaited
+        self.late: list[Standing] = []
+        self.stuck: list[Standing] = []
+        self._struggling: list[tuple[Standing, str]] = []
+        self._exercises: dict[str, Exercise] = {}
+        self._marked: dict[str, Marked] = {}
+        self._mistakes: dict[tuple[str, str], CommonMistake] = {}
+        self._concepts: dict[str, Concept] = {}
+
+    def add_student(self, standing: Standing) -> None:
+        brief = standing.without_answers()
+        if standing.submission is not None:
+            self.handed_in += 1
+        if standing.total is not None:
+            self.totals.append(standing.total)
+            self.scores_so_far.append(standing.total)
+        elif standing.state in (State.TO_MARK, State.LATE_UNKNOWN):
+            self.scores_so_far.append(rounded(standing.earned - standing.penalty + standing.bonus))
+        if _is_late(standing):
+            self.late.append(brief)
+        if standing.is_withheld and standing.state is not State.TO_MARK:
+            self.stuck.append(brief)
+        if why := _trouble(standing):
+            self._struggling.append((brief, why))
+
+    def add_work(self, work: Standing) -> None:
+        """For one member of each group."""
+        if work.state is State.TO_MARK:
+            self.to_mark += 1
+        for score in work.current_scores:
+            if score.item.kind not in FOR_A_MARKER:
+                self._add_tested(score)
+            elif score.points and not score.voided:
+                self._marked.setdefault(score.item.key, Marked(score.item, score.points)).add(score)
+        for name, (before, after) in before_and_after(work.current_scores).items():
+            concept = self._concepts.setdefault(name, Concept(name))
+            concept.before.add(before)
+            concept.after.add(after)
+
+    def _add_tested(self, score: Score) -> None:
+        item, result = score.item, score.result
+        exercise = self._exercises.setdefault(item.key, Exercise(item, bool(score.voided)))
+        was_tried = result.status not in (Status.UNANSWERED, Status.HELD)
+        if was_tried and item.kind is not Kind.OPINION:
+            exercise.rate.add(result.status is Status.CORRECT)
+        if result.mistake and not score.voided:
+            key = item.key, result.mistake
+            self._mistakes.setdefault(key, CommonMistake(0, score)).add(score)
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.totals or [0])
+
+    @property
+    def exercises(self) -> list[Exercise]:
+        return [exercise for exercise in self._exercises.values() if exercise.rate.tried]
+
+    @property
+    def flagged(self) -> list[Exercise]:
+        return [exercise for exercise in self.exercises if exercise.may_be_faulty]
+
+    @property
+    def _commonest_first(self) -> list[CommonMistake]:
+        return sorted(self._mistakes.values(), key=lambda mistake: mistake.count, reverse=True)
+
+    @property
+    def mistakes(self) -> list[CommonMistake]:
+        return [each for each in self._commonest_first if not each.is_guess][:MISTAKES_SHOWN]
+
+    @property
+    def guesses(self) -> list[CommonMistake]:
+        return [each for each in self._commonest_first if each.is_guess][:GUESSES_SHOWN]
+
+    @property
+    def marked(self) -> list[Marked]:
+        return [item for item in self._marked.values() if item.scores or item.waiting]
+
+    @property
+    def concepts(self) -> list[Concept]:
+        return list(self._concepts.values())
+
+    @property
+    def struggling(self) -> list[tuple[Standing, str]]:
+        """Before the lecture nobody has done an exercise, and that says nothing."""
+        return self._struggling if self.exercises else []
 
     @property
     def most_missed_line(self) -> tuple[Item, str, Rate] | None:
-        lines = []
+        found, lowest = None, LOW_SHARE
         for marked in self.marked:
-            lines += [(marked.item, text, rate) for text, rate in marked.lines.items()]
-        missed = [line for line in lines if line[2].share < LOW_SHARE]
-        return min(missed, key=lambda line: line[2].share, default=None)
-
-
-def _one_of_each_group(everyone: list[Standing]) -> list[Standing]:
-    """A group's answers count once."""
-    works: dict[str, Standing] = {}
-    for standing in everyone:
-        works.setdefault(standing.author, standing)
-    return list(works.values())
+            for text, rate in marked.lines.items():
+                if rate.share < lowest:
+                    found, lowest = (marked.item, text, rate), rate.share
+        return found
 
 
 def _is_late(standing: Standing) -> bool:
@@ -154,47 +122,8 @@ def _is_late(standing: Standing) -> bool:
     return bool(lateness.days or standing.penalty or is_marked_late)
 
 
-def _pass_rates(scores: list[Score]) -> list[Exercise]:
-    exercises: dict[str, Exercise] = {}
-    for score in scores:
-        exercise = exercises.setdefault(score.item.key, Exercise(score.item, bool(score.voided)))
-        was_tried = score.result.status not in (Status.UNANSWERED, Status.HELD)
-        if was_tried and score.item.kind is not Kind.OPINION:
-            exercise.rate.add(score.result.status is Status.CORRECT)
-    return [exercise for exercise in exercises.values() if exercise.rate.tried]
-
-
-def _marked(scores: list[Score]) -> list[Marked]:
-    marked: dict[str, Marked] = {}
-    for score in scores:
-        if score.item.kind in FOR_A_MARKER and score.points and not score.voided:
-            marked.setdefault(score.item.key, Marked(score.item, score.points)).add(score)
-    return [item for item in marked.values() if item.scores or item.waiting]
-
-
-def _commonest_mistakes(scores: list[Score]) -> list[CommonMistake]:
-    groups = defaultdict(list)
-    for score in scores:
-        if score.result.mistake and not score.voided:
-            groups[score.item.key, score.result.mistake].append(score)
-    found = []
-    for group in sorted(groups.values(), key=len, reverse=True):
-        shortest = min(group, key=lambda score: len(score.result.text))
-        found.append(CommonMistake(len(group), shortest))
-    return found
-
-
-def _concepts(everyone: list[Standing]) -> list[Concept]:
-    concepts: dict[str, Concept] = {}
-    for standing in everyone:
-        for name, (before, after) in before_and_after(standing.current_scores).items():
-            concept = concepts.setdefault(name, Concept(name))
-            concept.before.add(before)
-            concept.after.add(after)
-    return list(concepts.values())
-
-
 def _trouble(standing: Standing) -> str:
+    """Why this student may need help, or nothing."""
     if standing.state is State.MISSING:
         return "Handed in nothing."
     scored = [score for score in standing.current_scores if score.exact is not None]

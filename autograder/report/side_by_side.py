@@ -14,40 +14,43 @@ PROSE = {Kind.WRITTEN, Kind.TASK}
 
 @dataclass
 class SideBySide:
-    students: tuple[Standing, Standing]
     pair: Pair
     answers: list[tuple[Item, str, str]]
 
 
-def near_identical(works: list[Standing], items: list[Item], handout: Path) -> list[SideBySide]:
-    """`works` has one member of each group, so a group's members are never paired."""
-    written, code = _answers(works)
-    given = [item.prompt for item in items]
-    for path in handout.glob("*.ipynb"):
-        given += ["".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"]]
-    standings, texts = {work.student: work for work in works}, written | code
-    found = []
-    for pair in alike_pairs(written, code, given):
-        one, other = pair.students
-        answers = []
-        for item in items:
-            is_alike = item.key in pair.written or (pair.code and item.key in code)
-            if is_alike and {one, other} <= texts[item.key].keys():
-                answers.append((item, texts[item.key][one], texts[item.key][other]))
-        found.append(SideBySide((standings[one], standings[other]), pair, answers))
-    return found
+class Answers:
+    """A class's prose and code."""
 
+    def __init__(self) -> None:
+        self.written: Texts = defaultdict(dict)
+        self.code: Texts = defaultdict(dict)
 
-def _answers(works: list[Standing]) -> tuple[Texts, Texts]:
-    written: Texts = defaultdict(dict)
-    code: Texts = defaultdict(dict)
-    for work in works:
+    def add(self, work: Standing) -> None:
         seen = set()
         for score in work.current_scores:
             item, text = score.item, score.result.text
             cells = (item.notebook, *(item.slots or [item.cell]))  # several tests may share them
             if text and item.kind not in QUESTIONS and cells not in seen:
                 seen.add(cells)
-                texts = written if item.kind in PROSE else code
+                texts = self.written if item.kind in PROSE else self.code
                 texts[item.key][work.student] = text
-    return written, code
+
+    def near_identical(self, items: list[Item], handout: Path) -> list[SideBySide]:
+        given = [item.prompt for item in items]
+        for path in handout.glob("*.ipynb"):
+            given += ["".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"]]
+        pairs = alike_pairs(self.written, self.code, given)
+        return [self._side_by_side(pair, items) for pair in pairs]
+
+    def _side_by_side(self, pair: Pair, items: list[Item]) -> SideBySide:
+        one, other = pair.students
+        found = SideBySide(pair, [])
+        for item in items:
+            texts = {}
+            if item.key in pair.written:
+                texts = self.written[item.key]
+            elif pair.code:
+                texts = self.code.get(item.key, {})
+            if one in texts and other in texts:
+                found.answers.append((item, texts[one], texts[other]))
+        return found

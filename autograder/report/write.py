@@ -9,10 +9,9 @@ from .. import files
 from ..ledger.ledger import Ledger
 from ..pages.render import page
 from ..problem import Problem
-from ..records.standing import Standing, State
-from ..rounding import rounded
+from ..records.standing import State
 from .counts import Counts
-from .side_by_side import near_identical
+from .side_by_side import Answers
 
 MOST_BARS, PAIRS_SHOWN = 13, 25
 
@@ -24,38 +23,41 @@ class Histogram:
 
 
 def write_report(ledger: Ledger, name: str) -> Path:
-    course, week = ledger.course, ledger.read(name, details=True)
-    everyone = [s for s in week.standings.values() if s.state is not State.WITHDRAWN]
-    if not any(standing.is_current for standing in everyone):
+    course = ledger.course
+    counts, answers = Counts(), Answers()
+    names = {}
+    authors = set()
+    has_a_current_result = False
+    for standing in ledger.standings(name, details=True):
+        if standing.state is State.WITHDRAWN:
+            continue
+        has_a_current_result |= standing.is_current
+        names[standing.student] = ledger.register.name(standing.student)
+        counts.add_student(standing)
+        if standing.author not in authors:  # a group's answers count once, and are never paired
+            authors.add(standing.author)
+            counts.add_work(standing)
+            answers.add(standing)
+    if not has_a_current_result:
         raise Problem(f"Nobody has a current result for {name}. Run `losslab grade {name}`.")
-    counts, scores = Counts(everyone), scores_so_far(everyone)
-    has_scores = scores and (counts.exercises or counts.marked)  # not so before the lecture
-    alike = near_identical(counts.works, week.record.items, course.path("release", name))
+    week = ledger.read(name, students=[]).record
+    histogram = None
+    if counts.scores_so_far and (counts.exercises or counts.marked):  # not so before the lecture
+        histogram = _histogram(counts.scores_so_far, week.out_of)
     html = page(
         "report",
         title=course.syllabus.entry(name).title if course.has_syllabus else name,
         week=name,
-        out_of=week.record.out_of,
-        names={standing.student: ledger.register.name(standing.student) for standing in everyone},
+        out_of=week.out_of,
+        names=names,
         counts=counts,
-        histogram=_histogram(scores, week.record.out_of) if has_scores else None,
-        alike=alike,
+        histogram=histogram,
+        alike=answers.near_identical(week.items, course.path("release", name)),
         pairs_shown=PAIRS_SHOWN,
     )
     path = course.root / "reports" / f"{name}.html"
     files.write(path, html)
     return path
-
-
-def scores_so_far(everyone: list[Standing]) -> list[float]:
-    """Totals, and what stands in for one that awaits only a mark or a time."""
-    scores = []
-    for standing in everyone:
-        if standing.total is not None:
-            scores.append(standing.total)
-        elif standing.state in (State.TO_MARK, State.LATE_UNKNOWN):
-            scores.append(rounded(standing.earned - standing.penalty + standing.bonus))
-    return scores
 
 
 def bar_edges(most: float) -> range:

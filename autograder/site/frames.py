@@ -18,7 +18,7 @@ from typing import Any
 from .. import files
 from ..build.execute import CELL_SECONDS
 from ..course.week import Week
-from ..engine import cores
+from ..engine.running import cores
 from ..problem import Problem
 from .figure import Figure
 from .ingredients import Ingredients

@@ -113,7 +113,8 @@ def test_the_default_settings_are_nbgraders(tmp_path):
 
 def test_no_other_code_reaches_nbgraders_tables():
     reaching = re.compile(
-        r"nbgrader\.api|from nbgrader import .*\bapi\b|\bschema\.(?!add_indexes)\w+"
+        r"nbgrader\.api|from nbgrader import .*\bapi\b"
+        r"|\bschema\.(?!add_indexes|create_missing_tables)\w+"
     )
     paths = [
         path for path in (ROOT / "autograder").rglob("*.py") if reaching.search(path.read_text())

@@ -1,0 +1,1 @@
+"""Grade a class: choose what is stale, run it in a pool of workers, and record the results."""
