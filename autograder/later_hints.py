@@ -17,6 +17,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from . import files
+from .bundling.make import make_bundle
 from .course.folder import Course
 from .course.outline import Kind
 from .course.submitted import Unreadable, take_in
@@ -56,8 +57,6 @@ def find_later_hints(
     if not wanted:
         return
     start_workers(options)
-    from .bundling.make import make_bundle  # slow to load
-
     bundle = dataclasses.replace(make_bundle(course, week), locates=True, visible_only=True)
     with contextlib.suppress(NoIsolation):
         Searches(course, bundle).run(list(wanted.values()), options)

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,6 +30,7 @@ from classroom import text as text
 from classroom import zipped as zipped
 
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+SHORTEST_PAUSE, LONGEST_PAUSE = 0.02, 1.0  # in seconds, between looks at the memory
 
 
 @dataclass
@@ -42,30 +44,61 @@ def compile_bytecode() -> None:
         compileall.compile_dir(folder, quiet=2, workers=0)
 
 
+class MemoryWatch(threading.Thread):
+    """The peak PSS of some processes with all their children.
+
+    It looks often at first, so as to see the end of a short command, and ever less often after.
+    """
+
+    def __init__(self, processes: list[psutil.Process]) -> None:
+        super().__init__(daemon=True)
+        self.processes, self.peak, self.is_over = processes, 0, threading.Event()
+
+    def run(self) -> None:
+        began = last_search = time.perf_counter()
+        children: list[psutil.Process] = []
+        pause = SHORTEST_PAUSE
+        while not self.is_over.wait(pause):
+            now = time.perf_counter()
+            if now - last_search >= LONGEST_PAUSE:  # this reads all the machine's processes
+                children, last_search = self._children(), now
+            self.peak = max(self.peak, sum(map(_pss, [*self.processes, *children])))
+            pause = min(SHORTEST_PAUSE + (now - began) / 20, LONGEST_PAUSE)
+            if children:  # they are at work on every core
+                pause = LONGEST_PAUSE
+
+    def _children(self) -> list[psutil.Process]:
+        found = []
+        for process in self.processes:
+            with contextlib.suppress(psutil.Error):
+                found += process.children(recursive=True)
+        return found
+
+
+def _pss(process: psutil.Process) -> int:
+    try:
+        return process.memory_full_info().pss
+    except psutil.Error:  # it has ended
+        return 0
+
+
 def timed(*jobs: tuple[Path, list[str]]) -> Timing:
-    """Run `python -m ...` in each folder, all at once. Memory is the peak of their PSS."""
-    began, peak = time.perf_counter(), 0
+    """Run `python -m ...` in each folder, all at once."""
+    began = time.perf_counter()
     with tempfile.TemporaryFile() as log:
-        running = [
-            psutil.Popen([sys.executable, "-P", "-m", *words], cwd=folder, stdout=log, stderr=log)
-            for folder, words in jobs
-        ]
-        for process in running:
-            while True:
-                with contextlib.suppress(subprocess.TimeoutExpired, psutil.TimeoutExpired):
-                    if process.wait(1):
-                        log.seek(0)
-                        sys.exit(log.read().decode()[-2000:])
-                    break
-                with contextlib.suppress(psutil.Error):
-                    peak = max(
-                        peak,
-                        sum(
-                            p.memory_full_info().pss
-                            for p in (process, *process.children(recursive=True))
-                        ),
-                    )
-    return Timing(time.perf_counter() - began, peak / 1024**2)
+        running = []
+        for folder, words in jobs:
+            command = [sys.executable, "-P", "-m", *words]
+            running.append(subprocess.Popen(command, cwd=folder, stdout=log, stderr=log))
+        watch = MemoryWatch([psutil.Process(process.pid) for process in running])
+        watch.start()
+        endings = [process.wait() for process in running]
+        took = time.perf_counter() - began
+        watch.is_over.set()
+        if any(endings):
+            log.seek(0)
+            sys.exit(log.read().decode()[-2000:])
+    return Timing(took, watch.peak / 1024**2)
 
 
 def seconds(action: Callable[..., Any], *args: Any) -> float:

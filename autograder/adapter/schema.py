@@ -97,7 +97,8 @@ def put_all(db: Connection, table: Table, key: list[str], rows: list[dict[str, A
     stored = {}
     for found in db.execute(select(table).where(*fits)).mappings():
         stored[tuple(found[column] for column in key)] = found
-    ids, to_insert = [], []
+    ids = []
+    to_insert: list[dict[str, Any]] = []
     for row in rows:
         old = stored.get(tuple(row[column] for column in key))
         if old is None:

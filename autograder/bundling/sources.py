@@ -1,7 +1,9 @@
 """Fingerprints of what a week's bundle would be made from, without making it."""
 
 import functools
+import glob
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -19,12 +21,20 @@ def notebooks_of(course: Course, week: str) -> list[Path]:
 
 
 def files_beside(course: Course, week: str) -> dict[str, bytes]:
-    """What nbgrader would copy from its source folder to lie beside a submission."""
-    from nbgrader.utils import find_all_files  # slow to load, and a losslab week does without it
+    """What nbgrader would copy from its source folder to lie beside a submission.
 
+    Its own `find_all_files` gives the same, but to load it takes longer than most commands do.
+    """
     folder = course.path("source", week)
-    left_out = [*course.settings["ignore"], "*.ipynb", STAMP_FILE]
-    paths = map(Path, sorted(find_all_files(str(folder), left_out)))
+    patterns = [*course.settings["ignore"], "*.ipynb", STAMP_FILE]
+    paths = []
+    for parent, folders, names in os.walk(folder):
+        left_out = set()
+        for pattern in patterns:
+            left_out.update(glob.glob(pattern, root_dir=parent))  # noqa: PTH207
+        folders[:] = [name for name in folders if name not in left_out]
+        paths += [Path(parent, name) for name in names if name not in left_out]
+    paths.sort(key=str)
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 

@@ -131,11 +131,12 @@ class Course:
         """Everyone who has a folder for this week in `submitted/`."""
         # The settings say where in the path the student's name stands.
         before, after = str(self.path("submitted", week, "\0")).split("\0")
+        # Most commands ask this of every week, and pathlib would take four times as long.
         if among is None:
-            among = [path.name for path in Path(before).iterdir()] if Path(before).is_dir() else []
+            among = os.listdir(before) if Path(before).is_dir() else []  # noqa: PTH208
         excluded = self.settings["student_id_exclude"].split(",")
-        names = [name for name in among if not files.is_clutter(name) and name not in excluded]
-        return sorted(name for name in names if Path(before + name + after).is_dir())
+        found = [name for name in among if os.path.isdir(before + name + after)]  # noqa: PTH112
+        return sorted(name for name in found if not files.is_clutter(name) and name not in excluded)
 
     def unmatched(self, week: str) -> Path:
         """Where files wait whose owner is not known."""

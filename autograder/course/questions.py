@@ -2,14 +2,15 @@
 
 from pathlib import Path
 from string import ascii_lowercase
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
-from losslab.answers import is_blank, read_answer
-from losslab.checking.verdict import Verdict
-
 from .toml import Table, read_toml
+
+# The student package loads numpy. It is imported only to mark, so that reading the file is quick.
+if TYPE_CHECKING:
+    from losslab.checking.verdict import Verdict
 
 Id = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
 ROUNDING_ERROR = 1e-9  # relative, so that an answer at the very edge of the tolerance counts
@@ -79,8 +80,11 @@ class Question(Choice):
         right = [letter for letter, option in lettered if option.correct]
         return right if self.several else right[0]
 
-    def mark(self, answer: Any, one_is_enough: bool = False) -> Verdict:
+    def mark(self, answer: Any, one_is_enough: bool = False) -> "Verdict":
         """With `one_is_enough`, any right option will do where `several` asks for all."""
+        from losslab.answers import is_blank, read_answer
+        from losslab.checking.verdict import Verdict
+
         if is_blank(answer):
             return Verdict("unanswered", message="no answer was given.")
         try:
@@ -102,6 +106,8 @@ class Question(Choice):
 
     def is_same(self, answer: Any, other: Any) -> bool:
         """Whether two answers that can be read are one, within the tolerance."""
+        from losslab.answers import read_answer
+
         first = read_answer(answer, self.letters, self.several)
         second = read_answer(other, self.letters, self.several)
         if isinstance(first, str) or isinstance(second, str):
@@ -182,8 +188,10 @@ class Questions(Table):
     def task(self, name: str) -> Written:
         return next(task for task in self.written if task.id == name)
 
-    def credit(self, name: str, answer: Any, one_is_enough: bool = False) -> Verdict:
+    def credit(self, name: str, answer: Any, one_is_enough: bool = False) -> "Verdict":
         """Pre-questions and predictions earn their points for any answer that can be read."""
+        from losslab.checking.verdict import Verdict
+
         question = self.asked[name]
         verdict = question.mark(answer, one_is_enough)
         if question in self.post or verdict.status != "wrong" or verdict.mistake == "unreadable":

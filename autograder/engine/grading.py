@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import files
+from ..bundling.make import make_bundle
 from ..course.submitted import TIMESTAMP_FILE, take_in
 from ..grade.bundle import Bundle
 from ..grade.version import kit_version
@@ -122,8 +123,6 @@ class Grading:
                 self.summary.changes.append(change)
 
     def _record_bundle(self) -> Bundle:
-        from ..bundling.make import make_bundle  # nbgrader is slow to load, and a rerun needs none
-
         bundle = make_bundle(self.course, self.name)
         with self.ledger.transaction():
             self._catch_up()  # the rows of a dropped cell are about to go, with what is typed there

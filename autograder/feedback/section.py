@@ -126,15 +126,20 @@ def _add_rubric(section: Section, lines: list[RubricLine], is_open: bool, is_exa
             section.rubric.append((line, f"{share} × {points_text(section.points)}"))
 
 
+def graders_verdict(result: ItemResult, is_only_credited: bool) -> str:
+    """`is_only_credited` says of a pre-question that it earns its points, not that it is right."""
+    if result.status is Status.CORRECT and is_only_credited:
+        return "✓ Credited for answering"
+    if result.status is Status.WRONG and result.share:
+        return "✗ Partly right"
+    return VERDICTS[result.status]
+
+
 def _verdict(score: Score) -> str:
     result = score.result
     if score.voided:
         return "Not marked"
-    words = VERDICTS[result.status]
-    if result.status is Status.CORRECT and result.mistake:
-        words = "✓ Credited for answering"
-    elif result.status is Status.WRONG and result.share:
-        words = "✗ Partly right"
+    words = graders_verdict(result, is_only_credited=bool(result.mistake))
     if score.by_person is None:
         return words
     if score.item.kind in FOR_A_MARKER or result.status is Status.HELD:

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ..course.outline import FOR_A_MARKER, Kind
-from ..feedback.section import VERDICTS, VOID_NOTES, is_explained
+from ..feedback.section import VOID_NOTES, graders_verdict, is_explained
 from ..grade.result import Result, Status
 from ..records.groups import Groups
 from ..records.standing import Score
@@ -114,13 +114,8 @@ def _needs_a_hint(score: Score) -> bool:
 
 
 def _verdict(score: Score) -> str:
-    result = score.result
     if score.voided:
         return VOID_NOTES[score.voided]
     if _is_held(score):
         return HELD
-    if score.item.kind is Kind.OPINION and result.status is Status.CORRECT:
-        return "✓ Credited for answering"
-    if result.status is Status.WRONG and result.share:
-        return "✗ Partly right"
-    return VERDICTS[result.status]
+    return graders_verdict(score.result, is_only_credited=score.item.kind is Kind.OPINION)

@@ -196,7 +196,7 @@ def _stored_format(ledger: Ledger) -> int:
 def _bring_up_to_date(ledger: Ledger) -> None:
     found = _stored_format(ledger)  # another command may have done it while this one waited
     if found == 1:
-        from .format_1 import migrate  # it loads nbgrader, which is slow
+        from .format_1 import migrate  # slow to load
 
         migrate(ledger)
     elif found == 2:  # format 3 only adds kinds of fact, which an older release cannot read

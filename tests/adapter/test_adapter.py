@@ -15,9 +15,12 @@ from nbgrader.apps import releasefeedbackapp, validateapp
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import exchange_factory
 from nbgrader.server_extensions.formgrader import apihandlers, base, handlers
+from nbgrader.utils import find_all_files
 
+from autograder import files
 from autograder.adapter import formgrader, schema
-from autograder.course.folder import DEFAULT_SETTINGS
+from autograder.bundling.sources import files_beside
+from autograder.course.folder import DEFAULT_SETTINGS, Course
 
 # Each piece that is replaced or wrapped, with a fingerprint of the code that this was written for.
 # After a change, read the new code beside ours in `adapter`, and then update the fingerprint.
@@ -109,6 +112,16 @@ def test_the_default_settings_are_nbgraders(tmp_path):
     stock = CourseDirectory(root=str(tmp_path))
     assert {name: getattr(stock, name) for name in DEFAULT_SETTINGS} == DEFAULT_SETTINGS
     assert stock.db_url == f"sqlite:///{tmp_path / 'gradebook.db'}"
+
+
+def test_the_files_beside_an_assignment_are_those_that_nbgrader_finds(tmp_path):
+    folder = tmp_path / "source/ps1"
+    kept = [".hidden.ipynb", "a.csv", "data-b.txt", "data/.keep", "data/b.txt"]
+    ignored = ["ps1.ipynb", "a.pyc", "data/old.ipynb", "data/__pycache__/deep/b", "feedback/page"]
+    files.fill(folder, dict.fromkeys(kept + ignored, b""))
+    stock = find_all_files(str(folder), [*DEFAULT_SETTINGS["ignore"], "*.ipynb"])
+    assert sorted(stock) == [str(folder / name) for name in kept]
+    assert list(files_beside(Course(tmp_path), "ps1")) == kept
 
 
 def test_no_other_code_reaches_nbgraders_tables():

@@ -10,8 +10,9 @@ from ...adapter.students import type_details
 from ...build.syllabus_page import write_syllabus
 from ...course.editing import set_in_syllabus
 from ...course.syllabus import SYLLABUS_FILE, Syllabus
+from ...ledger.handles import CANVAS, EMAIL, LOGIN
 from ...ledger.ledger import Ledger
-from ...ledger.register import CANVAS, EMAIL, LOGIN, Register
+from ...ledger.register import Register
 from ...lms.person import Person
 from ...problem import Problem
 from ...scaffold.make import new_week

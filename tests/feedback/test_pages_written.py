@@ -1,0 +1,47 @@
+"""Who gets a page, and the later hints on it."""
+
+from small_term import CODE, WEEK, work
+
+from autograder.grade import submission
+
+ADDS = "def value_range(y):\n    return y.max() + y.min()"
+
+
+def test_a_withdrawn_students_old_page_goes(term):
+    for student in ("ana", "bo"):
+        term.hand_in(student, work(essay=None))
+    term.run("grade", WEEK)
+    term.run("feedback", WEEK)
+    term.set_for_the_term("withdrawn", '["bo"]')
+    term.run("feedback", WEEK)
+    assert [page.parts[-3] for page in term.root.glob("feedback/*/*/*.html")] == ["ana"]
+
+
+def test_a_withdrawn_student_is_not_waiting_for_feedback(term):
+    for student in ("ana", "bo"):
+        term.hand_in(student, work(essay=None))
+    term.set_for_the_term("withdrawn", '["bo"]')
+    term.run("grade", WEEK)
+    term.run("feedback", WEEK)
+    assert "Next: losslab export" in term.run("status")
+
+
+def test_only_the_same_code_shares_a_search_for_hints(term, monkeypatch):
+    helped = "def value_range(y):\n    return top(y) + y.min()"
+    term.hand_in("ana", work(ADDS))
+    term.hand_in("bo", work(f"{ADDS}\n# by Bo", essay="Another answer.", post="3"))
+    term.hand_in("cy", work(f"# one line down\n{ADDS}  # Cy's own words"))
+    term.hand_in("di", work(helped).add(CODE, "def top(y):\n    return y.max()", offset=0))
+    term.hand_in("ed", work(ADDS).add(CODE, "print('code that could reach the search')"))
+    term.run("grade", WEEK)
+    searches, real = [], submission.grade_submission
+
+    def counted(bundle, files, name):
+        searches.append(name)
+        return real(bundle, files, name)
+
+    monkeypatch.setattr(submission, "grade_submission", counted)
+    lines = {student: records[CODE]["line"] for student, records in term.grade().items()}
+    assert lines == {"ana": 2, "bo": 2, "cy": 3, "di": 2, "ed": 2}
+    assert "own words" in term.feedback("cy") and "own words" not in term.feedback("ana")
+    assert len(searches) == 4
