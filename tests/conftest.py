@@ -4,10 +4,13 @@ A fixture imports its helper only when it is used, since nbgrader and Playwright
 """
 
 import os
+import sys
 
 import pytest
 from classroom import ENVIRONMENT
 
+# As in the `losslab` command: jsonschema would spend a second on this optional grammar.
+sys.modules.setdefault("rfc3987_syntax", None)
 os.environ["PATH"] = ENVIRONMENT["PATH"]  # nbgrader starts `alembic` by name
 # JupyterLite needs a download, and is slow to build. tests/lite switches it on again.
 os.environ["LOSSLAB_NO_LITE"] = ENVIRONMENT["LOSSLAB_NO_LITE"] = "1"

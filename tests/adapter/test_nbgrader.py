@@ -3,7 +3,7 @@
 import sqlite3
 
 import pytest
-from classroom import Classroom, Notebook, needs_isolation
+from classroom import Notebook, QuickClassroom, needs_isolation
 from nbgrader.api import Gradebook
 from plain_course import plain_course, released
 
@@ -32,7 +32,7 @@ def template(tmp_path_factory):
 
 @pytest.fixture
 def plain(template, tmp_path):
-    return template.copy_to(tmp_path / "ours")
+    return QuickClassroom(template.copy_to(tmp_path / "ours").root)
 
 
 def test_a_plain_course_gets_stocks_scores(plain, tmp_path):
@@ -110,8 +110,9 @@ def test_a_missing_data_file_holds_its_test_until_it_is_back(plain):
     assert plain.grade("ps1")["ana"]["uses_data"]["status"] == "correct"
 
 
+@pytest.mark.slow
 def test_our_week_gets_the_same_scores_from_nbgraders_executor(tmp_path):
-    ours = Classroom.new(tmp_path / "ours")
+    ours = QuickClassroom.new(tmp_path / "ours")
     generated = GeneratedClass(Course(ours.root), "week03")
     for name in ("a", "b"):
         # Stock lets one mistake cost twice, so the functions that others call are right here.
@@ -137,7 +138,7 @@ def test_our_week_gets_the_same_scores_from_nbgraders_executor(tmp_path):
 
 
 def test_nbgraders_own_commands_run_a_week_through_the_exchange(tmp_path, monkeypatch):
-    room = Classroom.new(tmp_path)
+    room = QuickClassroom.new(tmp_path)
     room.edit(
         "nbgrader_config.py",
         "c.Exchange.root",
@@ -173,7 +174,7 @@ def schema_of(room):
 
 
 def test_a_gradebook_that_losslab_makes_is_the_one_that_nbgrader_would(template, tmp_path):
-    room = Classroom.small(tmp_path)
+    room = QuickClassroom.small(tmp_path)
     room.run("log")
     assert schema_of(room) == schema_of(template) and len(schema_of(room)[0]) > 10
     room.nbgrader("db", "student", "add", "ana")

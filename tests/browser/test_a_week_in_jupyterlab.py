@@ -4,8 +4,8 @@ import getpass
 import re
 
 import pytest
-from classroom import Classroom, Notebook, needs_isolation
-from jupyter_lab import cell, do, lab, open_notebook, run_all, write
+from classroom import Notebook, QuickClassroom, needs_isolation
+from jupyter_lab import cell, do, lab, open_notebook, run_all, wait_for_kernel, write
 from lessons import week
 from playwright.sync_api import expect
 
@@ -15,7 +15,7 @@ QUESTIONS = week("week03").questions
 
 @pytest.fixture(scope="module")
 def room(tmp_path_factory):
-    room = Classroom.new(tmp_path_factory.mktemp("browser") / "été 2027")
+    room = QuickClassroom.new(tmp_path_factory.mktemp("browser") / "été 2027")
     room.run("release", "week03")
     room.run("release", "week02")
     with lab(room, "week03", tmp_path_factory.mktemp("home")) as room.address:
@@ -120,9 +120,7 @@ def test_marking_in_formgrader_gives_the_right_total(room, page):
 def test_the_free_throws_play(room, page):
     do(page, "application:close-all")
     do(page, "docmanager:open", path="week02/week02.ipynb")
-    page.wait_for_function(
-        "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
-    )
+    wait_for_kernel(page)
     run_all(page)
     box = page.locator(".jp-OutputArea-output", has=page.locator(".widget-play")).first
     box.locator(".widget-play button").first.click()

@@ -1,11 +1,9 @@
 """Formgrader, while work and the syllabus change under it. The tests run in order."""
 
 import io
-import subprocess
-import sys
 
 import pytest
-from classroom import ENVIRONMENT, needs_isolation
+from classroom import command, needs_isolation
 from jupyter_lab import lab
 from matplotlib.figure import Figure
 from playwright.sync_api import expect
@@ -253,18 +251,13 @@ def test_typed_details_outlast_a_class_list(term, page):
     assert list(term.totals()) == ["ana", "bo", "cy"]
 
 
-def nbgrader(term, *arguments):
-    command = [sys.executable, "-m", "nbgrader", *arguments]
-    return subprocess.run(command, cwd=term.root, env=ENVIRONMENT, capture_output=True, text=True)
-
-
 def test_feedback_is_called_released_only_when_todays_page_was_sent(term, page):
     open_list(term, page, "manage_assignments")
     assert press(page, WEEK, "release")[0] == "Success"
     title, said = press(page, WEEK, "release-feedback")
     assert title == "Error" and "Nothing was sent" in said
-    refused = nbgrader(term, "release_feedback", WEEK)
-    assert refused.returncode and "Nothing was sent" in refused.stderr
+    refused = command(term.root, "nbgrader", "release_feedback", WEEK, ok=False)
+    assert "Nothing was sent" in refused.stderr
 
     term.hand_in("di", {f"{WEEK}.ipynb": work(), "submission_secret.txt": b"s"}, time="2027-01-01")
     term.grade()

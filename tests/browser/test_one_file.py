@@ -4,8 +4,8 @@ import json
 import uuid
 
 import pytest
-from classroom import Classroom
-from jupyter_lab import cell, do, lab, run_all
+from classroom import QuickClassroom
+from jupyter_lab import cell, do, lab, run_all, wait_for_kernel
 from lessons import week
 from playwright.sync_api import expect
 
@@ -16,7 +16,7 @@ ERROR = "Error displaying widget"
 
 @pytest.fixture(scope="module")
 def room(tmp_path_factory):
-    room = Classroom.new(tmp_path_factory.mktemp("one_file") / "course")
+    room = QuickClassroom.new(tmp_path_factory.mktemp("one_file") / "course")
     room.run("release", "week03", "--notebook", PATH)
     with lab(room, "start", tmp_path_factory.mktemp("home")) as room.address:
         yield room
@@ -25,9 +25,7 @@ def room(tmp_path_factory):
 def open_alone(page, room, path):
     """In a new workspace, which restores no other notebook."""
     page.goto(f"{room.address}/lab/workspaces/{uuid.uuid4().hex}/tree/{path}?token=test")
-    page.wait_for_function(
-        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
-    )
+    wait_for_kernel(page)
 
 
 def letters(number, right):

@@ -13,6 +13,7 @@ from site_walk import found_in, secrets_of
 from slide_sizes import is_readable, measured
 from small_term import SYLLABUS
 
+pytestmark = pytest.mark.slow  # the other tests of the site build a small course
 PUBLIC = [name for name in WEEKS if name != "midterm"]
 CUT_OFF = (Path(__file__).parent / "cut_off.js").read_text()
 

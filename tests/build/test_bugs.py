@@ -1,7 +1,10 @@
 """An exercise that hands out a wrong function to be mended."""
 
 import pytest
-from classroom import Classroom, Notebook, needs_isolation, zipped
+from classroom import QuickClassroom, needs_isolation, zipped
+
+from losslab import check
+from losslab.stored import stored
 
 DECLARATION = '''
 from losslab.declare import Criterion, Exercise
@@ -38,7 +41,7 @@ from losslab import check, progress
 
 
 def course_with_a_bug(root):
-    room = Classroom.small(root)
+    room = QuickClassroom.small(root)
     (root / "source/course.toml").write_text(
         'title = "Small"\n[weeks.week09]\ntitle = "Bugs"\npoints = { tutorial = 2 }\n'
     )
@@ -56,7 +59,7 @@ def room(tmp_path_factory):
 
 
 def handout(room, old="", new=""):
-    notebook = Notebook(room.root / "notebooks/week09/week09.ipynb")
+    notebook = room.handout("week09", solved=False)
     given = notebook.cell("total_of_squares")["source"]
     assert old in given
     return notebook.write("total_of_squares", given.replace(old, new))
@@ -72,9 +75,6 @@ def test_students_get_the_wrong_body_under_the_right_docstring(room):
 def test_the_check_gives_an_example_and_not_the_line_until_the_function_changes(
     room, monkeypatch, capsys
 ):
-    from losslab import check
-    from losslab.stored import stored
-
     monkeypatch.chdir(room.root / "notebooks/week09")
     exec(handout(room).cell("total_of_squares")["source"], namespace := {"check": check})
     exec("check(total_of_squares)", namespace)

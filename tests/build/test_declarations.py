@@ -3,8 +3,7 @@
 import re
 
 import pytest
-from classroom import Classroom, needs_isolation
-from guide import handout_of
+from classroom import QuickClassroom, needs_isolation
 from lessons import ROOT
 
 from autograder.build.weeks import build
@@ -99,7 +98,7 @@ HELPERS = (
 
 
 def week_of(folder, declarations, *names):
-    room, week = Classroom.small(folder), folder / "source/week09"
+    room, week = QuickClassroom.small(folder), folder / "source/week09"
     (week / "exercises.py").write_text(START + declarations + "\n")
     (week / "helpers.py").write_text(HELPERS)
     room.edit(
@@ -126,9 +125,9 @@ def test_the_shortest_declaration_is_five_lines_and_grades(tmp_path):
     assert len([line for line in shortest.split("\n") if line]) == 5
     room = week_of(tmp_path, shortest, "longest")
     room.run("build")
-    room.hand_in("ana", handout_of(room, "week09"), "week09")
+    room.hand_in("ana", room.handout("week09"), "week09")
     lower = "def longest(words):\n    return max(words, key=len).lower()"
-    room.hand_in("bo", handout_of(room, "week09").write("longest", lower), "week09")
+    room.hand_in("bo", room.handout("week09").write("longest", lower), "week09")
     graded = room.grade("week09")
     assert (graded["ana"]["longest"]["score"], graded["bo"]["longest"]["mistake"]) == (
         4,
@@ -143,8 +142,8 @@ def test_a_reference_brings_its_libraries_and_helpers_also_as_a_stand_in(tmp_pat
     (tmp_path / "source/week09/files/shown.py").write_text("SHIFT = 1\n")
     room.run("build")
     assert "ndtr" not in (tmp_path / "notebooks/week09/week09.ipynb").read_text()
-    room.hand_in("ana", handout_of(room, "week09"), "week09")
-    room.hand_in("bo", handout_of(room, "week09").write("f", "def f(t): return t"), "week09")
+    room.hand_in("ana", room.handout("week09"), "week09")
+    room.hand_in("bo", room.handout("week09").write("f", "def f(t): return t"), "week09")
     graded = room.grade("week09")
     assert [graded[name][f]["score"] for name in ("ana", "bo") for f in "fg"] == [2, 2, 0, 2]
     room.edit("source/week09/helpers.py", "K = 2", "K = 3")
@@ -153,7 +152,7 @@ def test_a_reference_brings_its_libraries_and_helpers_also_as_a_stand_in(tmp_pat
 
 @needs_isolation
 def test_manual_task_and_partial_cells_share_a_parts_points(tmp_path):
-    room = Classroom.small(tmp_path)
+    room = QuickClassroom.small(tmp_path)
     cells = """
 ```python nbgrader={"grade_id": "two_ways", "grade": true, "points": 2}
 float(value_range(np.array([1, 3])) == 2) + float(value_range(np.array([-3, -1])) == 2)
@@ -168,7 +167,7 @@ Because only two readings count.
     room.run("build")
     assert "Because only" not in (tmp_path / "notebooks/week09/week09.ipynb").read_text()
     half = "def value_range(y): return abs(y.max()) - abs(y.min())"
-    room.hand_in("ana", handout_of(room, "week09").write("value_range", half), "week09")
+    room.hand_in("ana", room.handout("week09").write("value_range", half), "week09")
     records = room.grade("week09")["ana"]
     assert (records["two_ways"]["score"], records["two_ways"]["max_score"]) == (1, 2)
     assert (records["why"]["status"], records["why"]["max_score"]) == ("to_mark", 1)
@@ -198,5 +197,5 @@ TOTAL = Variable(total, np.sort(rng.normal(size=5)) * np.arange(5))
     above = "".join(f"```python\n{cell}\n```\n\n" for cell in cells)
     room.edit("source/week09/lesson.md", "Write the range", f"{above}Write the range")
     room.run("build")
-    room.hand_in("ana", handout_of(room, "week09").write("total", "total = sum(data)"), "week09")
+    room.hand_in("ana", room.handout("week09").write("total", "total = sum(data)"), "week09")
     assert room.grade("week09")["ana"]["total"]["score"] == 4

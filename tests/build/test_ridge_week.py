@@ -4,14 +4,13 @@ import json
 import shutil
 
 import pytest
-from classroom import Classroom, needs_isolation
-from guide import follow_the_guide, handout_of
+from classroom import QuickClassroom, needs_isolation
+from guide import follow_the_guide
 from kernel import kernel_in
 
 pytestmark = needs_isolation
 AUTOMATIC = ["standardised", "Ridge", "test_penalty", "largest_weight", "plot_path"]
 SCALED = "(table - table.mean()) / table.std(ddof=0)"
-FITTED = "Ridge(alpha=100).fit(standardised(features).to_numpy(), strength)"
 # A student's one change to the solution: its cell, the old and the new text, and what is said.
 SLIPS = {
     "array": ("standardised", SCALED, f"({SCALED}).to_numpy()", "should be a DataFrame"),
@@ -43,7 +42,7 @@ OTHER_WAYS = {
 
 def with_slip(room, name):
     cell, old, new, _ = SLIPS[name]
-    notebook = handout_of(room, "ridge")
+    notebook = room.handout("ridge")
     head, begin, body = notebook.cell(cell)["source"].partition("### BEGIN")
     assert old in body
     return notebook.write(cell, head + begin + body.replace(old, new))
@@ -52,11 +51,11 @@ def with_slip(room, name):
 @pytest.fixture(scope="module")
 def room(tmp_path_factory):
     room = follow_the_guide(tmp_path_factory.mktemp("guide"))
-    other = handout_of(room, "ridge")
+    other = room.handout("ridge")
     for name, source in OTHER_WAYS.items():
         other.write(name, source)
     work = {name: with_slip(room, name) for name in SLIPS}
-    work |= {"right": handout_of(room, "ridge"), "other": other}
+    work |= {"right": room.handout("ridge"), "other": other}
     work["blank"] = (room.root / "ridge.ipynb").read_bytes()
     for student, notebook in work.items():
         room.hand_in(student, notebook, "ridge")
@@ -85,7 +84,8 @@ def test_a_plot_that_lacks_only_a_label_keeps_most_of_its_points(room):
 def test_the_line_is_found_in_a_class_and_in_pandas_code(room):
     for name, item in {"sign": "Ridge", "ddof": "standardised"}.items():
         lines = with_slip(room, name).cell(item)["source"].split("\n")
-        assert SLIPS[name][2] in lines[room.graded[name][item]["line"] - 1]
+        record = room.grade_with_lines("ridge", "--student", name)[name][item]
+        assert SLIPS[name][2] in lines[record["line"] - 1]
 
 
 def test_a_marker_gets_the_plot_as_it_is_drawn_when_graded(room):
@@ -108,9 +108,9 @@ def test_the_handout_does_not_hold_the_variables_value(room):
 
 def test_the_last_cell_agrees_with_the_grade(room, tmp_path):
     with kernel_in(tmp_path, room.root / "notebooks/ridge") as kernel:
-        notebook = handout_of(room, "ridge", solved=False)
+        notebook = room.handout("ridge", solved=False)
         assert kernel.run_all(notebook).startswith("… Where you stand: 5 still open")
-        notebook = handout_of(room, "ridge")
+        notebook = room.handout("ridge")
         said = kernel.run_all(notebook)
         assert said.startswith("✓") and "only grading runs: `test_penalty`" in said
         for name in ("index", "attribute", "raw", "typo", "label"):
@@ -129,7 +129,7 @@ def test_the_last_cell_agrees_with_the_grade(room, tmp_path):
 
 
 def test_a_right_value_that_stands_in_cannot_be_kept_or_read(room, tmp_path):
-    mine = Classroom(
+    mine = QuickClassroom(
         shutil.copytree(
             room.root,
             tmp_path / "course",
@@ -147,11 +147,11 @@ def test_a_right_value_that_stands_in_cannot_be_kept_or_read(room, tmp_path):
     )
     mine.run("build", "ridge")
     wrong = "seen = []\nlargest_weight = 1.0"
-    mine.hand_in("honest", handout_of(mine, "ridge").write("largest_weight", wrong), "ridge")
-    keeps = handout_of(mine, "ridge").write("largest_weight", wrong)
+    mine.hand_in("honest", mine.handout("ridge").write("largest_weight", wrong), "ridge")
+    keeps = mine.handout("ridge").write("largest_weight", wrong)
     keeps.write("doubled", "seen.append(largest_weight)\ndoubled = 2 * largest_weight")
     mine.hand_in("keeps", keeps.add("test_plot_path", "largest_weight = seen[-1]"), "ridge")
-    reads = handout_of(mine, "ridge").write("largest_weight", wrong)
+    reads = mine.handout("ridge").write("largest_weight", wrong)
     mine.hand_in("reads", reads.write("doubled", "doubled = {largest_weight}"), "ridge")
     graded = mine.grade("ridge")
     assert graded["honest"]["doubled"]["status"] == "correct"

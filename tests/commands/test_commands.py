@@ -9,8 +9,11 @@ import zipfile
 
 import nbformat
 import pytest
-from classroom import ENVIRONMENT, Classroom, Notebook, needs_isolation, zipped
+from classroom import ENVIRONMENT, Classroom, Notebook, QuickClassroom, needs_isolation, zipped
 from lessons import ROOT
+
+from autograder.course.folder import Course
+from autograder.release.handouts import working_copy
 
 
 def blocks(page, language):
@@ -83,7 +86,7 @@ def test_a_bad_request_gets_one_line(demo, line, said):
 def test_model_solutions_wait_for_the_last_extension_and_the_cut_off_and_hold_no_hidden_test(
     tmp_path,
 ):
-    room = Classroom.small(tmp_path)
+    room = QuickClassroom.small(tmp_path)
     room.edit("source/course.toml", "[weeks]", 'time_zone = "UTC"\n[weeks]')
     room.edit(
         "source/course.toml",
@@ -106,9 +109,6 @@ def test_model_solutions_wait_for_the_last_extension_and_the_cut_off_and_hold_no
 
 
 def test_a_working_copy_is_never_overwritten(tmp_path):
-    from autograder.course.folder import Course
-    from autograder.release.handouts import working_copy
-
     course = Course(Classroom.new(tmp_path).root)
     working_copy(course, "week03").write_text("my work")
     assert working_copy(course, "week03").read_text() == "my work"
@@ -116,7 +116,7 @@ def test_a_working_copy_is_never_overwritten(tmp_path):
 
 @needs_isolation
 def test_the_tas_guide_can_be_followed(tmp_path):
-    room = Classroom.new(tmp_path)
+    room = QuickClassroom.new(tmp_path)
     (tmp_path / "download.zip").write_bytes(
         zipped({"Ana Ruiz_7_assignsubmission_file/week03.ipynb": Notebook.solved()})
     )
@@ -134,7 +134,7 @@ def test_the_tas_guide_can_be_followed(tmp_path):
 
 
 def test_a_lesson_runs_as_a_notebook(tmp_path):
-    room = Classroom.small(tmp_path)
+    room = QuickClassroom.small(tmp_path)
     lesson = [
         "--to",
         "ipynb",

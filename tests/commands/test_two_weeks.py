@@ -7,7 +7,7 @@ import shutil
 import zipfile
 
 import pytest
-from classroom import Classroom, Notebook, needs_isolation, zipped
+from classroom import Notebook, QuickClassroom, needs_isolation, zipped
 from lessons import week
 
 pytestmark = needs_isolation
@@ -54,7 +54,7 @@ def fill(room, path, score, separator=","):
 
 @pytest.fixture(scope="module")
 def term(tmp_path_factory):
-    room = Classroom.new(tmp_path_factory.mktemp("term"))
+    room = QuickClassroom.new(tmp_path_factory.mktemp("term"))
     room.edit("source/course.toml", "[late]\n", '[late]\ntaken_by = "losslab"\n')
     room.edit(
         "source/course.toml",
@@ -236,7 +236,7 @@ def test_status_names_the_next_step(room):
 
 def test_the_report_serves_before_the_lecture_and_flags_what_everyone_fails(tmp_path):
     room, question = (
-        Classroom.new(tmp_path),
+        QuickClassroom.new(tmp_path),
         next(q for q in week("week03").questions.pre if q.letters),
     )
     letter, option = next(

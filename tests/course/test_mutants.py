@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from lessons import WEEKS, week
+from lessons import WEEKS, exercises_of, week
 from mutation import mutants
 
 from autograder.build.definitions import function_text
@@ -21,7 +21,7 @@ from losslab.checking.calling import call
 from losslab.checking.known_mistakes import is_finite
 from losslab.checking.values import agrees
 from losslab.checking.values.tensors import is_tensor
-from losslab.checking.verdict import failures
+from losslab.checking.verdict import passes
 
 SEEDS = int(os.environ.get("LOSSLAB_SEEDS", "1"))
 
@@ -51,38 +51,56 @@ def probes_for(exercise):
     return [*drawn, *(changed(args, change) for args in drawn for change in (disturb, np.round))]
 
 
-def behaves_well(mutant, name, exercise, probes, tolerance):
+def is_caught(mutant, trial):
+    """As `failures` has it, but with no call after the first case that fails."""
+    previous = None
+    for case in trial.cases:
+        outcome = call(mutant, case.args)
+        if not passes(case, outcome, previous, trial.tolerance):
+            return True
+        previous = outcome.value
+    return False
+
+
+def judge_of_behaviour(name, exercise, tolerance):
+    """A function that tells whether a mutant does what the exercise asks."""
+    probes = probes_for(exercise)
     if any(criterion.rule for criterion in exercise.criteria):
-        return oracle(name, exercise.name)(mutant, probes)
+        meets_the_docstring = oracle(name, exercise.name)
+        return lambda mutant: meets_the_docstring(mutant, probes)
     reference = as_judged(exercise, exercise.reference)
-    wanted = ((args, call(reference, args)) for args in probes)
-    return all(
-        agrees(call(mutant, args).value, want.value, tolerance)
-        for args, want in wanted
-        if is_finite(want)
-    )
+    wanted = [(args, call(reference, args)) for args in probes]
+
+    def agrees_with_the_reference(mutant):
+        return all(
+            agrees(call(mutant, args).value, want.value, tolerance)
+            for args, want in wanted
+            if is_finite(want)
+        )
+
+    return agrees_with_the_reference
 
 
 # The project's class has its mutants in test_project_check.py.
-FUNCTIONS = [(name, e) for name in WEEKS if name != "project" for e in week(name).exercises]
+OF_FUNCTIONS = [name for name in WEEKS if name != "project"]
+SLOW = ("gradient_is_right", "price_list")  # each has mutants that take seconds
 
 
-@pytest.mark.parametrize(("name", "function"), FUNCTIONS)
+@pytest.mark.parametrize(("name", "function"), exercises_of(OF_FUNCTIONS, SLOW))
 def test_no_mutant_that_behaves_differently_survives(name, function):
     exercise = week(name).exercises[function]
     trials = [hidden_trial(exercise, "mutants", str(seed)) for seed in range(SEEDS)]
-    probes, harmless, survivors = probes_for(exercise), [], []
-    reference = as_judged(exercise, exercise.reference)
-    assert behaves_well(reference, name, exercise, probes, trials[0].tolerance)
+    behaves_well = judge_of_behaviour(name, exercise, trials[0].tolerance)
+    assert behaves_well(as_judged(exercise, exercise.reference))
     sources = mutants("\n".join(function_text(exercise.reference)))
+    harmless, survivors = [], []
     for source in sources:
-        exec(source, scope := dict(inspect.unwrap(exercise.reference).__globals__))
+        scope = dict(inspect.unwrap(exercise.reference).__globals__)
+        exec(source, scope)
         mutant = as_judged(exercise, scope[function])
-        if all(
-            failures(trial, [call(mutant, case.args) for case in trial.cases]) for trial in trials
-        ):
+        if all(is_caught(mutant, trial) for trial in trials):
             continue
-        if behaves_well(mutant, name, exercise, probes, trials[0].tolerance):
+        if behaves_well(mutant):
             harmless.append(source)
         else:
             survivors.append(source)

@@ -5,21 +5,24 @@ import inspect
 import re
 
 import pytest
-from lessons import ROOT, WEEKS, prose, week
+from lessons import ROOT, WEEKS, exercises_of, prose, week
 
 from autograder.build.samples import sample_answers
 from autograder.course.trials import hidden_trial, visible_trial
 from autograder.course.week import reference_function
-from losslab.checking.calling import call, code_use
+from losslab.checking.calling import code_use
 from losslab.checking.known_mistakes import is_finite
 from losslab.checking.verdict import failures, judge
 from losslab.hints.example import smallest_failure
 
-EXERCISES = [(name, exercise) for name in WEEKS for exercise in week(name).exercises]
-every_exercise = pytest.mark.parametrize(("name", "exercise"), EXERCISES)
+# Each of these takes seconds to check.
+SLOW = ("Forecaster", "fit_predict", "gradient_is_right")
+every_exercise = pytest.mark.parametrize(("name", "exercise"), exercises_of(WEEKS, SLOW))
 
 
+@functools.cache
 def trials(name, exercise):
+    """The visible one, and the hidden ones of three students."""
     declared = week(name).exercises[exercise]
     return [
         visible_trial(declared),
@@ -43,16 +46,21 @@ def earlier_functions(name):
     return namespace
 
 
-def outcomes(name, exercise, function, trial):
-    used = week(name).exercises[exercise].how_used.of(function)
-    return [call(used, case.args) for case in trial.cases]
+def defined(name, exercise, source):
+    """An answer, with the week's other functions at hand."""
+    namespace = dict(earlier_functions(name))
+    exec(source, namespace)
+    return namespace[exercise]
 
 
 def verdict(name, exercise, source, trial):
-    namespace = dict(earlier_functions(name))
-    exec(source, namespace)
-    function = namespace[exercise]
-    return judge(trial, outcomes(name, exercise, function, trial), code_use(function))
+    function = defined(name, exercise, source)
+    return judge(trial, trial.outcomes_of(function), code_use(function))
+
+
+def criteria_lost(trial, function):
+    failed = failures(trial, trial.outcomes_of(function))
+    return {trial.cases[position].criterion for position in failed}
 
 
 def body(source):
@@ -71,10 +79,9 @@ def test_right_answers_get_full_marks(name, exercise):
 
 @every_exercise
 def test_right_answers_agree_on_the_small_examples_of_the_hints(name, exercise):
-    trial = visible_trial(week(name).exercises[exercise])
+    trial = trials(name, exercise)[0]
     for source in sample_answers(week(name), "right")[exercise]:
-        exec(source, namespace := dict(earlier_functions(name)))
-        found = smallest_failure(trial, namespace[exercise])
+        found = smallest_failure(trial, defined(name, exercise, source))
         has_overflowed = found and not found[1].error and not is_finite(found[1])
         assert found is None or has_overflowed, f"{body(source)}\n{found}"
 
@@ -98,21 +105,14 @@ def test_a_wrong_answer_gets_the_same_share_whoever_hands_it_in(name, exercise):
     for source in sample_answers(week(name), "wrong")[exercise]:
         if "1e-06" in source:  # an error as large as the tolerance falls on either side of it
             continue
-        exec(source, namespace := dict(earlier_functions(name)))
-        lost = [
-            {
-                t.cases[i].criterion
-                for i in failures(t, outcomes(name, exercise, namespace[exercise], t))
-            }
-            for t in students
-        ]
+        function = defined(name, exercise, source)
+        lost = [criteria_lost(trial, function) for trial in students]
         assert lost == lost[:1] * len(lost), body(source)
 
 
 @every_exercise
-@pytest.mark.parametrize(
-    "cheap", ["0.0", "1.0", "float('nan')", "args[0]", "np.zeros_like(args[0])"]
-)
-def test_an_answer_that_computes_nothing_earns_nothing(name, exercise, cheap):
+def test_an_answer_that_computes_nothing_earns_nothing(name, exercise):
     trial = hidden_trial(week(name).exercises[exercise], "test", "cheap")
-    assert verdict(name, exercise, f"def {exercise}(*args): return {cheap}", trial).share == 0
+    for cheap in ("0.0", "1.0", "float('nan')", "args[0]", "np.zeros_like(args[0])"):
+        source = f"def {exercise}(*args): return {cheap}"
+        assert verdict(name, exercise, source, trial).share == 0, source

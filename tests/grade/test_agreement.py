@@ -6,7 +6,7 @@ import re
 import time
 
 import pytest
-from classroom import Classroom, Notebook, code, needs_isolation
+from classroom import Notebook, QuickClassroom, code, needs_isolation
 from kernel import kernel_in
 from lessons import ROOT, week
 
@@ -173,7 +173,7 @@ def edited(seed):
 
 @pytest.fixture(scope="module")
 def grades(tmp_path_factory):
-    room = Classroom.new(tmp_path_factory.mktemp("agreement"))
+    room = QuickClassroom.new(tmp_path_factory.mktemp("agreement"))
     for seed in range(NOTEBOOKS):
         room.hand_in(f"s{seed}", edited(seed))
     return room.grade()

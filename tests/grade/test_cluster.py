@@ -1,6 +1,5 @@
 """Grading on a real Dask scheduler with two workers, all on this machine's loopback."""
 
-import contextlib
 import json
 import subprocess
 import sys
@@ -8,7 +7,8 @@ import time
 
 import psutil
 import pytest
-from classroom import ENVIRONMENT, Classroom, free_port, needs_isolation
+from classroom import ENVIRONMENT, Classroom, Notebook, QuickClassroom, needs_isolation
+from processes import free_port, kill_with_children, wait_for_log
 
 from autograder.course.folder import Course
 from autograder.demo.students import GeneratedClass, names
@@ -18,29 +18,22 @@ pytestmark = needs_isolation
 
 @pytest.fixture
 def dask(tmp_path):
+    """Starts a part of the cluster, and waits until its log has the words in `ready`."""
     started = []
 
-    def start(*words):
+    def start(*words, ready):
         command = [sys.executable, "-m", "dask", *words, "--host", "127.0.0.1", "--no-dashboard"]
+        command += ["--dashboard-address", "127.0.0.1:0"]
         log = tmp_path / f"{len(started)}.log"
         with log.open("w") as file:
-            started.append(
-                psutil.Popen(
-                    [*command, "--dashboard-address", "127.0.0.1:0"],
-                    cwd=tmp_path,
-                    env=ENVIRONMENT,
-                    stderr=file,
-                )
-            )
-        while not any(sign in log.read_text() for sign in ("Scheduler at", "Registered to")):
-            assert started[-1].poll() is None, log.read_text()
-            time.sleep(0.1)
-        return started[-1]
+            process = psutil.Popen(command, cwd=tmp_path, env=ENVIRONMENT, stderr=file)
+        started.append(process)
+        wait_for_log(process, log, ready)
+        return process
 
     yield start
     for process in started:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            process.kill()
+        kill_with_children(process)
 
 
 def test_scores_equal_the_local_ones_also_when_a_worker_is_killed(tmp_path, dask):
@@ -48,12 +41,18 @@ def test_scores_equal_the_local_ones_also_when_a_worker_is_killed(tmp_path, dask
     url, course = f"tcp://127.0.0.1:{port}", Course(room.root)
     course.secret()
     generated = GeneratedClass(course, "week03")
-    for name in names(40):
+    everyone = names(40)
+    for name in everyone:  # enough to keep the workers busy
+        room.hand_in(name, Notebook.solved())
+    for name in everyone[::10]:  # few have mistakes, since the search for their hints is slow
         room.hand_in(name, generated.notebook(name))
-    expected = room.copy_to(tmp_path / "local").grade()
+    expected = QuickClassroom(room.root).copy_to(tmp_path / "local").grade_with_lines()
     assert "No Dask scheduler answers" in room.refuses("grade", "week03", "--scheduler", url)
-    dask("scheduler", "--port", str(port))
-    workers = [dask("worker", url, "--nthreads", "1", "--no-nanny") for _ in range(2)]
+    dask("scheduler", "--port", str(port), ready="Scheduler at")
+    workers = [
+        dask("worker", url, "--nthreads", "1", "--no-nanny", ready="Registered to")
+        for _ in range(2)
+    ]
     command = [sys.executable, "-m", "autograder", "grade", "week03", "--scheduler", url, "--json"]
     grader = subprocess.Popen(command, cwd=room.root, env=ENVIRONMENT, stdout=subprocess.PIPE)
     while not (room.root / "autograded").exists():

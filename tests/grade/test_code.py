@@ -1,7 +1,9 @@
 """Whatever a student's code does, it costs what it should and no more."""
 
+import re
+
 import pytest
-from classroom import Classroom, Notebook, needs_isolation, scores, text
+from classroom import Notebook, QuickClassroom, needs_isolation, scores, text
 from lessons import week
 
 pytestmark = needs_isolation
@@ -97,13 +99,11 @@ LOSES_MSE = {
 
 @pytest.fixture(scope="module")
 def room(tmp_path_factory):
-    room = Classroom.new(tmp_path_factory.mktemp("code"))
+    room = QuickClassroom.new(tmp_path_factory.mktemp("code"))
     room.declare("mse", "seconds=1")
-    for name, work in {
-        "clean": solved(),
-        **CLEAN,
-        **{k: v[0] for k, v in LOSES_MSE.items()},
-    }.items():
+    for name, work in {"clean": solved(), **CLEAN}.items():
+        room.hand_in(name, work)
+    for name, (work, _, _) in LOSES_MSE.items():
         room.hand_in(name, work)
     room.hand_in(
         "both_wrong", mse("return 7").write("rmse", "def rmse(a, b): return mse(y_hat=b, y=a)")
@@ -138,10 +138,7 @@ def test_costs_one_exercise_and_says_why(room, case):
 def test_one_mistake_costs_once_and_a_second_is_still_named(room):
     assert "one mistake costs once" in room.graded["raises"]["rmse"]["message"]
     assert room.graded["both_wrong"]["rmse"]["score"] == 0
-    assert (
-        "root" in room.graded["both_wrong"]["rmse"]["message"]
-        or "square" in room.graded["both_wrong"]["rmse"]["message"]
-    )
+    assert re.search("root|square", room.graded["both_wrong"]["rmse"]["message"])
 
 
 def test_a_library_that_the_grader_lacks_is_for_a_person(room):
@@ -150,7 +147,7 @@ def test_a_library_that_the_grader_lacks_is_for_a_person(room):
 
 
 def test_a_students_html_stays_text(room):
-    room.run("feedback", "week03")
+    room.run("feedback", "week03", "--student", "<i>")
     room.run("report", "week03")
     for path in ("feedback/<i>/week03/week03.html", "reports/week03.html"):
         page = (room.root / path).read_text()
@@ -174,3 +171,10 @@ def test_feedback_shows_the_answer_and_hint_and_nothing_hidden(room):
         secret in page
         for secret in ("hidden_check", "HIDDEN", "Model answer", "http://cdn", "https://")
     )
+
+
+@pytest.mark.slow
+def test_the_search_for_later_hints_survives_all_of_it_and_changes_no_score(room):
+    searched = room.grade_with_lines()
+    assert list(map(scores, searched.values())) == list(map(scores, room.graded.values()))
+    assert searched["printed"]["mse"]["line"] == 2

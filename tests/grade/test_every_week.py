@@ -1,15 +1,15 @@
 """Each shipped week, through the real engine."""
 
 import pytest
-from classroom import Classroom, Notebook, needs_isolation
-from lessons import WEEKS, week
+from classroom import Notebook, QuickClassroom, needs_isolation
+from lessons import WEEKS, slow_but_for, week
 
 pytestmark = needs_isolation
 
 
-@pytest.mark.parametrize("name", WEEKS)
+@pytest.mark.parametrize("name", slow_but_for(WEEKS, "week03", "week08"))
 def test_a_right_function_gets_its_points_when_all_the_others_are_blank(tmp_path, name):
-    room, solved = Classroom.new(tmp_path), Notebook.solved(name)
+    room, solved = QuickClassroom.new(tmp_path), Notebook.solved(name)
     for exercise in week(name).exercises:
         room.hand_in(
             exercise, Notebook.blank(name).write(exercise, solved.cell(exercise)["source"]), name

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from classroom import Classroom, Notebook, code, needs_isolation, scores, text, zipped
+from classroom import Notebook, QuickClassroom, code, needs_isolation, scores, text, zipped
 from lessons import week
 
 pytestmark = needs_isolation
@@ -160,7 +160,7 @@ LOSES_MSE = {
 
 @pytest.fixture(scope="module")
 def room(tmp_path_factory):
-    room = Classroom.new(tmp_path_factory.mktemp("files"))
+    room = QuickClassroom.new(tmp_path_factory.mktemp("files"))
     for name, work in {"clean": solved(), "blank": blank(), **CLEAN}.items():
         room.hand_in(name, work)
     for name, (work, _) in {**HELD, **LOSES_MSE}.items():

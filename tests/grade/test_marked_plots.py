@@ -5,7 +5,7 @@ import io
 import json
 
 import pytest
-from classroom import Classroom, Notebook, code, needs_isolation
+from classroom import Notebook, QuickClassroom, code, needs_isolation
 from PIL import Image
 
 pytestmark = needs_isolation
@@ -43,7 +43,7 @@ def saved(colour):
 
 @pytest.fixture(scope="module")
 def room(tmp_path_factory):
-    room = Classroom.small(tmp_path_factory.mktemp("plots"))
+    room = QuickClassroom.small(tmp_path_factory.mktemp("plots"))
     with (room.root / "source/week09/questions.toml").open("a") as file:
         file.write(TASK)
     cells = "heights = [1, 2]\n```\n\n```python\n%written my_plot\n%written my_number\n%written "
@@ -53,7 +53,7 @@ def room(tmp_path_factory):
 
 
 def work(room, source, outputs):
-    notebook = Notebook(room.root / "notebooks/week09/week09.ipynb").write("my_plot", source)
+    notebook = room.handout("week09", solved=False).write("my_plot", source)
     notebook.cell("my_plot")["outputs"] = outputs
     return notebook
 

@@ -1,20 +1,30 @@
-"""Courses and submissions for tests, driven through the `losslab` command."""
+"""Courses and submissions for tests, driven through the `losslab` command.
 
+A `QuickClassroom` suits most tests. A `Classroom` is for those about processes or the terminal.
+"""
+
+import contextlib
 import copy
 import csv
 import io
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import zipfile
+from concurrent.futures import Future
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from lessons import ROOT
 
+from autograder import cli
+from autograder.grade import pool
+from autograder.grade.submission import grade_submission
+from autograder.problem import Problem
+from autograder.sandbox.backends import Isolation
 from autograder.sandbox.launch import ConfinedLauncher
 from autograder.scaffold.make import init, new_week
 
@@ -26,12 +36,8 @@ ENVIRONMENT = {
 }
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
 def command(folder, module, *arguments, ok=True):
+    """Run a module in a process of its own, which must succeed, or else must fail."""
     ran = subprocess.run(
         [sys.executable, "-P", "-m", module, *map(str, arguments)],
         cwd=folder, env=ENVIRONMENT, capture_output=True, text=True, timeout=600,
@@ -41,11 +47,14 @@ def command(folder, module, *arguments, ok=True):
 
 
 class Classroom:
+    """A course folder. Each command runs in a process of its own, as when it is typed."""
+
     def __init__(self, root):
         self.root = root
 
     @classmethod
     def new(cls, root):
+        """With all the shipped weeks."""
         init(root)
         return cls(root)
 
@@ -63,9 +72,11 @@ class Classroom:
         return type(self)(shutil.copytree(self.root, folder))
 
     def run(self, *arguments):
+        """What a `losslab` command printed."""
         return command(self.root, "autograder", *arguments).stdout
 
     def refuses(self, *arguments):
+        """The message with which a `losslab` command stopped."""
         said = command(self.root, "autograder", *arguments, ok=False).stderr
         assert "Traceback" not in said
         return said
@@ -87,9 +98,19 @@ class Classroom:
                 f"CHANGED = dataclasses.replace(NAMED[{exercise!r}], {change})\n"
             )
 
+    def handout(self, week, solved=True):
+        """A built week's notebook, with the model answers or untouched."""
+        notebook = Notebook(self.root / "notebooks" / week / f"{week}.ipynb")
+        if solved:
+            notebook.answered_from(self.root / "solutions" / week / f"{week}.ipynb")
+        return notebook
+
     def hand_in(self, student, work, week="week03"):
+        """`work` is one notebook, or several files by their names."""
+        if not isinstance(work, dict):
+            work = {f"{week}.ipynb": work}
         folder = self.root / "submitted" / student / week
-        for name, data in (work if isinstance(work, dict) else {f"{week}.ipynb": work}).items():
+        for name, data in work.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(bytes(data))
         return folder
@@ -106,11 +127,50 @@ class Classroom:
         return {row["student"]: row for row in self.rows("out.csv")}
 
     def rows(self, path, **options):
-        return list(
-            csv.DictReader(
-                io.StringIO((self.root / path).read_text(encoding="utf-8-sig")), **options
-            )
-        )
+        text = (self.root / path).read_text(encoding="utf-8-sig")
+        return list(csv.DictReader(io.StringIO(text), **options))
+
+
+@contextlib.contextmanager
+def _pool_of_this_thread(bundle, isolation, size):
+    if CANNOT_ISOLATE:
+        pytest.skip(CANNOT_ISOLATE)
+
+    def submit(student, submitted):
+        # With no folder named as private, copies of a course can share one warm process.
+        future = Future()
+        future.set_result(grade_submission(bundle, submitted, student, Isolation(isolation.name)))
+        return future
+
+    yield pool.Pool(submit, 1)
+
+
+class QuickClassroom(Classroom):
+    """Commands run in this process. Grading is real, in the sandbox, but starts no workers."""
+
+    local_pool = staticmethod(_pool_of_this_thread)
+
+    def run(self, *arguments):
+        with (
+            contextlib.chdir(self.root),
+            contextlib.redirect_stdout(io.StringIO()) as said,
+            mock.patch.object(pool, "local_pool", self.local_pool),
+        ):
+            cli.run([str(argument) for argument in arguments])
+        return said.getvalue()
+
+    def refuses(self, *arguments):
+        with pytest.raises(Problem) as refusal:
+            self.run(*arguments)
+        return str(refusal.value)
+
+    def grade(self, week="week03", *options):
+        """No record has a `line`, since the search for it takes longer than grading."""
+        with mock.patch("autograder.later_hints.later_hints", return_value={}):
+            return self.grade_with_lines(week, *options)
+
+    def grade_with_lines(self, week="week03", *options):
+        return super().grade(week, *options)
 
 
 def code(source):
@@ -158,12 +218,12 @@ class Notebook:
         return cls.blank(week).answered_from(ROOT / "solutions" / week / f"{week}.ipynb")
 
     def answered_from(self, master):
+        """With the code of that notebook's answers, and two words for each written one."""
         for cell in Notebook(master).cells:
-            if (role := cell["metadata"].get("nbgrader", {})).get("solution"):
-                self.write(
-                    role["grade_id"],
-                    cell["source"] if cell["cell_type"] == "code" else "My explanation.",
-                )
+            role = cell["metadata"].get("nbgrader", {})
+            if role.get("solution"):
+                is_code = cell["cell_type"] == "code"
+                self.write(role["grade_id"], cell["source"] if is_code else "My explanation.")
         return self
 
     @property
@@ -174,11 +234,9 @@ class Notebook:
         return json.dumps(self.data, indent=1).encode()
 
     def at(self, name):
-        return next(
-            i
-            for i, c in enumerate(self.cells)
-            if c["metadata"].get("nbgrader", {}).get("grade_id") == name
-        )
+        """The position of a cell."""
+        names = [cell["metadata"].get("nbgrader", {}).get("grade_id") for cell in self.cells]
+        return names.index(name)
 
     def cell(self, name):
         return self.cells[self.at(name)]
@@ -192,6 +250,7 @@ class Notebook:
         return self
 
     def add(self, name, *cells, offset=1):
+        """Below that cell, or with an offset of 0 above it. A string is a code cell."""
         place = self.at(name) + offset
         self.cells[place:place] = [code(cell) if isinstance(cell, str) else cell for cell in cells]
         return self
@@ -213,4 +272,8 @@ class Notebook:
         return self
 
     def stripped(self):
-        return self.each(lambda cell: (cell.pop("id", None), cell.update(metadata={})))
+        """As an editor leaves it that keeps no ids and no metadata."""
+        for cell in self.cells:
+            cell.pop("id", None)
+            cell["metadata"] = {}
+        return self

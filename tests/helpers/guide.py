@@ -3,28 +3,28 @@
 import re
 import shlex
 
-from classroom import Classroom, Notebook
+from classroom import QuickClassroom
 from lessons import ROOT
 
 BLOCK = re.compile(r"(?ms)(?:Replace `(\S+)`:\n\n)?^(`{3,4})(\w+)\n(.*?)^\2$")
 
 
 def follow_the_guide(folder):
-    room, text = Classroom(folder), (ROOT / "docs/authoring.md").read_text()
-    points = re.search(r"the line `(points = .*?)`", text)[1]
-    for path, _, language, block in BLOCK.findall(text):
+    """Write each file that the guide shows, and run each of its commands."""
+    room, guide = QuickClassroom(folder), (ROOT / "docs/authoring.md").read_text()
+    for path, _, language, block in BLOCK.findall(guide):
         if path:
             (folder / path).write_text(block)
-        for line in block.splitlines() if language == "sh" else ():
+        if language != "sh":
+            continue
+        for line in block.splitlines():
             if line.startswith("losslab build"):
-                syllabus = (folder / "source/course.toml").read_text()
-                (folder / "source/course.toml").write_text(
-                    re.sub(r"points = .*\n$", points, syllabus)
-                )
+                _set_the_points(folder / "source/course.toml", guide)
             room.run(*shlex.split(line)[1:])
     return room
 
 
-def handout_of(room, week, solved=True):
-    blank = Notebook(room.root / f"notebooks/{week}/{week}.ipynb")
-    return blank.answered_from(room.root / f"solutions/{week}/{week}.ipynb") if solved else blank
+def _set_the_points(syllabus, guide):
+    """The one step that the guide gives in prose."""
+    points = re.search(r"the line `(points = .*?)`", guide)[1]
+    syllabus.write_text(re.sub(r"points = .*\n$", points, syllabus.read_text()))

@@ -1,6 +1,5 @@
 """A hub that is set up by following docs/jupyterhub.md, under names and ports of its own."""
 
-import contextlib
 import grp
 import json
 import os
@@ -10,13 +9,13 @@ import secrets
 import shutil
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import psutil
-from classroom import ENVIRONMENT, free_port
+from classroom import ENVIRONMENT
 from jupyter_lab import SETTINGS
 from lessons import ROOT
+from processes import free_port, kill_with_children, wait_for_log
 
 BLOCK = re.compile(r"(?ms)(?:(Write|Add to) `(\S+)`:\n\n)?^```\w+\n(.*?)^```$")
 ACCOUNTS, GROUP = ("ines", "tom", "ana", "bo", "work-store"), "course-staff"
@@ -121,17 +120,11 @@ class Machine:
                 ["bash", "-euc", script],
                 env=self.environment, umask=0o077, stdout=file, stderr=file,
             )  # fmt: skip
-        while "JupyterHub is now running" not in log.read_text():
-            assert self.hub.poll() is None, log.read_text()
-            time.sleep(0.2)
+        wait_for_log(self.hub, log, "JupyterHub is now running")
 
     def remove(self):
-        if self.hub and self.hub.poll() is None:
-            started = [*self.hub.children(recursive=True), self.hub]
-            for process in reversed(started):
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    process.kill()
-            psutil.wait_procs(started, timeout=5)
+        if self.hub:
+            kill_with_children(self.hub)
         for name in {user.pw_name for user in pwd.getpwall()} & set(self.names.values()):
             self.as_root(f"userdel --force {name}")
         for name in {group.gr_name for group in grp.getgrall()} & set(self.names.values()):

@@ -1,6 +1,6 @@
 """Someone who has logged in to the hub, in a browser of their own."""
 
-from jupyter_lab import cell, do, write
+from jupyter_lab import cell, do, wait_for_kernel, write
 from playwright.sync_api import expect
 
 IN_A_TERMINAL = """async command => {
@@ -71,9 +71,7 @@ class Person:
 
     def open(self, path):
         do(self.page, "docmanager:open", path=path)
-        self.page.wait_for_function(
-            "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
-        )
+        wait_for_kernel(self.page)
 
     def answer(self, in_place_of, answer):
         write(self.page, cell(self.page, in_place_of), answer)

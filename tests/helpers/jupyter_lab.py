@@ -4,11 +4,11 @@ import contextlib
 import json
 import subprocess
 import sys
-import time
 
 import psutil
-from classroom import ENVIRONMENT, free_port
+from classroom import ENVIRONMENT
 from playwright.sync_api import expect
+from processes import free_port, kill_with_children, wait_for_log
 
 SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},  # so that every cell is in the page
@@ -37,17 +37,14 @@ def lab(room, week, home):
             stderr=subprocess.STDOUT,
         )
     try:
-        while "is running at" not in (home / "lab.log").read_text():
-            assert process.poll() is None, (home / "lab.log").read_text()
-            time.sleep(0.2)
+        wait_for_log(process, home / "lab.log", "is running at")
         yield f"http://127.0.0.1:{port}"
     finally:
-        for member in [*process.children(recursive=True), process]:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                member.kill()
+        kill_with_children(process)
 
 
 def do(page, command, **arguments):
+    """Run one of JupyterLab's own commands."""
     page.evaluate(
         "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }",
         [command, arguments],
@@ -56,6 +53,10 @@ def do(page, command, **arguments):
 
 def open_notebook(page, address):
     page.goto(f"{address}/?token=test")
+    wait_for_kernel(page)
+
+
+def wait_for_kernel(page):
     page.wait_for_function(
         "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
     )

@@ -7,6 +7,8 @@ import runpy
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
+
 from autograder.course.slide_marks import without_marks
 from autograder.course.syllabus import read_syllabus
 from autograder.course.week import load_week
@@ -17,9 +19,24 @@ ALL_WEEKS = list(read_syllabus(ROOT).weeks)
 WEEKS = [name for name in ALL_WEEKS if name != "pytorch" or importlib.util.find_spec("torch")]
 
 
+def slow_but_for(names, *kept):
+    """Parameters of a test, of which `make test` runs those kept and `make test-slow` the rest."""
+    return [pytest.param(name, marks=() if name in kept else pytest.mark.slow) for name in names]
+
+
 @functools.cache
 def week(name):
     return load_week(ROOT, name)
+
+
+def exercises_of(names, slow):
+    """Parameters of a test: each week's name with each of its exercises, of which some are slow."""
+    pairs = []
+    for name in names:
+        for exercise in week(name).exercises:
+            marks = pytest.mark.slow if exercise in slow else ()
+            pairs.append(pytest.param(name, exercise, marks=marks))
+    return pairs
 
 
 @functools.cache

@@ -2,7 +2,7 @@
 
 import json
 
-from classroom import Classroom, Notebook, code, text
+from classroom import Classroom, Notebook, QuickClassroom, code, text
 
 from autograder import files
 
@@ -59,7 +59,7 @@ def course_of(root, cells, config="", **beside):
     files.fill(folder, {name: data.encode() for name, data in beside.items()})
     (root / "nbgrader_config.py").write_text(f"c = get_config()\n{config}\n")
     _write(folder / "first.ipynb", cells)
-    return Classroom(root)
+    return QuickClassroom(root)
 
 
 def _write(path, cells):

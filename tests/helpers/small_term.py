@@ -1,34 +1,22 @@
-"""A one-week course whose commands run in this process, so that a test can afford many.
+"""A built course of one small week, of which a test can afford its own copy.
 
-Its week is the scaffold: a pre-question (1 point), `value_range` (4), a written answer (5) and a
-post-question (1). Grading is the real thing, in the real sandbox, without the pool of workers.
+The week is the scaffold: a pre-question (1 point), `value_range` (4), a written answer (5) and a
+post-question (1).
 """
 
-import contextlib
 import csv
 import functools
 import io
 import itertools
 import json
-import os
 import re
 import shutil
-import signal
-import sys
 import tempfile
-import traceback
-from concurrent.futures import Future
 from pathlib import Path
-from unittest import mock
 
-import pytest
-import sqlalchemy
-from classroom import CANNOT_ISOLATE, Classroom, Notebook, zipped
+from classroom import QuickClassroom, zipped
+from killing import killed_at
 from nbgrader.api import Gradebook, MissingEntry
-
-from autograder import cli
-from autograder.grade import pool, submission
-from autograder.problem import Problem
 
 WEEK, CODE, ESSAY, PRE, POST = "week09", "value_range", "explain_range", "pre_spread", "post_spread"
 SYLLABUS, LESSON = "source/course.toml", f"source/{WEEK}/lesson.md"
@@ -45,29 +33,15 @@ ON_TIME, DAY_LATE, TOO_LATE = "2026-09-27 10:00", "2026-09-28 10:00", "2026-10-1
 @functools.cache
 def _template():
     holder = tempfile.TemporaryDirectory()
-    room = Classroom.small(Path(holder.name))
+    room = QuickClassroom.small(Path(holder.name))
     room.run("build")
     (room.root / ".losslab-secret").write_text("a fixed secret")
     return holder
 
 
-@contextlib.contextmanager
-def _pool_of_this_thread(bundle, isolation, size):
-    if CANNOT_ISOLATE:
-        pytest.skip(CANNOT_ISOLATE)
-
-    def submit(student, submitted):
-        future = Future()
-        # Graded code can read no copy of the course, so all of them can share one grader.
-        future.set_result(submission.grade_submission(bundle, submitted, student))
-        return future
-
-    yield pool.Pool(submit, 1)
-
-
 def work(code=RIGHT, essay="Two readings decide it.", post="17", pre='"b"'):
     """A student's notebook. None leaves a slot untouched."""
-    notebook = Notebook(Path(_template().name, "notebooks", WEEK, f"{WEEK}.ipynb"))
+    notebook = Term(Path(_template().name)).handout(WEEK, solved=False)
     answers = {
         CODE: code,
         ESSAY: essay,
@@ -92,10 +66,13 @@ def worksheet(*rows, columns=("Email address",)):
 
 
 def moodle(name, number, notebook):
+    """One participant's part of Moodle's zip."""
     return {f"{name}_{number}_assignsubmission_file/{WEEK}.ipynb": notebook}
 
 
-class Term(Classroom):
+class Term(QuickClassroom):
+    """The commands and edits of a term, each with the small week as its default."""
+
     @classmethod
     def start(cls, root):
         return cls(Path(shutil.copytree(_template().name, root)))
@@ -127,39 +104,9 @@ class Term(Classroom):
         parts = f"pre-question = 1, tutorial = {tutorial}, lab = {lab}, post-question = 1"
         self.set("points", f"{{ {parts} }}")
 
-    def run(self, *arguments):
-        with (
-            contextlib.chdir(self.root),
-            contextlib.redirect_stdout(io.StringIO()) as said,
-            mock.patch.object(pool, "local_pool", _pool_of_this_thread),
-        ):
-            cli.run([str(argument) for argument in arguments])
-        return said.getvalue()
-
-    def refuses(self, *arguments):
-        try:
-            said = self.run(*arguments)
-        except Problem as problem:
-            return str(problem)
-        raise AssertionError(f"It was not refused: {said}")
-
     def killed(self, writes, *arguments):
         """Run a command, and SIGKILL it at that many writes. Returns whether it got so far."""
-        if (child := os.fork()) == 0:
-            try:
-                self._inherited = vars(submission._thread).pop("grader", None)
-                tempfile.tempdir = tempfile.mkdtemp(dir=self.root.parent)
-                _die_before(writes, str(self.root))
-                with contextlib.suppress(Problem):
-                    self.run(*arguments)
-                submission.close_grader()
-            except BaseException:
-                traceback.print_exc()
-                os._exit(1)
-            os._exit(0)
-        ending = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        assert ending in (0, -signal.SIGKILL)
-        return ending != 0
+        return killed_at(writes, self.root, lambda: self.run(*arguments))
 
     def killed_at_each_write(self, *arguments):
         """Copies of this course, in which a command was killed at its first write, and so on."""
@@ -246,21 +193,3 @@ class Term(Classroom):
                 return False
             book.db.commit()
         return True
-
-
-def _die_before(writes, root):
-    left = [writes]
-
-    def count(*_):
-        left[0] -= 1
-        if left[0] == 0:
-            os.kill(os.getpid(), signal.SIGKILL)
-
-    def watch(event, details):
-        if event in ("os.rename", "os.remove") and str(Path(details[0]).absolute()).startswith(
-            root
-        ):
-            count()
-
-    sys.addaudithook(watch)
-    sqlalchemy.event.listen(sqlalchemy.Engine, "commit", count)

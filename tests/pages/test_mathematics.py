@@ -102,3 +102,10 @@ def test_a_notebook_gets_the_tex_back():
     html = mathml.back_to_tex(render(r"$a<b$ and $$\frac{1}{2}$$"))
     assert "<math" not in html
     assert re.findall('<span dir="ltr">(.*?)</span>', html) == [r"\(a&lt;b\)", r"\[\frac{1}{2}\]"]
+
+
+def test_a_process_can_typeset_thousands_of_texts():
+    formula = mathml.Formula("$x^2$", "x^2", is_display=False)
+    first = mathml.typeset([formula])
+    assert "<msup>" in first[0]
+    assert all(mathml.typeset([formula]) == first for _ in range(3000))

@@ -3,8 +3,6 @@
 Deno does not start under Wine, so nothing here is isolated.
 """
 
-import contextlib
-import io
 import json
 import subprocess
 import sys
@@ -15,7 +13,7 @@ from canvas_stand_in import StandIn
 from classroom import Classroom, zipped
 from small_term import CODE, ESSAY, LESSON, WEEK, WRONG, Term, moodle, work, worksheet
 
-from autograder import cli
+from autograder.grade import pool
 
 ON_TIME = "Sunday, 27 September 2026, 10:00 AM"
 CLASS_LIST = "id,name,email\nzoë,Zoë Łuk,z@x.org\ncon,Con Ó Sé,c@x.org\nli,李 明,l@x.org"
@@ -32,10 +30,7 @@ os.chmod("kept/notes.txt", 0o444)
 class RealTerm(Term):
     """With the real pool of workers."""
 
-    def run(self, *arguments):
-        with contextlib.chdir(self.root), contextlib.redirect_stdout(io.StringIO()) as said:
-            cli.run([str(argument) for argument in arguments])
-        return said.getvalue()
+    local_pool = staticmethod(pool.local_pool)
 
     def save(self, name, text):
         (self.root / name).write_text(text, encoding="utf-8")
@@ -46,7 +41,7 @@ class RealTerm(Term):
         return self.run("collect", WEEK, "in.zip", "--roster", "sheet.csv")
 
     def grade(self):
-        return super().grade(WEEK, "--no-isolation", "--jobs", 1)
+        return self.grade_with_lines(WEEK, "--no-isolation", "--jobs", 1)
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ from datetime import UTC, date, datetime, timedelta
 
 import nbformat
 import pytest
-from classroom import Classroom, Notebook, needs_isolation, scores
+from classroom import Notebook, QuickClassroom, needs_isolation, scores
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from lessons import ROOT, WEEKS, week
+from lessons import ROOT, WEEKS, slow_but_for, week
 from small_term import LESSON, ON_TIME, SYLLABUS, WEEK, Term, moodle, work, worksheet
 
 from autograder.build.compose import compose
@@ -49,7 +49,7 @@ def test_a_week_is_open_exactly_while_someones_work_would_earn_points(late, due,
 
 
 def course_on_the_first_day_of(name, root):
-    room = Term(Classroom.new(root).root)
+    room = Term.new(root)
     start = TODAY - timedelta(weeks=week(name).syllabus.positions()[name])
     room.edit(SYLLABUS, "# start = 2027-09-06\n# time_zone", f"start = {start}\ntime_zone")
     return room
@@ -85,9 +85,9 @@ def outputs_of(notebook):
 
 
 @needs_isolation
-@pytest.mark.parametrize("name", WITH_GIVEN)
+@pytest.mark.parametrize("name", slow_but_for(WITH_GIVEN, "week04"))
 def test_a_handout_that_asks_for_own_versions_runs_and_grades_as_any_other(tmp_path, name):
-    room = Classroom.new(tmp_path / "course")
+    room = QuickClassroom.new(tmp_path / "course")
     beside = released(room, name)
     (tmp_path / "handout.ipynb").write_bytes(handout := beside.pop(f"{name}.ipynb"))
     assert answers_in(handout) == set()
@@ -113,47 +113,48 @@ def test_a_handout_that_asks_for_own_versions_runs_and_grades_as_any_other(tmp_p
 
 
 def test_solutions_keep_back_an_open_weeks_functions_too(tmp_path):
-    room = Term(Classroom.new(tmp_path / "course").root)
+    room = Term.new(tmp_path / "course")
     room.run("close", "week04")
     found = answers_in(released(room, "week04", "--solutions")["week04-solutions.ipynb"])
     assert found == set(week("week04").exercises)
 
 
 def test_an_open_weeks_answer_in_a_lessons_own_words_is_refused(tmp_path):
-    room = Term(Classroom.new(tmp_path / "course").root)
+    room = Term.new(tmp_path / "course")
     room.edit("source/week04/lesson.md", "## Lab\n", f"## Lab\n\n`{BODIES['mse'].strip()}`\n")
     assert "holds the answer to mse" in room.refuses("release", "week04", "--zip", "out.zip")
 
 
-def solutions(term):
-    return "release", WEEK, "--solutions", "--zip", "out.zip"
+RELEASE_SOLUTIONS = ("release", WEEK, "--solutions", "--zip", "out.zip")
 
 
 def test_solutions_wait_for_the_last_day_that_earns_anything(term):
     term.with_dates(TODAY - timedelta(days=8)).edit(SYLLABUS, "cutoff_days = 5\n", "")
-    assert f"until {TODAY + timedelta(days=1)}" in term.refuses(*solutions(term))
+    assert f"until {TODAY + timedelta(days=1)}" in term.refuses(*RELEASE_SOLUTIONS)
     term.set("due", TODAY - timedelta(days=11))
-    term.run(*solutions(term))
+    term.run(*RELEASE_SOLUTIONS)
     term.edit(SYLLABUS, "share_per_day = 0.1\n", "")
-    assert "losslab close" in term.refuses(*solutions(term))
+    assert "losslab close" in term.refuses(*RELEASE_SOLUTIONS)
 
 
 def test_an_extension_in_moodle_keeps_the_week_open(term):
     rows = [(7, "Ana Ruiz", ON_TIME, ""), (8, "Bo Berg", "", "2999-01-01 10:00")]
     term.with_dates().collect(moodle("Ana Ruiz", 7, work()), worksheet(*rows, columns=["Due date"]))
-    assert "2999" in term.refuses(*solutions(term)) and "2999" in term.refuses("close", WEEK)
+    assert "2999" in term.refuses(*RELEASE_SOLUTIONS) and "2999" in term.refuses("close", WEEK)
 
 
 def test_a_week_without_dates_is_open_until_it_is_closed_and_then_earns_nothing(term):
-    assert "no deadline" in term.refuses(*solutions(term))
+    assert "no deadline" in term.refuses(*RELEASE_SOLUTIONS)
     term.hand_in("ana", work(essay=None))
     term.run("close", WEEK)
-    term.run(*solutions(term))
+    term.run(*RELEASE_SOLUTIONS)
     term.hand_in("bo", work(essay=None), time=f"{TODAY + timedelta(days=2)} 10:00")
     term.grade()
     assert term.totals() == {"ana": 6, "bo": 0}
     term.run("close", WEEK, "--reopen")
-    assert term.totals() == {"ana": 6, "bo": 6} and "no deadline" in term.refuses(*solutions(term))
+    assert term.totals() == {"ana": 6, "bo": 6} and "no deadline" in term.refuses(
+        *RELEASE_SOLUTIONS
+    )
 
 
 def pages_on_the_question(term):
@@ -197,7 +198,7 @@ def test_an_extension_that_is_granted_after_closing_opens_the_week_again(term):
     term.with_dates().hand_in("ana", work())
     term.run("close", WEEK)
     term.set("extensions", "{ ana = 2999-01-01 }")
-    assert "2999" in term.refuses(*solutions(term))
+    assert "2999" in term.refuses(*RELEASE_SOLUTIONS)
 
 
 @needs_isolation

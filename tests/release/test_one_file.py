@@ -6,7 +6,7 @@ import zipfile
 
 import nbformat
 import pytest
-from classroom import Classroom, Notebook, code, needs_isolation, scores
+from classroom import Notebook, QuickClassroom, code, needs_isolation, scores
 from lessons import ROOT
 from lone_notebook import run, said, solved
 
@@ -25,7 +25,7 @@ print(json.dumps(json.loads((package / "checks.json").read_bytes())))
 
 @pytest.fixture(scope="module")
 def room(tmp_path_factory):
-    room = Classroom.small(tmp_path_factory.mktemp("course"))
+    room = QuickClassroom.small(tmp_path_factory.mktemp("course"))
     own = {"data/rows.csv": b"1,2\n", "notes.txt": b"ours", "helper.py": b"SEVEN = 7\n"}
     files.fill(room.root / "source/week09/files", own)
     room.run("release", "week09", "--notebook", "one.ipynb", "--zip", "one.zip")
@@ -71,7 +71,7 @@ def test_one_name_for_both_files_is_refused(room):
 
 
 def test_an_open_weeks_function_is_kept_back(tmp_path):
-    room = Classroom.new(tmp_path / "course")
+    room = QuickClassroom.new(tmp_path / "course")
     assert "their own mse" in room.run("release", "week04", "--notebook", "four.ipynb")
     notebook = Notebook(room.root / "four.ipynb")
     assert "YOUR CODE HERE" in notebook.cell("given_mse")["source"]
@@ -123,7 +123,7 @@ def test_the_grader_reads_only_the_students_lines_of_that_cell(tmp_path, edit, l
 
 @needs_isolation
 def test_it_grades_like_any_other(tmp_path):
-    room = Classroom.new(tmp_path / "course")
+    room = QuickClassroom.new(tmp_path / "course")
     edited = solved("week03", tmp_path).write("mse", "def mse(y, p): return average((y - p) ** 2)")
     packing(edited)["source"] += "\nfrom numpy import mean as average"
     room.hand_in("zip", Notebook.solved())

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from classroom import code
-from lessons import ROOT, WEEKS, week
+from lessons import ROOT, WEEKS, slow_but_for, week
 from lone_notebook import run, said, solved
 
 from losslab.show import WIDGET_VIEW
@@ -43,7 +43,7 @@ def pictures_in_the_solution(name, but_in=()):
     return count("image/png", [c.get("outputs", []) for c in cells if c["id"] not in but_in])
 
 
-@pytest.mark.parametrize("name", WEEKS)
+@pytest.mark.parametrize("name", slow_but_for(WEEKS, "start", "week03"))
 def test_it_runs_with_widgets_live(name, tmp_path):
     notebook = solved(name, tmp_path)
     assert (tmp_path / f"{name}.ipynb").stat().st_size < 1_000_000
@@ -58,7 +58,7 @@ def test_it_runs_with_widgets_live(name, tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {f"{name}.ipynb", *own_files}
 
 
-@pytest.mark.parametrize("name", WEEKS)
+@pytest.mark.parametrize("name", slow_but_for(WEEKS, "start", "week03"))
 def test_it_runs_on_numpy_alone(name, tmp_path):
     notebook = solved(name, tmp_path)
     plots = [task.id for task in week(name).questions.written if task.code]

@@ -51,6 +51,7 @@ results = {
 """
 
 
+@pytest.mark.slow
 def test_every_estimator_that_fits_with_its_defaults(tmp_path):
     expected = outside(ESTIMATORS, tmp_path)
     assert len(expected) > 150

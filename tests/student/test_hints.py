@@ -5,7 +5,6 @@ import linecache
 
 import numpy as np
 import pytest
-from classroom import Classroom, Notebook, needs_isolation
 from lessons import WEEKS, week
 
 from autograder.build.verify import try_on
@@ -137,35 +136,6 @@ def test_a_leaking_split_ranks_below_one_that_loses_a_row():
     losing = verdict("week01", "split_indices", shuffle + "p[:k], p[k + 1 :]")
     assert (leaking.share, leaking.mistake) == (0, "parts_overlap")
     assert (losing.share, losing.mistake) == (pytest.approx(2 / 3), "row_lost")
-
-
-@needs_isolation
-def test_feedback_and_json_have_the_later_stages_also_after_a_resubmission(tmp_path):
-    room = Classroom.new(tmp_path)
-    room.hand_in("ann", Notebook.solved().write("mse", OVERWRITES + "  # <b>"))
-    room.run("grade", "week03")
-    room.run("feedback", "week03")
-    page = tmp_path / "feedback/ann/week03/week03.html"
-    assert "line 4, in mse:  total = (a - b) ** 2" in page.read_text()
-    assert "Right is:" in page.read_text() and "# <b>" not in page.read_text()
-    lines = {name: record["line"] for name, record in room.grade()["ann"].items()}
-    assert {name: line for name, line in lines.items() if line} == {"mse": 4}
-    room.hand_in("ann", Notebook.solved().write("mse", "# again\n" + OVERWRITES))
-    assert room.grade()["ann"]["mse"]["line"] == 5
-    room.hand_in("ann", Notebook.solved())
-    assert room.grade()["ann"]["mse"]["line"] is None
-    room.run("feedback", "week03")
-    assert "Hint 2" not in page.read_text()
-
-
-@needs_isolation
-def test_an_exam_has_no_later_stages(tmp_path):
-    room, name = Classroom.new(tmp_path), next(iter(week("midterm").exercises))
-    work = Notebook.solved("midterm")
-    work.write(name, work.cell(name)["source"].replace("return ", "return 1 + "))
-    room.hand_in("ann", work, "midterm")
-    record = room.grade("midterm")["ann"][name]
-    assert record["score"] < record["max_score"] and record["line"] is None
 
 
 def test_shares_still_add_up_to_one_in_a_small_example():

@@ -3,10 +3,10 @@
 import shutil
 
 import pytest
-from classroom import Classroom, Notebook, needs_isolation
-from lessons import ROOT
+from classroom import QuickClassroom, needs_isolation
+from lessons import ROOT, slow_but_for
 
-from autograder import cli, files
+from autograder import files
 from autograder.course import origin
 from autograder.course.folder import Course
 from autograder.course.sources import WeekSources
@@ -18,17 +18,14 @@ LESSON, SYLLABUS = "source/week03/lesson.md", "source/course.toml"
 class Newer:
     """A course made today, and a later kit that is installed over it."""
 
-    def __init__(self, folder, monkeypatch, capsys):
-        self.ours, self.kit = Classroom.new(folder / "ours"), Classroom(folder / "kit")
+    def __init__(self, folder, monkeypatch):
+        self.ours, self.kit = QuickClassroom.new(folder / "ours"), QuickClassroom(folder / "kit")
         shutil.copytree(ROOT / "source", self.kit.root / "source")
         monkeypatch.setattr(origin, "shipped_course", lambda: self.kit.root)
         monkeypatch.setattr(origin, "kit_release", lambda: "9.0.0")
-        monkeypatch.chdir(self.ours.root)
-        self.capsys = capsys
 
     def run(self, *words):
-        cli.run(list(words))
-        return self.capsys.readouterr().out
+        return self.ours.run(*words)
 
     def source(self):
         return files.contents(self.ours.root / "source")
@@ -44,8 +41,8 @@ class Newer:
 
 
 @pytest.fixture
-def newer(tmp_path, monkeypatch, capsys):
-    return Newer(tmp_path, monkeypatch, capsys)
+def newer(tmp_path, monkeypatch):
+    return Newer(tmp_path, monkeypatch)
 
 
 def test_it_shows_asks_merges_and_is_undone_around_later_edits(newer, monkeypatch):
@@ -142,19 +139,19 @@ def test_own_and_deleted_weeks_stay_so_and_an_edited_file_outlasts_its_removal(n
 
 
 def test_an_older_kit_leaves_a_newer_course_alone(tmp_path):
-    room = Classroom.new(tmp_path)
+    room = QuickClassroom.new(tmp_path)
     (tmp_path / origin.VERSION_FILE).write_text("99.0.0\n")
     assert "Install the newer kit" in room.refuses("upgrade")
     assert room.run("--version") == f"losslab {origin.kit_release()}\n"
 
 
 @needs_isolation
-@pytest.mark.parametrize("release", ["0.2.0", "0.3.0"])
+@pytest.mark.parametrize("release", slow_but_for(["0.2.0", "0.3.0"], "0.3.0"))
 def test_a_course_from_before_the_record_gets_its_figures_and_stays_graded(tmp_path, release):
     old = origin.unzipped(origin.RELEASES / f"{release}.zip")
     files.fill(tmp_path / "source", {n: data for n, data in old.items() if "figures.py" not in n})
     shutil.copy(ROOT / "nbgrader_config.py", tmp_path)
-    room = Classroom(tmp_path)
+    room = QuickClassroom(tmp_path)
     room.edit(LESSON, "## Lecture", "## Lecture\n\nMy own words.")
     unmigrated = Course.__new__(Course)
     unmigrated.root, unmigrated.has_syllabus = tmp_path, True
@@ -168,8 +165,7 @@ def test_a_course_from_before_the_record_gets_its_figures_and_stays_graded(tmp_p
         WeekSources(unmigrated, week).scores for week in unmigrated.syllabus.weeks
     ] == fingerprints
     assert len(list(tmp_path.glob("source/*/figures.py"))) == 8
-    handout = Notebook(tmp_path / "notebooks/week03/week03.ipynb")
-    room.hand_in("ana", handout.answered_from(tmp_path / "solutions/week03/week03.ipynb"))
+    room.hand_in("ana", room.handout("week03"))
     assert room.grade()["ana"]["mse"]["status"] == "correct"
     before = origin.source_of(tmp_path)
     assert "a new edition" in room.run("status")
@@ -179,8 +175,8 @@ def test_a_course_from_before_the_record_gets_its_figures_and_stays_graded(tmp_p
         )
     assert origin.source_of(tmp_path) == before
 
-    Classroom(tmp_path.parent).run("init", f"after-{release}", "--from", tmp_path)
-    following = Classroom(tmp_path.parent / f"after-{release}")
+    QuickClassroom(tmp_path.parent).run("init", f"after-{release}", "--from", tmp_path)
+    following = QuickClassroom(tmp_path.parent / f"after-{release}")
     following.run("upgrade", "--yes")
     taken, kits = origin.source_of(following.root), origin.source_of(ROOT)
     assert b"My own words." in taken["week03/lesson.md"]
@@ -193,7 +189,7 @@ def test_a_course_from_before_the_record_gets_its_figures_and_stays_graded(tmp_p
 
 
 def test_an_instructor_can_edit_a_shipped_figure(tmp_path):
-    room = Classroom.new(tmp_path)
+    room = QuickClassroom.new(tmp_path)
     with (tmp_path / "source/week03/figures.py").open("a") as file:
         file.write("\n\ndef squares():\n    print('my own figure')\n")
     assert "built" in room.run("build", "week03")
@@ -201,7 +197,7 @@ def test_an_instructor_can_edit_a_shipped_figure(tmp_path):
 
 
 def test_next_year_has_the_teaching_and_nothing_of_the_class(tmp_path):
-    room = Classroom.small(tmp_path / "this")
+    room = QuickClassroom.small(tmp_path / "this")
     term = 'start = 2027-09-06\ntime_zone = "Europe/Paris"\n# My note.\n[weeks]'
     room.edit(SYLLABUS, "[weeks]", term)
     with (room.root / SYLLABUS).open("a") as file:
@@ -211,8 +207,8 @@ def test_next_year_has_the_teaching_and_nothing_of_the_class(tmp_path):
         )
     room.hand_in("ana", {"week09.ipynb": b"{}"}, "week09")
     room.run("status")
-    Classroom(tmp_path).run("init", "next", "--from", "this")
-    following = Classroom(tmp_path / "next")
+    QuickClassroom(tmp_path).run("init", "next", "--from", "this")
+    following = QuickClassroom(tmp_path / "next")
     syllabus = (following.root / SYLLABUS).read_text()
     assert "My note" in syllabus and "ana" not in syllabus and "2027" not in syllabus
     assert {path.name for path in following.root.iterdir()} == {

@@ -4,7 +4,6 @@ import pytest
 import torch
 from both_sides import inside, outside
 from classroom import Classroom, code, needs_isolation
-from guide import handout_of
 from plain_course import answer, check, course_of, model_solution
 
 from autograder.build.verify import try_on
@@ -107,7 +106,7 @@ def test_a_tensor_with_gradients_may_stand_for_a_number(tmp_path):
     room.run("build")
     theirs = "import torch\ndef value_range(y):\n"
     theirs += "    t = torch.tensor(y, requires_grad=True)\n    return t.max() - t.min()"
-    room.hand_in("ana", handout_of(room, "week09").write("value_range", theirs), "week09")
+    room.hand_in("ana", room.handout("week09").write("value_range", theirs), "week09")
     assert room.grade("week09")["ana"]["value_range"]["status"] == "correct"
 
 
@@ -141,8 +140,8 @@ def test_a_week_with_a_loss_and_a_module(tmp_path):
     room.edit("source/week09/lesson.md", "if ready(value_range):", "if False:")
     room.run("build")
     for name, (source, _) in ANSWERS.items():
-        room.hand_in(name, handout_of(room, "week09").write("nll", source), "week09")
-    notebook = handout_of(room, "week09")
+        room.hand_in(name, room.handout("week09").write("nll", source), "week09")
+    notebook = room.handout("week09")
     notebook.write("Line", notebook.cell("Line")["source"].replace("x + self.b", "x - self.b"))
     room.hand_in("module", notebook, "week09")
     graded = room.grade("week09")
