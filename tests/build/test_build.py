@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from classterm import Notebook
+from classroom import Notebook
 from small_term import EXERCISES, LESSON, QUESTIONS, REFERENCE
 
 from autograder import files
