@@ -1,6 +1,7 @@
 """Whatever a student's code does, it costs what it should and no more."""
 
 import re
+from unittest import mock
 
 import pytest
 from classroom import Notebook, QuickClassroom, needs_isolation, scores, text
@@ -95,6 +96,13 @@ LOSES_MSE = {
     ),
     "huge_result": (mse("return [np.zeros(200_000)] * 3"), "crashed", "too large"),
 }
+
+
+@pytest.fixture(scope="module", autouse=True)
+def short_limit_for_cells():
+    """Several of the lesson's cells call `mse`, and each waits for an endless one."""
+    with mock.patch("autograder.bundling.make.LESSON_CELL_SECONDS", 1):
+        yield
 
 
 @pytest.fixture(scope="module")
