@@ -34,7 +34,9 @@ def is_private(url: str) -> bool:
 def read_address(text: str) -> Address:
     """No error repeats the text, since someone may have pasted their token in its place."""
     text = text.strip().lower()
-    match = ADDRESS.fullmatch(text if "://" in text else f"https://{text}")
+    if "://" not in text:
+        text = f"https://{text}"
+    match = ADDRESS.fullmatch(text)
     if not match:
         raise Problem(
             "--canvas needs the address of a course or an assignment. "
@@ -52,10 +54,12 @@ def remembered(ledger: Ledger) -> CanvasLink | None:
 
 
 def remember(ledger: Ledger, address: Address, brought_work: bool = False) -> None:
+    """Once work has come from there, `collect` goes there unless it is told otherwise."""
     last = remembered(ledger)
-    is_known = last and (last.site, last.course) == (address.site, address.course)
-    if last and is_known and (last.brought_work or not brought_work):
-        return
+    if last and (last.site, last.course) == (address.site, address.course):
+        is_first_work = brought_work and not last.brought_work
+        if not is_first_work:
+            return
     link = CanvasLink(site=address.site, course=address.course, brought_work=brought_work)
     link.time = ledger.timestamp
     with ledger.transaction():

@@ -22,6 +22,8 @@ class Api:
         self.course = f"courses/{address.course}"
 
     def _list(self, kind: type[Reply], path: str, **options: Any) -> list[Reply]:
+        """Every page of a list."""
+
         def read(_: Any, fields: dict[str, Any]) -> Reply:
             return kind.model_validate(fields)
 
@@ -78,7 +80,9 @@ class Api:
             raise refusal
         with trying_to(f"download {file.display_name}"):
             data = fetch(self.requester, file.url)
-        if data is None or file.size not in (None, len(data)):  # such as a page that says "log in"
+        if data is None:
+            raise refusal
+        if file.size is not None and file.size != len(data):  # such as a page that says "log in"
             raise refusal
         return data
 

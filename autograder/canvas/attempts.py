@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from .. import portable
-from ..course.submitted import EXCHANGE_FILES
+from ..course.submitted import as_upload
 from ..ledger.week import WeekLedger
 from ..lms.person import Person
 from ..lms.sheet import label
@@ -14,18 +14,22 @@ from ..records.week_facts import Facts
 from .replies import Attachment, Attempt
 
 STEM_BYTES = 120  # with the sender's name and numbers before it, this fits any file system
+SUFFIX_LETTERS = 10
+SENDER_LETTERS = 30
 
 
 def file_name(file: Attachment) -> str:
     """A name that stays in its folder on any system, and is not hidden there."""
     name = unicodedata.normalize("NFC", file.display_name)
     path = PurePosixPath(portable.name(name.strip(". ")) or "file")
-    name = path.stem.encode()[:STEM_BYTES].decode(errors="ignore") + path.suffix[:10]
-    return f"uploaded-{name}" if name in EXCHANGE_FILES else name  # an upload cannot date itself
+    stem = path.stem.encode()[:STEM_BYTES].decode(errors="ignore")
+    return as_upload(stem + path.suffix[:SUFFIX_LETTERS])
 
 
 def _sender(person: Person) -> str:
-    return f"{label(person.last + person.first)[:30]}_{person.canvas}"
+    """As the names in Canvas's zip begin: ruizana_4321."""
+    name = label(person.last + person.first)
+    return f"{name[:SENDER_LETTERS]}_{person.canvas}"
 
 
 def unmatched_folder(person: Person, attempt: Attempt) -> str:
@@ -39,15 +43,17 @@ def arrival_of(person: Person, attempt: Attempt) -> Arrival:
     arrival.upload, arrival.handed_in = attempt.upload, attempt.handed_in
     arrival.group = str(attempt.group.id or "")
     if attempt.files:
-        main = max(attempt.files, key=lambda f: (f.display_name.lower().endswith(".ipynb"), f.id))
+        notebooks = [file for file in attempt.files if file.display_name.lower().endswith(".ipynb")]
+        main = max(notebooks or attempt.files, key=lambda file: file.id)
         arrival.path = f"{_sender(person)}_{main.id}_{file_name(main)}"
     return arrival
 
 
 def is_collected(facts: Facts, student: str, user: int, attempt: Attempt) -> bool:
     """Whether an attempt has come in, from the API or a zip, or has been put before a person."""
-    for seen in [*facts.of(Arrival, student), *facts.of(Arrival)]:
-        if seen.source is Source.CANVAS and (seen.student or seen.sender == str(user)):
+    set_aside = [seen for seen in facts.of(Arrival) if seen.sender == str(user)]
+    for seen in [*facts.of(Arrival, student), *set_aside]:
+        if seen.source is Source.CANVAS:
             is_from_a_zip = not seen.handed_in or seen.stamp
             if seen.upload == attempt.upload and (is_from_a_zip or is_at(seen, attempt)):
                 return True
@@ -55,6 +61,7 @@ def is_collected(facts: Facts, student: str, user: int, attempt: Attempt) -> boo
 
 
 def is_at(seen: Arrival, attempt: Attempt) -> bool:
+    """Whether an arrival is from Canvas, with this attempt's time."""
     return seen.source is Source.CANVAS and seen.handed_in == attempt.handed_in
 
 

@@ -22,6 +22,7 @@ from .replies import Assignment, Attempt, Submission
 from .terms import notes_on_deadline, terms_in_canvas
 
 NOT_FILES = {"online_url": "a link, not a file", "online_text_entry": "typed text, not a file"}
+Attempts = dict[int, list[Attempt]]  # by Canvas's user, oldest first
 
 
 class Collection:
@@ -29,50 +30,60 @@ class Collection:
         self.canvas, self.api, self.ledger = canvas, canvas.api, canvas.ledger
         self.week, self.assignment = week, assignment
         self.collected = Collected()
-        self.downloads: dict[int, bytes] = {}
+        self.downloads: dict[int, bytes] = {}  # by the file's id
 
     def collect(self) -> Collected:
         submissions = self.api.submissions(self.assignment)
         attempts = self._attempts(submissions)
         remember(self.ledger, self.canvas.address, brought_work=any(attempts.values()))
         self.ledger.catch_up(self.week)  # so that nothing is replaced unseen
-        people = self.canvas.people
-        enrolled = enrol_people(self.ledger, people)
+        enrolled = enrol_people(self.ledger, self.canvas.people)
         self.collected.notes += enrolled.notes
         before = self._take_in_all_but_files(enrolled, submissions, attempts)
-        senders = [person for person in people if attempts.get(int(person.canvas))]
+        senders = [person for person in self.canvas.people if attempts.get(int(person.canvas))]
         # A group's members follow each other, so that its files are downloaded once.
         senders.sort(key=lambda person: attempts[int(person.canvas)][-1].upload)
         for person in tqdm(senders, "Collecting", unit="student", leave=False, delay=1):
             theirs = attempts.pop(int(person.canvas))
-            wanted = {file.id for attempt in theirs for file in attempt.files}
-            self.downloads = {key: self.downloads[key] for key in wanted & self.downloads.keys()}
+            self._forget_other_downloads(theirs)
             if person in enrolled.students:
                 self._collect_student(before, enrolled.students[person], person, theirs)
             else:
                 self._collect_doubtful(person, theirs[-1], enrolled.in_doubt[person])
-        if others := sum(map(bool, attempts.values())):
+        others = [user for user in attempts if attempts[user]]
+        if others:
             self.collected.notes.append(
-                f"Left in Canvas: the work of {others} not in the class, such as the test student."
+                f"Left in Canvas: the work of {len(others)} not in the class, "
+                "such as the test student."
             )
         return self.collected
 
-    def _attempts(self, submissions: dict[int, Submission]) -> dict[int, list[Attempt]]:
-        """By user. Canvas gives no copy to someone who joined a group after it handed in."""
+    def _forget_other_downloads(self, attempts: list[Attempt]) -> None:
+        """So that no more than one student's files are in memory."""
+        wanted = {file.id for attempt in attempts for file in attempt.files}
+        for other in self.downloads.keys() - wanted:
+            del self.downloads[other]
+
+    def _attempts(self, submissions: dict[int, Submission]) -> Attempts:
+        """Canvas gives no copy to someone who joined a group after it handed in, so we do."""
         attempts = {user: submission.attempts for user, submission in submissions.items()}
-        for group, members in self.api.groups(self.assignment).items():
-            members = [user for user in members if user in attempts]
-            of_each = [[a for a in attempts[user] if a.group.id == group] for user in members]
+        for group, users in self.api.groups(self.assignment).items():
+            members = [user for user in users if user in attempts]
+            fullest: list[Attempt] = []
             for user in members:
-                attempts[user] = attempts[user] or max(of_each, key=len)
+                for_the_group = [attempt for attempt in attempts[user] if attempt.group.id == group]
+                fullest = max(fullest, for_the_group, key=len)
+            for user in members:
+                attempts[user] = attempts[user] or fullest
         return attempts
 
     def _take_in_all_but_files(
         self,
         enrolled: Enrolled,
         submissions: dict[int, Submission],
-        attempts: dict[int, list[Attempt]],
+        attempts: Attempts,
     ) -> WeekLedger:
+        """Names, deadlines, excuses and times. Returns the week as it then is."""
         of_students = {
             student: attempts.get(int(person.canvas), [])
             for person, student in enrolled.students.items()
@@ -88,7 +99,10 @@ class Collection:
         """An earlier zip may have hidden the names. Its marks follow the work to its student."""
         with self.ledger.transaction():
             seen = blind.canvas_arrivals(self.ledger, self.week)
-        senders = {a.upload: student for student, theirs in attempts.items() for a in theirs}
+        senders = {}  # by upload
+        for student, theirs in attempts.items():
+            for attempt in theirs:
+                senders[attempt.upload] = student
         names = {}
         for arrival in seen:
             if is_anonymous(arrival.student) and arrival.upload in senders:
@@ -106,7 +120,7 @@ class Collection:
             notes.append(f"Not given this assignment in Canvas: {', '.join(others)}.")
         terms = terms_in_canvas(Record(self.ledger, self.week, self.assignment), by_student)
         last = week.facts.last(CanvasTerms)
-        if not last or replace(last, id=0, time="") != terms:
+        if not last or replace(last, id=0, time="") != terms:  # it is news
             week.add(terms)
         notes += notes_on_deadline(week, self.assignment)
         if terms.excused:
@@ -117,11 +131,14 @@ class Collection:
     ) -> None:
         """Oldest first, so that any work's first time is known. No download is in a transaction."""
         history = before.facts.of(Arrival, student)
-        new = [a for a in attempts if not any(is_at(seen, a) for seen in history)]
+        new = []
+        for attempt in attempts:
+            if not any(is_at(seen, attempt) for seen in history):
+                new.append(attempt)
         if student in before.submissions:
             self.collected.add(student, Delivery.UNCHANGED)
         elif history:  # its folder was removed, and the newest work goes back in place
-            new = [attempt for attempt in attempts if attempt.files][::-1] + new
+            new = [attempt for attempt in reversed(attempts) if attempt.files] + new
         for attempt in new:
             is_latest = attempt is attempts[-1]
             try:
@@ -147,7 +164,9 @@ class Collection:
             if file.id not in self.downloads:
                 self.downloads[file.id] = self.api.download(file)
             name = file_name(file)
-            work[f"{file.id}-{name}" if name in work else name] = self.downloads[file.id]
+            if name in work:
+                name = f"{file.id}-{name}"
+            work[name] = self.downloads[file.id]
         return portable.renamed(work)
 
     def _pass_over(
@@ -171,9 +190,8 @@ class Collection:
     ) -> None:
         said = attempt.body or attempt.url or f"See this attempt in {self.assignment.title}."
         work = work or {"not-collected.txt": said.encode(errors="replace")}
-        by_path = {
-            f"{unmatched_folder(person, attempt)}/{name}": data for name, data in work.items()
-        }
+        folder = unmatched_folder(person, attempt)
+        by_path = {f"{folder}/{name}": data for name, data in work.items()}
         arrival = replace(arrival_of(person, attempt), submission=fingerprint(work))
         unmatched = Unmatched(by_path, why, candidates, arrival)
         set_aside(self.ledger, self.week, unmatched, self.collected)

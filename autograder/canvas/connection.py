@@ -96,8 +96,9 @@ class Transport(HTTPAdapter):
             )
 
     def _persist(self, request: Any, options: dict[str, Any]) -> requests.Response:
-        # A change that failed may have been made all the same, so only reading is tried again.
-        for pause in PAUSES_AFTER_A_FAILURE if request.method == "GET" else ():
+        """A change that failed may have been made all the same, so only reading is tried again."""
+        pauses = PAUSES_AFTER_A_FAILURE if request.method == "GET" else ()
+        for pause in pauses:
             with contextlib.suppress(requests.RequestException):
                 response = self._when_allowed(request, options)
                 if response.status_code < HTTPStatus.INTERNAL_SERVER_ERROR:
@@ -111,11 +112,15 @@ class Transport(HTTPAdapter):
             time.sleep(pause)
             response = super().send(request, **options)
             body = response.content  # read here, so that a reply that breaks off is a failure
-            if response.status_code == HTTPStatus.TOO_MANY_REQUESTS:
-                continue
-            if response.status_code != HTTPStatus.FORBIDDEN or b"Rate Limit Exceeded" not in body:
+            if not _is_throttled(response.status_code, body):
                 return response
         raise Problem("Canvas keeps saying that it has had too many requests. Try again later.")
+
+
+def _is_throttled(status: int, body: bytes) -> bool:
+    if status == HTTPStatus.FORBIDDEN:
+        return b"Rate Limit Exceeded" in body
+    return status == HTTPStatus.TOO_MANY_REQUESTS
 
 
 @contextlib.contextmanager

@@ -2,19 +2,14 @@
 
 import functools
 
-from ..export.assignments import assignment_for, called
+from ..export.assignments import NoAssignment, assignment_for, called, remember_assignment
 from ..ledger.ledger import Ledger
 from ..lms.person import Person
-from ..problem import Problem
 from ..records import store
 from ..records.facts import CanvasAssignment
 from .address import given_or_remembered, remember
 from .api import Api
 from .replies import Assignment
-
-
-class NoAssignment(Problem):
-    """Canvas has no assignment that can stand for a week."""
 
 
 class CanvasCourse:
@@ -38,10 +33,7 @@ class CanvasCourse:
     def assignment_of(self, name: str) -> Assignment:
         """It is remembered, unless it is refused."""
         with self.ledger.week(name, students=[]) as week:
-            try:
-                number = assignment_for(week, self.titles, self.chosen)
-            except Problem as problem:
-                raise NoAssignment(str(problem)) from None
+            number = assignment_for(week, self.titles, self.chosen)
             found = self.assignments[number]
             if other := self._other_week_with(number, name):
                 raise NoAssignment(
@@ -50,9 +42,7 @@ class CanvasCourse:
                 )
             if not found.published:
                 raise NoAssignment(f"{found.title} is not published. Publish it in Canvas.")
-            last = week.facts.last(CanvasAssignment)
-            if not last or last.number != number:
-                week.add(CanvasAssignment(number=number))
+            remember_assignment(week, number)
         return found
 
     def _other_week_with(self, number: str, name: str) -> str | None:

@@ -1,7 +1,7 @@
 """Why a student's week cannot go to Canvas yet."""
 
+from ..export.too_early import TELLS_ANSWERS, would_tell_answers
 from ..ledger.week import WeekLedger
-from ..records import gate
 from ..records.standing import Standing, State
 from .attempts import is_collected
 from .plan import Plan
@@ -9,18 +9,16 @@ from .replies import Submission
 from .terms import changed_since_collecting, terms_in_canvas
 
 NOT_ASSIGNED = "not among those who have this assignment in Canvas"
-TELLS_ANSWERS = (
-    "a total tells which answers are right, so it waits for their deadline, or an exam's closing"
-)
 
 
 def not_collected(week: WeekLedger, plan: Plan) -> dict[str, str]:
-    """What Canvas has of each student that has not been collected."""
+    """By student, what Canvas has that has not been collected."""
     terms = terms_in_canvas(plan.record, plan.submissions)
     found = dict.fromkeys(changed_since_collecting(week, terms), "another deadline or excuse")
     for student, there in plan.submissions.items():
         if there.submitted_at and not is_collected(week.facts, student, there.user_id, there):
-            found |= dict.fromkeys([student, *week.standing_of(student).partners], "newer work")
+            for member in (student, *week.standing_of(student).partners):
+                found[member] = "newer work"
     return found
 
 
@@ -44,12 +42,6 @@ def obstacle(
 def _is_due_only_in_canvas(week: WeekLedger, there: Submission) -> bool:
     """A week with no deadline here would count work as missing while Canvas still takes it."""
     terms, due = week.record.terms, there.cached_due_date
-    return bool(due and due > week.record.now and not terms.due and not terms.closed)
-
-
-def would_tell_answers(week: WeekLedger, standing: Standing) -> bool:
-    if not (week.course.has_syllabus and standing.submission):
+    if terms.due or terms.closed or not due:
         return False
-    terms, now, student = week.record.terms, week.record.now, standing.student
-    is_exam = week.course.syllabus.entry(week.name).is_exam
-    return gate.is_open(terms, now) and not gate.may_show_total(terms, student, now, is_exam)
+    return due > week.record.now

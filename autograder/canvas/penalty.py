@@ -19,7 +19,8 @@ def seconds_late(
     It deducts nothing from work that is 0 seconds late, and still labels it late.
     """
     if not canvas_deducts:
-        plan.notes += [NOBODY_DEDUCTS] if taken_by == LMS else []
+        if taken_by == LMS:
+            plan.notes.append(NOBODY_DEDUCTS)
         return {}
     found = {}
     for student, grade in plan.grades.items():
@@ -43,8 +44,10 @@ def _disagreements(plan: Plan, week: WeekLedger) -> list[str]:
     notes = []
     for student in plan.grades:
         standing = week.standings[student]
-        if standing.submission and not standing.override:
-            warning = penalty_warning(standing, week.record.terms, LMS)
-            if warning and plan.submissions[student].late != bool(standing.lateness.behind):
-                notes.append(f"{student}: {warning}.")
+        if not standing.submission or standing.override:
+            continue
+        warning = penalty_warning(standing, week.record.terms, LMS)
+        is_late_here = bool(standing.lateness.behind)
+        if warning and plan.submissions[student].late != is_late_here:
+            notes.append(f"{student}: {warning}.")
     return notes

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..records.facts import CanvasGrade, SentToCanvas
+from ..records.facts import EXCUSED, CanvasGrade, SentToCanvas
 from ..rounding import points_text
 from .record import Record, feedback_name, last_feedback
 from .replies import Assignment, Submission
@@ -39,6 +39,7 @@ class Plan:
         self.left_out[student] = why
 
     def keep_peoples_grades(self) -> None:
+        """Leave out each student whose grade someone has set in Canvas."""
         for student, grade in list(self.grades.items()):
             there = self.submissions[student]
             if there.grade != grade and self.record.is_a_persons(student, there):
@@ -54,12 +55,13 @@ class Plan:
         for users in groups:
             members = [students[user] for user in users if user in students]
             members = [student for student in members if not self._stays_excused(student)]
-            if len({self.grades.get(student, "left out") for student in members}) > 1:
+            outcomes = {self.grades.get(student, "left out") for student in members}
+            if len(outcomes) > 1:
                 for student in self.grades.keys() & members:
                     self.leave_out(student, GROUP_DIFFERS)
 
     def _stays_excused(self, student: str) -> bool:
-        return isinstance(self.grades.get(student, self.submissions[student].grade), str)
+        return self.grades.get(student, self.submissions[student].grade) == EXCUSED
 
     def find_changes(self, seconds_late: dict[str, int]) -> None:
         """`seconds_late` has those whose lateness Canvas should count differently."""
@@ -69,7 +71,8 @@ class Plan:
             change.seconds_late = seconds_late.get(student)
             if student in self.pages:
                 name = feedback_name(self.name, self.pages[student])
-                change.feedback = "" if name == last_feedback(there) else name
+                if name != last_feedback(there):
+                    change.feedback = name
             if grade != there.grade or change.feedback or change.seconds_late is not None:
                 self.changes.append(change)
 

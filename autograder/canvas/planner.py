@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from ..export.assignments import NoAssignment
 from ..export.grades import weeks_to_export
 from ..export.penalty import score_to_upload, who_takes_the_penalty
-from ..export.term import TERM_TITLE, term_standings
+from ..export.term import TERM_POINTS, TERM_TITLE, term_standings
+from ..export.too_early import would_tell_answers
 from ..feedback.write import write_feedback
 from ..ledger.week import WeekLedger
 from ..lms.anonymous import refuse_anonymous
@@ -12,14 +14,13 @@ from ..problem import Problem
 from ..records.facts import EXCUSED
 from ..records.standing import Standing, State
 from ..rounding import rounded
-from .course import CanvasCourse, NoAssignment
-from .obstacles import NOT_ASSIGNED, not_collected, obstacle, would_tell_answers
+from .course import CanvasCourse
+from .obstacles import NOT_ASSIGNED, not_collected, obstacle
 from .penalty import seconds_late
 from .plan import Plan
 from .record import Record
-from .replies import Assignment, Submission
+from .replies import Assignment, Submission, by_student
 
-TERM_POINTS = 100
 HOLDS_NO_POINTS = ("pass_fail", "not_graded")
 
 
@@ -55,19 +56,23 @@ class Planner:
             proposal.notes += self.ledger.notes_on_dropped_weeks()
             if assignment := self._term_assignment():
                 proposal.plans.append(self._plan_term(assignment, weeks, proposal.plans))
-        strangers = [p.name for p in self.canvas.people if int(p.canvas) not in self.users.values()]
-        if strangers:
+        if strangers := self._strangers():
             proposal.notes.append(f"In Canvas, and not enrolled here: {', '.join(strangers)}.")
         return proposal
 
+    def _strangers(self) -> list[str]:
+        enrolled = set(self.users.values())
+        return [person.name for person in self.canvas.people if int(person.canvas) not in enrolled]
+
     def _start(self, name: str, assignment: Assignment) -> Plan:
+        """A plan with what Canvas holds now, and no grades yet."""
         if not assignment.points_possible or assignment.grading_type in HOLDS_NO_POINTS:
             raise NoAssignment(f"{assignment.title} takes no points. Give it some in Canvas.")
         if assignment.id:
             by_user = self.api.submissions(assignment)
         else:
             by_user = {user: Submission(user_id=user) for user in self.users.values()}
-        submissions = {s: by_user[user] for s, user in self.users.items() if user in by_user}
+        submissions = by_student(by_user, self.users)
         plan = Plan(name, assignment, Record(self.ledger, name, assignment), submissions)
         plan.record.confirm(submissions)
         if assignment.post_manually:
@@ -86,15 +91,19 @@ class Planner:
             elif student in plan.submissions:
                 self._choose_grade(plan, week, standing, is_term)
         self._protect(plan)
-        standings = [week.standings[student] for student in plan.grades]
-        graded = [s.student for s in standings if s.is_current and s.state is State.GRADED]
-        if self.with_feedback and graded:
-            write_feedback(self.ledger, week.name)  # afresh, so that no page is stale
-            for student in graded:
-                folder = week.course.path("feedback", week.name, student)
-                plan.pages[student] = folder / f"{week.name}.html"
+        if self.with_feedback:
+            self._add_feedback(plan, week)
         plan.find_changes(seconds_late(plan, week, self.taken_by, self.canvas_deducts))
         return plan
+
+    def _add_feedback(self, plan: Plan, week: WeekLedger) -> None:
+        for student in plan.grades:
+            standing = week.standings[student]
+            if standing.is_current and standing.state is State.GRADED:
+                folder = week.course.path("feedback", week.name, student)
+                plan.pages[student] = folder / f"{week.name}.html"
+        if plan.pages:
+            write_feedback(self.ledger, week.name)  # afresh, so that no page is stale
 
     def _choose_grade(
         self, plan: Plan, week: WeekLedger, standing: Standing, is_term: bool
@@ -115,6 +124,7 @@ class Planner:
             plan.grades[student] = None
 
     def _protect(self, plan: Plan) -> None:
+        """Take out of a plan whatever would overwrite a person's grade, or a partner's."""
         assignment = plan.assignment
         if not self.overwrite:
             plan.keep_peoples_grades()

@@ -23,6 +23,7 @@ def feedback_name(week: str, page: Path) -> str:
 
 
 def last_feedback(submission: Submission) -> str:
+    """The name of the newest page of ours among its comments, or nothing."""
     for comment in sorted(submission.submission_comments, key=lambda comment: -comment.id):
         for file in comment.attachments:
             if match := FEEDBACK_NAME.match(file.display_name):  # Canvas may add to a name
@@ -42,8 +43,11 @@ class Record:
         """The last change that was seen in Canvas, and those that may have reached it since."""
         found: list[SentToCanvas] = []
         for sent in self.facts.of(SentToCanvas, student):
-            if sent.assignment == self.assignment.id:
-                found = [sent] if sent.is_confirmed else [*found, sent]
+            if sent.assignment != self.assignment.id:
+                continue
+            if sent.is_confirmed:
+                found.clear()
+            found.append(sent)
         return found
 
     def is_ours(self, student: str, grade: CanvasGrade) -> bool:
@@ -68,7 +72,7 @@ class Record:
         ledger, changes = self.ledger, []
         with ledger.transaction():
             for student, submission in submissions.items():
-                waiting = [s for s in self._since_confirmed(student) if not s.is_confirmed]
+                waiting = [sent for sent in self._since_confirmed(student) if not sent.is_confirmed]
                 if waiting and holds(submission, waiting[-1]):
                     self.add(replace(waiting[-1], is_confirmed=True))
                     changes.append(self._change(waiting[0].before, waiting[-1]))
@@ -84,6 +88,7 @@ class Record:
 
 
 def holds(submission: Submission, sent: SentToCanvas) -> bool:
+    """Whether Canvas has a change as it was sent."""
     if sent.seconds_late == 0 and submission.points_deducted:
         return False
     return submission.grade == sent.grade and sent.feedback in ("", last_feedback(submission))

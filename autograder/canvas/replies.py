@@ -115,3 +115,8 @@ class Submission(Attempt):
         if not (self.submitted_at and self.cached_due_date):
             return 0
         return max(0, int((self.submitted_at - self.cached_due_date).total_seconds()))
+
+
+def by_student(by_user: dict[int, Submission], users: dict[str, int]) -> dict[str, Submission]:
+    """`users` has Canvas's id for each student. Those who have no submission are left out."""
+    return {student: by_user[user] for student, user in users.items() if user in by_user}

@@ -13,6 +13,7 @@ from .api import Api
 from .connection import Refused
 from .plan import Plan, grade_text
 from .record import holds, last_feedback
+from .replies import Submission, by_student
 
 FIRST_COMMENT = "Your feedback is attached. Download it, and open it in a browser."
 LATER_COMMENT = "This feedback replaces the earlier one. Download it, and open it in a browser."
@@ -34,26 +35,34 @@ def carry_out(api: Api, plan: Plan) -> dict[str, str]:
             _send(api, plan, change)
         except Refused as refusal:
             failed[change.student] = str(refusal)
-    by_user = api.submissions(plan.assignment)
-    now = {s: by_user[was.user_id] for s, was in plan.submissions.items() if was.user_id in by_user}
+    now = _as_it_is_now(api, plan)
     record.confirm(now)
     for change in plan.changes:
-        there = now.get(change.student)
-        if not there:
-            failed.setdefault(change.student, "Canvas no longer lists them")
-        elif not holds(there, change):
-            deducted = f" less {there.points_deducted:g}" if there.points_deducted else ""
-            why = f"Canvas did not keep it as sent, and has {grade_text(there.grade)}{deducted}"
+        if why := _why_not_held(change, now.get(change.student)):
             failed.setdefault(change.student, why)
     return failed
 
 
+def _as_it_is_now(api: Api, plan: Plan) -> dict[str, Submission]:
+    users = {student: was.user_id for student, was in plan.submissions.items()}
+    return by_student(api.submissions(plan.assignment), users)
+
+
+def _why_not_held(change: SentToCanvas, there: Submission | None) -> str:
+    if not there:
+        return "Canvas no longer lists them"
+    if holds(there, change):
+        return ""
+    deducted = f" less {there.points_deducted:g}" if there.points_deducted else ""
+    return f"Canvas did not keep it as sent, and has {grade_text(there.grade)}{deducted}"
+
+
 def _refuse_if_overtaken(api: Api, plan: Plan) -> None:
     """Sending the weeks before this one may have taken many minutes."""
-    now = api.submissions(plan.assignment)
+    now = _as_it_is_now(api, plan)
     for student in plan.grades:
         was = plan.submissions[student]
-        there = now.get(was.user_id, was)
+        there = now.get(student, was)
         if (there.grade, there.attempt) != (was.grade, was.attempt):
             raise Problem(f"{student}'s {plan.name} has just changed in Canvas. Send again.")
 

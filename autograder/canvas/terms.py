@@ -14,8 +14,8 @@ def terms_in_canvas(record: Record, submissions: dict[str, Submission]) -> Canva
     terms = CanvasTerms(until={}, excused=[])
     for student, submission in sorted(submissions.items()):
         deadlines = [submission.cached_due_date]
-        is_freed_of_it = record.assignment.due_at and not submission.cached_due_date
-        if is_freed_of_it or submission.late_policy_status in FORGIVEN:
+        has_no_deadline = record.assignment.due_at and not submission.cached_due_date
+        if has_no_deadline or submission.late_policy_status in FORGIVEN:
             deadlines.append(submission.submitted_at)
         if deadline := max(filter(None, deadlines), default=None):
             terms.until[student] = dates.to_record(deadline)
@@ -29,8 +29,12 @@ def changed_since_collecting(week: WeekLedger, now: CanvasTerms) -> set[str]:
     """The students whose totals rest on other terms than Canvas has now."""
     terms, then = week.record.terms, week.facts.last(CanvasTerms)
     then = then or CanvasTerms(until={}, excused=[])
-    extended = terms.extensions_in(now).items() ^ terms.extensions_in(then).items()
-    return {student for student, _ in extended} | (set(now.excused) ^ set(then.excused))
+    changed = set(now.excused).symmetric_difference(then.excused)
+    new, old = terms.extensions_in(now), terms.extensions_in(then)
+    for student in new.keys() | old.keys():
+        if new.get(student) != old.get(student):
+            changed.add(student)
+    return changed
 
 
 def notes_on_deadline(week: WeekLedger, assignment: Assignment) -> list[str]:

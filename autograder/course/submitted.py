@@ -18,6 +18,11 @@ class Unreadable(Exception):
     """A folder that cannot be taken in, for this reason."""
 
 
+def as_upload(name: str) -> str:
+    """The name for a file that a student uploaded, which must not be able to date itself."""
+    return f"uploaded-{name}" if name in EXCHANGE_FILES else name
+
+
 def read_folder(folder: Path) -> dict[str, bytes]:
     """A student's own files. A letter in a name that is not valid text becomes a question mark."""
     try:

@@ -40,18 +40,26 @@ def export(ledger: Ledger, request: Request) -> list[str]:
         _list_newcomers(ledger, roster, week or "")
     weeks = weeks_to_export(ledger, week)
     if roster and request.to != "csv":
-        upload = Upload(roster, weeks, is_term=not week)
-        if roster.worksheet:
-            data = upload.for_moodle(request.scale).to_bytes()
-        else:
-            data = upload.for_canvas(request.assignment).to_bytes()
-        notes = _left_out(weeks, upload.scored) + upload.notes
+        data, notes = _their_sheet(request, roster, weeks)
     else:
         data = week_sheet(weeks[0]) if week else term_sheet(weeks)
-        notes = _left_out(weeks, set())
-    notes += [] if week else ledger.notes_on_dropped_weeks()
+        notes = _left_out(weeks, scored=set())
+    if not week:
+        notes += ledger.notes_on_dropped_weeks()
     files.write(request.output, data)
     return notes
+
+
+def _their_sheet(
+    request: Request, roster: Roster, weeks: list[WeekLedger]
+) -> tuple[bytes, list[str]]:
+    """The filled-in sheet, and its notes."""
+    upload = Upload(roster, weeks, is_term=not request.week)
+    if roster.worksheet:
+        sheet = upload.for_moodle(request.scale)
+    else:
+        sheet = upload.for_canvas(request.assignment)
+    return sheet.to_bytes(), _left_out(weeks, upload.scored) + upload.notes
 
 
 def _take_in_worksheet(ledger: Ledger, week: str, roster: Roster) -> None:
@@ -66,6 +74,7 @@ def _take_in_worksheet(ledger: Ledger, week: str, roster: Roster) -> None:
 
 
 def _left_out(weeks: list[WeekLedger], scored: set[tuple[str, str]]) -> list[str]:
+    """Notes on those with no total. `scored` has each week and student that got a grade anyway."""
     notes = []
     for week in weeks:
         missing = []
@@ -93,21 +102,27 @@ def _check(request: Request) -> None:
         raise Problem("A Moodle worksheet is for one assignment. Name the week.")
     if output.is_dir() or output.suffix.lower() in NOT_FOR_GRADES:
         raise Problem(f"{output} is no place for grades. Name a .csv file.")
-    if "marking" in output.resolve().parts[-3:-1] and output.exists():
+    nearest_folders = [folder.name for folder in output.resolve().parents[:2]]
+    if "marking" in nearest_folders and output.exists():
         raise Problem(f"{output} may be a marker's sheet. Name another file.")
 
 
 def weeks_to_export(ledger: Ledger, week: str | None) -> list[WeekLedger]:
+    """This week, or else all that count in the term."""
     wanted = [week] if week else ledger.course.weeks
     weeks = [ledger.read(name) for name in ledger.weeks_with_work() if name in wanted]
-    weeks = [each for each in weeks if any(s.has_work for s in each.standings.values())]
+    weeks = list(filter(_has_work, weeks))
     if not week:
-        weeks = [each for each in weeks if _counts_in_the_term(each)]
+        weeks = list(filter(_counts_in_the_term, weeks))
     if not weeks:
         raise Problem(
             f"Nobody has handed in {week or 'anything'} yet, so there is nothing to export."
         )
     return weeks
+
+
+def _has_work(week: WeekLedger) -> bool:
+    return any(standing.has_work for standing in week.standings.values())
 
 
 def _counts_in_the_term(week: WeekLedger) -> bool:

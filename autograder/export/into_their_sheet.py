@@ -9,20 +9,25 @@ from ..lms.person import Person
 from ..lms.roster import Roster
 from ..lms.sheet import Sheet, read_number
 from ..problem import Problem
-from ..records import gate
+from ..records.facts import EXCUSED
 from ..records.standing import Standing, State
 from ..records.term import NOT_COUNTED
+from ..words import counted
 from . import their_columns
-from .assignments import assignment_for, called
+from .assignments import assignment_for, called, remember_assignment
 from .penalty import US, penalty_warning, score_to_upload, who_takes_the_penalty
-from .term import TERM_TITLE, term_standings
+from .term import TERM_POINTS, TERM_TITLE, term_standings
 from .their_columns import Column
+from .too_early import TELLS_ANSWERS, would_tell_answers
 
-EXCUSED = "EX"
 MOODLE_ORDER = (
     "Upload this before the feedback zip, since Moodle skips a grade whose score or feedback has "
     "changed since the worksheet was downloaded. For a later upload, export with a new worksheet, "
     'and tick "Allow updating records that have been modified more recently in Moodle".'
+)
+CANVAS_UNDOES = (
+    "Where there is no total, a cell is as it was in the sheet. Canvas would undo a "
+    "grade that has been entered there since, so use a sheet downloaded just now."
 )
 
 
@@ -48,6 +53,7 @@ class Upload:
     filled: dict[Person, set[int]] = field(default_factory=dict)  # the columns that we wrote
     scored: set[tuple[str, str]] = field(default_factory=set)  # by week and student
     excused_there: set[str] = field(default_factory=set)  # in the sheet, and not in the syllabus
+    too_early: set[str] = field(default_factory=set)  # those with a week whose total has to wait
 
     def for_moodle(self, scale: list[float] | None) -> Sheet:
         """Moodle skips a blank grade, so every other cell stays as it is."""
@@ -58,19 +64,9 @@ class Upload:
         self.notes.append(MOODLE_ORDER)
         return self.roster.sheet
 
-    def for_canvas(self, assignment: str | None) -> Sheet:
-        sheet = self.roster.sheet
-        titles, columns = their_columns.canvas_titles(sheet), []
-        weeks_by_number: dict[str, str] = {}
-        for week in self.weeks:
-            refuse_anonymous(week.name, week.submissions)
-            number = assignment_for(week, titles, assignment)
-            if (first := weeks_by_number.setdefault(number, week.name)) != week.name:
-                raise Problem(
-                    f"{first} and {week.name} would both go to {titles[number]}. "
-                    "Export the one that is wrong by itself, with --assignment."
-                )
-            columns.append(their_columns.canvas_column(sheet, number))
+    def for_canvas(self, chosen: str | None) -> Sheet:
+        """`chosen` is the title or the id of a single week's assignment."""
+        columns = self._canvas_columns(chosen)
         taken_by = self._taken_by()
         for week, column in zip(self.weeks, columns, strict=True):
             self._fill_week(week, column, taken_by)
@@ -78,13 +74,29 @@ class Upload:
             self._fill_term(of_the_term)
             columns.append(of_the_term)
         if any(len(positions) < len(columns) for positions in self.filled.values()):
-            self.notes.append(
-                "Where there is no total, a cell is as it was in the sheet. Canvas would undo a "
-                "grade that has been entered there since, so use a sheet downloaded just now."
-            )
-        return their_columns.only_ours(sheet, columns, set(self.filled))
+            self.notes.append(CANVAS_UNDOES)
+        return their_columns.only_ours(self.roster.sheet, columns, set(self.filled))
+
+    def _canvas_columns(self, chosen: str | None) -> list[Column]:
+        """One for each week."""
+        sheet = self.roster.sheet
+        titles = their_columns.canvas_titles(sheet)
+        week_of: dict[str, str] = {}  # by the assignment's id
+        for week in self.weeks:
+            refuse_anonymous(week.name, week.submissions)
+            number = assignment_for(week, titles, chosen)
+            if number in week_of:
+                raise Problem(
+                    f"{week_of[number]} and {week.name} would both go to {titles[number]}. "
+                    "Export the one that is wrong by itself, with --assignment."
+                )
+            week_of[number] = week.name
+            if chosen:
+                remember_assignment(week, number)
+        return [their_columns.canvas_column(sheet, number) for number in week_of]
 
     def _taken_by(self) -> str:
+        """Who takes the late penalty."""
         uploaded = []
         for week in self.weeks:
             students = students_in(week.ledger, self.roster, week.name).values()
@@ -92,7 +104,8 @@ class Upload:
         return who_takes_the_penalty(self.weeks[0].course, uploaded)
 
     def _check_maximum(self, column: Column, name: str, out_of: float) -> None:
-        if not (column.scale or read_number(column.maximum)) or not out_of:
+        has_a_maximum = column.scale or read_number(column.maximum)
+        if not has_a_maximum or not out_of:
             raise Problem(
                 f"{self.roster.sheet.name}: the maximum for {name} is {column.maximum!r}, "
                 f"so grades out of {out_of:g} cannot be scaled to it."
@@ -100,17 +113,21 @@ class Upload:
 
     def _fill_week(self, week: WeekLedger, column: Column, taken_by: str) -> None:
         self._check_maximum(column, week.name, week.record.out_of)
-        students, terms = students_in(week.ledger, self.roster, week.name), week.record.terms
+        students = students_in(week.ledger, self.roster, week.name)
+        too_early = 0
         for person, student in students.items():
-            standing, there = week.standing_of(student), person.row[column.position].strip()
-            if there.upper() == EXCUSED and standing.state not in NOT_COUNTED:
+            standing = week.standing_of(student)
+            if column.of(person).upper() == EXCUSED and standing.state not in NOT_COUNTED:
                 self.excused_there.add(student)
-            score = score_to_upload(standing, terms, taken_by)
+            score = score_to_upload(standing, week.record.terms, taken_by)
             # A grade beside missing work was typed in by someone who knew more than we do.
-            if score is None and self.is_term and not there:
+            if score is None and self.is_term and not column.of(person):
                 score = standing.total_in_term
             if score is None:
                 self._leave(person, column, standing, week.name)
+            elif would_tell_answers(week, standing):
+                too_early += 1
+                self.too_early.add(student)
             elif score == standing.total and _may_have_an_extension(week, standing):
                 self.notes.append(
                     f"{student} is late, and may be someone who has an extension, so their grade "
@@ -118,27 +135,24 @@ class Upload:
                 )
             else:
                 self._fill(person, column, score / week.record.out_of, student, week.name)
-                if warning := penalty_warning(standing, terms, taken_by):
-                    self.notes.append(f"{student}: {week.name}: {warning}.")
-        self._note_early_totals(week)
+                self._note_penalty(week, standing, taken_by)
+        if too_early:
+            self.notes.append(
+                f"{week.name}: {counted(too_early, 'grade')} left out: {TELLS_ANSWERS}."
+            )
         self._note_those_without_a_row(week, set(students.values()))
+
+    def _note_penalty(self, week: WeekLedger, standing: Standing, taken_by: str) -> None:
+        if warning := penalty_warning(standing, week.record.terms, taken_by):
+            self.notes.append(f"{standing.student}: {week.name}: {warning}.")
 
     def _note_those_without_a_row(self, week: WeekLedger, present: set[str]) -> None:
         for student, standing in week.standings.items():
             if standing.total is not None and student not in present:
                 self.notes.append(f"{student} has a grade for {week.name} and no row in the sheet.")
 
-    def _note_early_totals(self, week: WeekLedger) -> None:
-        scored = [student for name, student in self.scored if name == week.name]
-        terms, now = week.record.terms, week.ledger.now
-        if early := sum(not gate.may_show_total(terms, s, now, is_exam=False) for s in scored):
-            self.notes.append(
-                f"{week.name}: {early} of these can still hand in, and a total tells how many "
-                "questions were right. Keep the grades hidden until their deadline."
-            )
-
     def _fill(self, person: Person, column: Column, share: float, student: str, name: str) -> None:
-        if person.row[column.position].strip().upper() == EXCUSED and not column.scale:
+        if column.of(person).upper() == EXCUSED and not column.scale:
             self.notes.append(f"{student}: {name} keeps the EX that the sheet had.")
             return
         worksheet = self.roster.worksheet
@@ -153,7 +167,8 @@ class Upload:
         self.scored.add((name, student))
 
     def _leave(self, person: Person, column: Column, standing: Standing, week: str) -> None:
-        there = person.row[column.position].strip()
+        """For a student with no total."""
+        there = column.of(person)
         if standing.state is State.EXCUSED and not self.roster.worksheet:
             self._write(person, column, EXCUSED)
         elif there and (standing.is_withheld or standing.state is State.MISSING):
@@ -177,10 +192,12 @@ class Upload:
             )
         if found:
             return their_columns.canvas_column(sheet, found[0])
-        return their_columns.new_canvas_column(sheet, TERM_TITLE, 100) if drops_weeks else None
+        if drops_weeks:
+            return their_columns.new_canvas_column(sheet, TERM_TITLE, TERM_POINTS)
+        return None
 
     def _fill_term(self, column: Column) -> None:
-        self._check_maximum(column, TERM_TITLE, 100)
+        self._check_maximum(column, TERM_TITLE, TERM_POINTS)
         standings = term_standings(self.weeks)
         for person, student in students_in(self.weeks[0].ledger, self.roster, "").items():
             if student in self.excused_there:
@@ -188,8 +205,10 @@ class Upload:
                     f"{student} gets no {TERM_TITLE} until the syllabus excuses them where the "
                     "sheet does."
                 )
-            elif student in standings and (percent := standings[student].percent) is not None:
-                self._fill(person, column, percent / 100, student, TERM_TITLE)
+            elif student in standings and student not in self.too_early:
+                percent = standings[student].percent
+                if percent is not None:
+                    self._fill(person, column, percent / 100, student, TERM_TITLE)
 
 
 def _may_have_an_extension(week: WeekLedger, standing: Standing) -> bool:

@@ -2,7 +2,7 @@
 
 from ..ledger.week import WeekLedger
 from ..lms.sheet import own_sheet
-from ..records.standing import State
+from ..records.standing import Standing, State
 from .term import term_standings
 
 
@@ -11,41 +11,59 @@ def week_sheet(week: WeekLedger) -> bytes:
     titles = [item.label for item in items]
     if len(set(titles)) < len(titles):  # two notebooks use one name
         titles = [f"{item.notebook}/{item.label}" for item in items]
-    # So that each row adds up. Most sheets have no use for these columns.
-    has_overrides = any(standing.override for standing in week.standings.values())
-    has_bonus = any(standing.bonus for standing in week.standings.values())
-    summary = ["adjustment"] * has_overrides + ["bonus"] * has_bonus
-    summary += ["late_penalty", "total", "out_of", "status"]
+    summary = _summary_titles(week)
     rows = []
     for student, standing in week.standings.items():
         shown = standing.shown if standing.is_current else {}
-        figures: dict[str, str | float | None] = {"out_of": week.record.out_of}
-        figures["status"] = standing.state
-        if standing.total is not None:
-            figures |= {"total": standing.total, "bonus": standing.bonus}
-            figures |= {"late_penalty": standing.penalty, "adjustment": standing.adjustment}
         scores = [shown.get(item.key) for item in items]
-        rows.append(
-            [student, week.ledger.register.name(student), *scores, *map(figures.get, summary)]
-        )
+        figures = _summary(standing, week.record.out_of)
+        name = week.ledger.register.name(student)
+        rows.append([student, name, *scores, *map(figures.get, summary)])
     return own_sheet(["student", "name", *titles, *summary], rows)
+
+
+def _summary_titles(week: WeekLedger) -> list[str]:
+    """The first two are there only where a row would not add up without them."""
+    titles = []
+    if any(standing.override for standing in week.standings.values()):
+        titles.append("adjustment")
+    if any(standing.bonus for standing in week.standings.values()):
+        titles.append("bonus")
+    return [*titles, "late_penalty", "total", "out_of", "status"]
+
+
+def _summary(standing: Standing, out_of: float) -> dict[str, str | float]:
+    """By title."""
+    figures: dict[str, str | float] = {"out_of": out_of, "status": standing.state}
+    if standing.total is not None:
+        figures["adjustment"] = standing.adjustment
+        figures["bonus"] = standing.bonus
+        figures["late_penalty"] = standing.penalty
+        figures["total"] = standing.total
+    return figures
 
 
 def term_sheet(weeks: list[WeekLedger]) -> bytes:
     register = weeks[0].ledger.register
     rows = []
     for student, term in term_standings(weeks).items():
-        standings = [week.standing_of(student) for week in weeks]
-        notes = [
-            f"{week.name} {standing.state}"
-            for week, standing in zip(weeks, standings, strict=True)
-            if standing.state is not State.GRADED
-        ]
-        notes += [f"{name} dropped" for name in term.dropped]
-        if standings[0].state is State.WITHDRAWN:
-            notes = ["withdrawn"]
-        scores = [standing.total_in_term for standing in standings]
-        summary = [term.total, term.out_of, term.percent, term.grade, "; ".join(notes)]
-        rows.append([student, register.name(student), *scores, *summary])
-    titles = [*(week.name for week in weeks), "total", "out_of", "percent", "grade", "notes"]
-    return own_sheet(["student", "name", *titles], rows)
+        standings = {week.name: week.standing_of(student) for week in weeks}
+        scores = [standing.total_in_term for standing in standings.values()]
+        summary = [term.total, term.out_of, term.percent, term.grade]
+        notes = _notes(standings, term.dropped)
+        rows.append([student, register.name(student), *scores, *summary, notes])
+    names = [week.name for week in weeks]
+    summary_titles = ["total", "out_of", "percent", "grade"]
+    return own_sheet(["student", "name", *names, *summary_titles, "notes"], rows)
+
+
+def _notes(standings: dict[str, Standing], dropped: list[str]) -> str:
+    """On each of a student's weeks that is not simply graded and counted."""
+    notes = []
+    for name, standing in standings.items():
+        if standing.state is State.WITHDRAWN:
+            return "withdrawn"
+        if standing.state is not State.GRADED:
+            notes.append(f"{name} {standing.state}")
+    notes += [f"{name} dropped" for name in dropped]
+    return "; ".join(notes)

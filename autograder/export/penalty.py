@@ -48,7 +48,8 @@ def who_takes_the_penalty(course: Course, uploaded: Iterable[tuple[Standing, Ter
     for standing, terms in uploaded:
         if standing.total is not None and score_to_upload(standing, terms, LMS) != standing.total:
             answer = _ask(course)
-            print(f"That is now written in {record_who_takes_it(course, answer).name}.")
+            file = record_who_takes_it(course, answer)
+            print(f"That is now written in {file.name}.")
             return answer
     return US
 
@@ -68,6 +69,7 @@ def penalty_warning(standing: Standing, terms: Terms, taken_by: str) -> str:
 
 
 def who_is_said_to_take_it(course: Course) -> str | None:
+    """By the syllabus, or by a plain course's settings."""
     if course.has_syllabus:
         return course.syllabus.late.taken_by
     said = course.config.Losslab.get("late_taken_by")
@@ -77,6 +79,7 @@ def who_is_said_to_take_it(course: Course) -> str | None:
 
 
 def _ask(course: Course) -> str:
+    """Without a terminal, or without an answer, it says which line to add."""
     if sys.stdin.isatty():
         print(DANGER)
         with contextlib.suppress(EOFError):

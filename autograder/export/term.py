@@ -5,6 +5,7 @@ from ..lms.anonymous import is_anonymous, refuse_anonymous
 from ..records.term import TermStanding, term_standing
 
 TERM_TITLE = "Term total"
+TERM_POINTS = 100  # so that it reads as a percentage
 
 
 def term_standings(weeks: list[WeekLedger]) -> dict[str, TermStanding]:

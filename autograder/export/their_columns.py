@@ -25,12 +25,18 @@ class Column:
     maximum: str  # as the sheet spells it
     scale: dict[str, float] = field(default_factory=dict)  # each step's lowest percentage
 
+    def of(self, person: Person) -> str:
+        return person.row[self.position].strip()
+
     def spelt(self, share: float) -> str:
+        """A share of the maximum, as the sheet needs it."""
         if self.scale:
             percent = max(rounded(100 * share), 0)
-            return [step for step, lowest in self.scale.items() if percent >= lowest][-1]
-        grade = f"{rounded(share * (read_number(self.maximum) or 0)):.2f}"
-        return grade.replace(".", ",") if "," in self.maximum else grade
+            reached = [step for step, lowest in self.scale.items() if percent >= lowest]
+            return reached[-1]
+        points = rounded(share * (read_number(self.maximum) or 0))
+        decimal_mark = "," if "," in self.maximum else "."
+        return f"{points:.2f}".replace(".", decimal_mark)
 
 
 def moodle_column(roster: Roster, course: Course, lowest: list[float] | None) -> Column:
@@ -42,11 +48,7 @@ def moodle_column(roster: Roster, course: Course, lowest: list[float] | None) ->
         if lowest:
             raise Problem(f"{roster.sheet.name} has points and no scale. Leave out --scale.")
         return column
-    grades = course.syllabus.grades if course.has_syllabus else {}
-    if not lowest and sorted(steps) == sorted(grades):
-        column.scale = dict(sorted(grades.items(), key=lambda grade: grade[1]))
-    elif lowest and len(lowest) == len(steps) and lowest == sorted(set(lowest)):
-        column.scale = dict(zip(steps, lowest, strict=True))
+    column.scale = _scale(steps, course, lowest)
     percentages = list(column.scale.values())
     if not percentages or percentages[0] != 0 or not percentages[-1] <= 100:
         example = " ".join(str(100 * step // len(steps)) for step in range(len(steps)))
@@ -57,13 +59,24 @@ def moodle_column(roster: Roster, course: Course, lowest: list[float] | None) ->
     return column
 
 
+def _scale(steps: list[str], course: Course, lowest: list[float] | None) -> dict[str, float]:
+    """From the lowest step up. Empty if what was given does not fit the steps."""
+    if lowest:
+        is_rising = lowest == sorted(set(lowest))
+        if is_rising and len(lowest) == len(steps):
+            return dict(zip(steps, lowest, strict=True))
+    elif course.has_syllabus and sorted(steps) == sorted(course.syllabus.grades):
+        return dict(sorted(course.syllabus.grades.items(), key=lambda grade: grade[1]))
+    return {}
+
+
 def canvas_titles(sheet: Sheet) -> Titles:
     matches = filter(None, map(ASSIGNMENT.fullmatch, sheet.header))
     return {match["number"]: match["title"].strip() for match in matches}
 
 
 def _points_row(sheet: Sheet) -> list[str]:
-    """ "Points Possible": the row that is nobody's and has numbers."""
+    """The row of "Points Possible", which is nobody's and has numbers."""
     for row in sheet.rows:
         if not sheet.cell(row, "ID") and any(read_number(cell) is not None for cell in row[1:]):
             return row
@@ -71,8 +84,10 @@ def _points_row(sheet: Sheet) -> list[str]:
 
 
 def canvas_column(sheet: Sheet, number: str) -> Column:
-    ends = [title.rstrip().endswith(f"({number})") for title in sheet.header]
-    return Column(ends.index(True), _points_row(sheet)[ends.index(True)])
+    """Of one of the assignments that `canvas_titles` found."""
+    numbers = [match and match["number"] for match in map(ASSIGNMENT.fullmatch, sheet.header)]
+    position = numbers.index(number)
+    return Column(position, _points_row(sheet)[position])
 
 
 def new_canvas_column(sheet: Sheet, title: str, points: int) -> Column:
@@ -86,12 +101,17 @@ def new_canvas_column(sheet: Sheet, title: str, points: int) -> Column:
 
 def only_ours(sheet: Sheet, columns: list[Column], graded: set[Person]) -> Sheet:
     """Canvas takes each cell as it stands, so an old one would undo what has been entered since."""
-    titles = {}
+    titles = {}  # by position
     for title in CANVAS_IDENTITY:
-        if (position := sheet.column(title)) is not None:
+        position = sheet.column(title)
+        if position is not None:
             titles[position] = title
-    titles |= {column.position: sheet.header[column.position].strip() for column in columns}
+    for column in columns:
+        titles[column.position] = sheet.header[column.position].strip()
     graded_rows = {id(person.row) for person in graded}
-    rows = [_points_row(sheet), *(row for row in sheet.rows if id(row) in graded_rows)]
-    rows = [[row[position] for position in titles] for row in rows]
-    return Sheet(sheet.name, list(titles.values()), rows, ";" if sheet.separator == ";" else ",")
+    kept_rows = [row for row in sheet.rows if id(row) in graded_rows]
+    rows = []
+    for row in (_points_row(sheet), *kept_rows):
+        rows.append([row[position] for position in titles])
+    separator = ";" if sheet.separator == ";" else ","  # Canvas reads no other
+    return Sheet(sheet.name, list(titles.values()), rows, separator)

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from classroom import zipped
 from lms_files import FILE, SIX, TWO, command_to, feedback_zip, gradebook, graded, to_canvas
-from small_term import SYLLABUS, WEEK, work
+from small_term import ON_TIME, SYLLABUS, WEEK, work
 
 from autograder.export.assignments import called
 
@@ -77,6 +77,20 @@ def test_dropping_a_week_adds_that_assignment_and_leaves_the_weeks_their_scores(
     grades, said = to_canvas(anas, gradebook(f"{WEEK} (50)", "week10 (51)"))
     assert grades["ana"] == ["6.00", "0.00", "54.55"] and grades["bo"] == ["0.00", "2.20", "20.00"]
     assert anas.rows("up.csv")[0]["Term total"] == "100" and "drops nothing" in said
+
+
+def test_no_total_is_uploaded_while_it_would_tell_its_student_the_answers(anas):
+    anas.hand_in("bo", TWO, time=ON_TIME)
+    anas.with_dates().set("handed_in", "{ ana = 2026-09-26 }")
+    anas.set("extensions", "{ ana = 2999-01-01 }")
+    anas.grade()
+    sheet = gradebook(f"{WEEK} (50)", "Term total (60)")
+    grades, said = to_canvas(anas, sheet)
+    assert grades == {"bo": ["2.00", "2.00"], "cy": ["0.00", "0.00"]}
+    assert "1 grade left out: a total tells which answers are right" in said
+    assert anas.totals()["ana"] == 6  # our own sheet is for the staff
+    anas.set("extensions", "{ ana = 2026-09-30 }")
+    assert to_canvas(anas, sheet)[0]["ana"] == ["6.00", "6.00"]
 
 
 def test_feedback_opens_as_the_kind_of_file_that_was_sent(term):
