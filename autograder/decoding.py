@@ -33,6 +33,11 @@ def read_source(path: Path) -> str:
         ) from None
 
 
+def source_text(data: bytes) -> str:
+    """The same for a file that is only searched or fingerprinted, where a bad byte does no harm."""
+    return data.decode("utf-8-sig", errors="replace")
+
+
 def _in_the_course(path: Path) -> str:
     """Its name from `source` on, as other messages give it."""
     _, source, rest = path.as_posix().rpartition("/source/")

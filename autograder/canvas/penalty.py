@@ -22,6 +22,16 @@ def seconds_late(
         if taken_by == LMS:
             plan.notes.append(NOBODY_DEDUCTS)
         return {}
+    found = _corrections(plan, week, taken_by)
+    if taken_by == LMS:
+        plan.notes += _disagreements(plan, week)
+    elif found:
+        plan.notes.append(TURNED_OFF)
+    return found
+
+
+def _corrections(plan: Plan, week: WeekLedger, taken_by: str) -> dict[str, int]:
+    """A final grade must not count as late there, and one before its penalty must."""
     found = {}
     for student, grade in plan.grades.items():
         there = plan.submissions[student]
@@ -32,10 +42,6 @@ def seconds_late(
             found[student] = 0
         elif not is_final and not there.seconds_late and there.seconds_past_due:
             found[student] = there.seconds_past_due
-    if taken_by == LMS:
-        plan.notes += _disagreements(plan, week)
-    elif found:
-        plan.notes.append(TURNED_OFF)
     return found
 
 

@@ -30,7 +30,7 @@ def canvas_arrivals(ledger: Ledger, week: str) -> list[Arrival]:
 
 
 def sender_for(ledger: Ledger, week: str, origin: Origin, seen: list[Arrival]) -> str:
-    """The same for Canvas, where a file keeps its number with names and without."""
+    """The student behind an anonymous file of Canvas's, which keeps its number when named."""
     for arrival in seen:
         if arrival.sender == origin.sender or arrival.upload == origin.upload:
             return arrival.student
@@ -38,19 +38,14 @@ def sender_for(ledger: Ledger, week: str, origin: Origin, seen: list[Arrival]) -
 
 
 def give_names(ledger: Ledger, name: str, named: dict[str, str]) -> None:
-    """Each anonymous student's files, result and marks pass to the student whom they were."""
+    """Pass anonymous students' files, results and marks on. `named` has each one's real id."""
     register, course = ledger.register, ledger.course
     named = {old: new for old, new in named.items() if old in register.students and old != new}
     if not named:
         return
     with course.lock():
         for old, new in named.items():
-            places = [course.path("submitted", name, student) for student in (old, new)]
-            if all(place.exists() for place in places):
-                raise Problem(
-                    f"{old} is {new}, and both have a {name} in submitted/. "
-                    "Move away the one that should not count, and try again."
-                )
+            _refuse_two_folders(course, name, old, new)
         with ledger.week(name, [*named, *named.values()]) as week:
             week.read_details(list(named))
             _pass_on_records(week, named)
@@ -60,6 +55,14 @@ def give_names(ledger: Ledger, name: str, named: dict[str, str]) -> None:
                 register.with_folders.add(new)
             week.students = list(named.values())
             week.take_in_folders()
+
+
+def _refuse_two_folders(course: Course, week: str, old: str, new: str) -> None:
+    if all(course.path("submitted", week, student).exists() for student in (old, new)):
+        raise Problem(
+            f"{old} is {new}, and both have a {week} in submitted/. "
+            "Move away the one that should not count, and try again."
+        )
 
 
 def _pass_on_records(week: WeekLedger, named: dict[str, str]) -> None:

@@ -10,9 +10,8 @@ from ..course.submitted import EXCHANGE_FILES, fingerprint, take_in
 from ..ledger import folders
 from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
-from ..lms.downloads import moodle_origin
 from ..records.facts import Arrival, Doubt, Source
-from ..records.terms import Terms
+from .order import is_newer, is_repeat, latest_time
 
 STALE_WORKSHEET = "the worksheet gives it the time of other work, so it is from another download"
 Files = dict[str, bytes]
@@ -26,6 +25,8 @@ class Delivery(Enum):
 
 @dataclass
 class Collected:
+    """What one collection has done, to tell the person who ran it."""
+
     outcomes: dict[str, Delivery] = field(default_factory=dict)
     unmatched: dict[str, str] = field(default_factory=dict)  # a file, and why it is nobody's
     notes: list[str] = field(default_factory=list)
@@ -48,83 +49,46 @@ def deliver(week: WeekLedger, arrival: Arrival, work: Files, collected: Collecte
     student, current = arrival.student, week.submissions.get(arrival.student)
     history = week.facts.of(Arrival, student)
     arrival = replace(arrival, submission=fingerprint(work), time=week.ledger.timestamp)
-    is_repeat = any(_says_the_same(arrival, seen) for seen in history)
-    if not is_repeat and _has_anothers_time(arrival, history):
-        arrival.doubt = STALE_WORKSHEET
-    sightings = week.facts.sightings(student, arrival.submission) + [arrival] * (not is_repeat)
+    is_news = not is_repeat(arrival, history)
+    sightings = week.facts.sightings(student, arrival.submission)
+    if is_news:
+        if _has_anothers_time(arrival, history):
+            arrival.doubt = STALE_WORKSHEET
+        sightings = [*sightings, arrival]
     work = {**work, folders.RECEIPT_FILE: folders.receipt(sightings)}
     outcome = Delivery.UNCHANGED
     if current == arrival.submission:
-        if not is_repeat:
+        if is_news:
             _refresh(week, arrival, work)
-    elif current is None or (not is_repeat and _is_newer(week, arrival, current)):
-        _put_in_place(week, student, work)
-        week.submissions[student] = arrival.submission
+    elif current is None or (is_news and is_newer(week, arrival, current)):
+        _put_in_place(week, arrival, work, collected)
         outcome = Delivery.RESUBMITTED if current else Delivery.NEW
     else:
-        _keep_as_earlier(week, arrival, work)
-        if arrival.source is not Source.EXCHANGE:
-            collected.notes.append(f"{student}: this is older than what is here, which stays.")
-    if not is_repeat:
+        _keep_as_earlier(week, arrival, work, collected)
+    if is_news:
         week.add(arrival)
     collected.add(student, outcome)
-    if arrival.doubt and week.submissions[student] == arrival.submission != current:
-        collected.notes.append(f"{student}: the time of this work is not known: {arrival.doubt}.")
-
-
-def _says_the_same(new: Arrival, old: Arrival) -> bool:
-    unimportant = {"id": 0, "time": "", "packed": "", "doubt": "", "corrects": False}
-    return replace(new, **unimportant) == replace(old, **unimportant)  # type: ignore[arg-type]
 
 
 def _has_anothers_time(arrival: Arrival, history: list[Arrival]) -> bool:
+    """Whether Moodle's worksheet gives this work the time of other work of its student's."""
     if arrival.source is not Source.MOODLE or not arrival.handed_in:
         return False
     others = [seen for seen in history if seen.submission != arrival.submission]
     return any(seen.handed_in == arrival.handed_in and not seen.doubt for seen in others)
 
 
-def _times(terms: Terms, arrivals: list[Arrival]) -> list[float]:
-    timed = [seen for seen in arrivals if seen.handed_in and not seen.doubt]
-    return [terms.moment(seen.handed_in).timestamp() for seen in timed]
-
-
-def _is_newer(week: WeekLedger, arrival: Arrival, current: str) -> bool:
-    """By the best evidence there is: Canvas's count, times, the order seen, a zip's dates."""
-    here = week.facts.sightings(arrival.student, current)
-    was_seen = bool(week.facts.sightings(arrival.student, arrival.submission))
-    # Canvas lets a student hand an old upload in again, so its times come before its count.
-    is_timed = arrival.handed_in and any(seen.handed_in and seen.upload for seen in here)
-    uploads = [seen.upload for seen in here if seen.upload]
-    if arrival.upload and uploads and not is_timed:
-        return arrival.upload > max(uploads) or (arrival.upload == max(uploads) and not was_seen)
-    if not was_seen and arrival.source is Source.MOODLE and _has_changed_group(arrival, here):
-        return True
-    new, old = _times(week.terms, [arrival]), _times(week.terms, here)
-    if new and old:
-        return new[0] > max(old) or (new[0] == max(old) and not was_seen)
-    if was_seen:
-        return False
-    dates = [seen.packed for seen in here if seen.packed]
-    return not (arrival.packed and dates and arrival.packed < min(dates))
-
-
-def _has_changed_group(arrival: Arrival, here: list[Arrival]) -> bool:
-    """Another group's time says nothing of which work is this student's now."""
-    origins = [
-        moodle_origin(seen.path) for seen in (arrival, *here) if seen.sender == arrival.sender
-    ]
-    return len({origin.sender for origin in origins if origin}) > 1
-
-
 def _refresh(week: WeekLedger, arrival: Arrival, work: Files) -> None:
     """The same work was sent again. The exchange returns feedback to the latest sending."""
     folder = week.course.path("submitted", week.name, arrival.student)
     here = week.facts.sightings(arrival.student, arrival.submission)
-    is_latest = _times(week.terms, [arrival]) >= sorted(_times(week.terms, here))[-1:]
-    for name in [folders.RECEIPT_FILE, *(EXCHANGE_FILES if is_latest else ())]:
-        if name in work:
-            files.write(folder / name, work[name])
+    new_time, old_time = latest_time(week.terms, [arrival]), latest_time(week.terms, here)
+    is_latest = old_time is None or (new_time is not None and new_time >= old_time)
+    names = [folders.RECEIPT_FILE]
+    if is_latest:
+        names += [name for name in EXCHANGE_FILES if name in work]
+    for name in names:
+        files.write(folder / name, work[name])
 
 
 def _write_whole(folder: Path, work: Files) -> None:
@@ -132,22 +96,30 @@ def _write_whole(folder: Path, work: Files) -> None:
         files.fill(draft, work)
 
 
-def _put_in_place(week: WeekLedger, student: str, work: Files) -> None:
+def _put_in_place(week: WeekLedger, arrival: Arrival, work: Files, collected: Collected) -> None:
+    """What was there becomes an earlier submission."""
+    student = arrival.student
     folder = week.course.path("submitted", week.name, student)
-    if not folder.exists():
+    if folder.exists():
+        incoming = folders.incoming(week.course, week.name, student)
+        shutil.rmtree(incoming, ignore_errors=True)
+        _write_whole(incoming, work)
+        folder.rename(files.next_numbered(folders.earlier(week.course, week.name, student)))
+        incoming.rename(folder)
+    else:
         _write_whole(folder, work)
-        return
-    incoming = folders.incoming(week.course, week.name, student)
-    shutil.rmtree(incoming, ignore_errors=True)
-    _write_whole(incoming, work)
-    folder.rename(files.next_numbered(folders.earlier(week.course, week.name, student)))
-    incoming.rename(folder)
+    week.submissions[student] = arrival.submission
+    if arrival.doubt:
+        collected.notes.append(f"{student}: the time of this work is not known: {arrival.doubt}.")
 
 
-def _keep_as_earlier(week: WeekLedger, arrival: Arrival, work: Files) -> None:
+def _keep_as_earlier(week: WeekLedger, arrival: Arrival, work: Files, collected: Collected) -> None:
     kept = folders.earlier(week.course, week.name, arrival.student)
-    if all(take_in(path)[1] != arrival.submission for path in kept.glob("[0-9]*")):
+    fingerprints = (take_in(path)[1] for path in kept.glob("[0-9]*"))
+    if arrival.submission not in fingerprints:
         _write_whole(files.next_numbered(kept), work)
+    if arrival.source is not Source.EXCHANGE:
+        collected.notes.append(f"{arrival.student}: this is older than what is here, which stays.")
 
 
 @dataclass
@@ -165,8 +137,8 @@ def set_aside(ledger: Ledger, name: str, unmatched: Unmatched, collected: Collec
     folder, by_path = ledger.course.unmatched(name), portable.renamed(unmatched.files)
     with ledger.week(name, unmatched.candidates) as week:
         arrival = unmatched.arrival
-        is_repeat = arrival and any(_says_the_same(arrival, a) for a in week.facts.of(Arrival))
-        if is_repeat and not any((folder / path).exists() for path in by_path):
+        was_set_aside = arrival and is_repeat(arrival, week.facts.of(Arrival))
+        if was_set_aside and not any((folder / path).exists() for path in by_path):
             return
         for path, data in by_path.items():
             files.write(folder / path, data)
@@ -174,5 +146,5 @@ def set_aside(ledger: Ledger, name: str, unmatched: Unmatched, collected: Collec
             for student in unmatched.candidates:
                 if all(doubt.path != path for doubt in week.facts.of(Doubt, student)):
                     week.add(Doubt(student=student, path=path, why=unmatched.why))
-        if arrival and not is_repeat:
+        if arrival and not was_set_aside:
             week.add(arrival)

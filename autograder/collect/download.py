@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from .. import portable
 from ..archive import Member, Unsafe, folder_members, members
-from ..course.submitted import EXCHANGE_FILES, fingerprint
+from ..course.submitted import as_upload, fingerprint
 from ..ledger import folders
 from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
@@ -26,9 +26,10 @@ from .deliver import Collected, Files, Unmatched, deliver, set_aside
 from .formats import Listing
 from .senders import Owners, Senders
 
-MAX_BYTES, MAX_FILES, MAX_FILE_BYTES = 16 * 1024**3, 300_000, 500 * 1024**2
+MAX_BYTES, MAX_FILES = 16 * 1024**3, 300_000  # of a whole zip, unpacked
+MAX_FILE_BYTES = 500 * 1024**2
 SENDERS_AT_ONCE = 100  # in one transaction
-Group = dict[str, Origin]  # one sender's files, by their paths in the download
+Sent = dict[str, Origin]  # one sender's files, by their paths in the download
 
 
 @contextlib.contextmanager
@@ -39,8 +40,9 @@ def _opened(path: Path) -> Iterator[dict[str, Member]]:
     try:
         with zipfile.ZipFile(path, metadata_encoding="utf-8") as archive:
             found = members(archive, MAX_BYTES, MAX_FILES)
-            if huge := [name for name, member in found.items() if member.size > MAX_FILE_BYTES]:
-                raise Unsafe(f"{huge[0]} unpacks to more than {MAX_FILE_BYTES // 1024**2} MB")
+            for name, member in found.items():
+                if member.size > MAX_FILE_BYTES:
+                    raise Unsafe(f"{name} unpacks to more than {MAX_FILE_BYTES // 1024**2} MB")
             yield found
     except UnicodeDecodeError:
         raise Problem(
@@ -66,6 +68,8 @@ def collect_download(
 
 
 class Download:
+    """Sorts the files by sender, finds each sender's students, and delivers to them."""
+
     def __init__(
         self, ledger: Ledger, week: str, found: dict[str, Member], roster: Roster | None
     ) -> None:
@@ -82,29 +86,30 @@ class Download:
             self.source = source or self.listing.known_source()
             if self.roster and self.source is Source.MOODLE:
                 self.worksheet = self.roster.worksheet
-            groups = self._groups(is_told=source is not None)
-        latest = {key: max(group.values(), key=lambda o: o.upload) for key, group in groups.items()}
-        whose, keys = self._owners(latest), list(groups)
+            by_sender = self._files_by_sender(is_told=source is not None)
+        whose = self._owners({sender: _latest(sent) for sender, sent in by_sender.items()})
+        self._deliver_all(by_sender, whose)
+        for sender, sent in by_sender.items():
+            if not whose[sender].students:
+                self._set_aside(sent, whose[sender])
+        return self.collected
+
+    def _deliver_all(self, by_sender: dict[str, Sent], whose: dict[str, Owners]) -> None:
+        keys = list(by_sender)
         starts = range(0, len(keys), SENDERS_AT_ONCE)
         for start in tqdm(starts, "Collecting", unit="batch", leave=False, delay=1):
             batch = keys[start : start + SENDERS_AT_ONCE]
             students = [student for sender in batch for student in whose[sender].students]
             with self.ledger.week(self.week, students) as week:
                 for sender in batch:
-                    self._deliver(week, groups[sender], whose[sender])
+                    self._deliver(week, by_sender[sender], whose[sender])
                 week.take_in_folders()
-        for sender, group in groups.items():
-            if not whose[sender].students:
-                self._set_aside(group, whose[sender])
-        return self.collected
 
     def _refuse_another_assignment(self) -> None:
-        roster, register = self.roster, self.ledger.register
-        if (
-            roster
-            and roster.worksheet
-            and register.is_another_assignments(self.week, roster.people)
-        ):
+        roster = self.roster
+        if not (roster and roster.worksheet):
+            return
+        if self.ledger.register.is_another_assignments(self.week, roster.people):
             raise Problem(
                 f"{roster.sheet.name} is the worksheet of another assignment than {self.week}'s "
                 "work came from. Check the week. To collect it all the same, add --from moodle."
@@ -140,54 +145,53 @@ class Download:
             for key, origin in latest.items()
         }
 
-    def _groups(self, is_told: bool) -> dict[str, Group]:
-        groups: dict[str, Group] = defaultdict(dict)
+    def _files_by_sender(self, is_told: bool) -> dict[str, Sent]:
+        """Those that have no sender are set aside. `is_told` says whether --from was given."""
+        by_sender: dict[str, Sent] = defaultdict(dict)
         for path, origin in self.listing.origins(self.source).items():
             why = "" if origin else f"its path does not say whose {self.week} it is"
             if self.source is Source.FOLDER and not is_told:
                 why = self.listing.unsaid_format(path, origin) or why
             if origin and not why:
-                groups[_key(origin)][path] = origin
+                by_sender[_key(origin)][path] = origin
             else:
                 unmatched = Unmatched({path: self.found[path].read()}, why)
                 set_aside(self.ledger, self.week, unmatched, self.collected)
-        return groups
+        return by_sender
 
-    def _work(self, group: Group) -> Files:
+    def _work(self, sent: Sent) -> Files:
         work: Files = {}
-        for path, origin in group.items():
-            name = f"{origin.upload}-{origin.file}" if origin.file in work else origin.file
-            if name in EXCHANGE_FILES and self.source is not Source.FOLDER:
-                name = f"uploaded-{name}"  # an upload cannot date itself
+        for path, origin in sent.items():
+            name = origin.file
+            if name in work:
+                name = f"{origin.upload}-{name}"
+            if self.source is not Source.FOLDER:
+                name = as_upload(name)
             work[name] = self.found[path].read()
         return portable.renamed(work)
 
-    def _arrival(self, group: Group, work: Files) -> Arrival:
-        def suits_feedback(path: str) -> tuple[bool, bool, int]:
-            name = path.lower()
-            return name.endswith(".ipynb"), name.endswith(".zip"), group[path].upload
-
-        path = max(group, key=suits_feedback)
+    def _arrival(self, sent: Sent, work: Files) -> Arrival:
+        path = _main_file(sent)
         arrival = Arrival(
             submission=fingerprint(work),
             source=self.source,
             path=path,
-            sender=group[path].sender,
-            upload=max(origin.upload for origin in group.values()),
-            packed=max(self.found[path].dated for path in group),
-            handed_in=group[path].handed_in,
-            marked_late=any(origin.late for origin in group.values()),
+            sender=sent[path].sender,
+            upload=_latest(sent).upload,
+            packed=max(self.found[path].dated for path in sent),
+            handed_in=sent[path].handed_in,
+            marked_late=any(origin.late for origin in sent.values()),
         )
         if self.source is Source.GRADESCOPE and not arrival.handed_in:
             arrival.doubt = "Gradescope's export gives it no time that can be read"
         stamp = folders.stamp_of(work)
         return folders.with_stamp(arrival, stamp) if stamp else arrival
 
-    def _deliver(self, week: WeekLedger, group: Group, whose: Owners) -> None:
+    def _deliver(self, week: WeekLedger, sent: Sent, whose: Owners) -> None:
         if not whose.students:
             return
-        work, worksheet, notes = self._work(group), self.worksheet, self.collected.notes
-        arrival = replace(self._arrival(group, work), group=whose.group)
+        work, worksheet, notes = self._work(sent), self.worksheet, self.collected.notes
+        arrival = replace(self._arrival(sent, work), group=whose.group)
         notes += whose.notes
         if worksheet:  # a group's members may not all have the time on their row
             rows = filter(None, whose.students.values())
@@ -199,18 +203,32 @@ class Download:
                 notes.append(f"{student}: Moodle has this as a draft, not submitted.")
             if arrival.marked_late:
                 notes.append(f"{student}: Canvas marks this LATE, and does not say by how much.")
-        for path in portable.paths(group).values():
+        for path in portable.paths(sent).values():
             (self.ledger.course.unmatched(self.week) / path).unlink(missing_ok=True)
 
-    def _set_aside(self, group: Group, whose: Owners) -> None:
-        arrival = self._arrival(group, self._work(group))
-        if self.worksheet and self.roster:
-            rows = [person for person in self.roster.people if person.participant == arrival.sender]
-            is_theirs = rows and whose.candidates
-            arrival.handed_in = self.worksheet.handed_in(rows[0]) if is_theirs else ""
-        data = {path: self.found[path].read() for path in group}
+    def _set_aside(self, sent: Sent, whose: Owners) -> None:
+        arrival = self._arrival(sent, self._work(sent))
+        if self.worksheet and self.roster and whose.candidates:
+            for row in self.roster.people:
+                if row.participant == arrival.sender:
+                    arrival.handed_in = self.worksheet.handed_in(row)
+        data = {path: self.found[path].read() for path in sent}
         unmatched = Unmatched(data, whose.why, whose.candidates, arrival)
         set_aside(self.ledger, self.week, unmatched, self.collected)
+
+
+def _latest(sent: Sent) -> Origin:
+    return max(sent.values(), key=lambda origin: origin.upload)
+
+
+def _main_file(sent: Sent) -> str:
+    """Feedback goes back under its name, so a notebook is best, and then a zip."""
+
+    def suitability(path: str) -> tuple[bool, bool, int]:
+        name = path.lower()
+        return name.endswith(".ipynb"), name.endswith(".zip"), sent[path].upload
+
+    return max(sent, key=suitability)
 
 
 def _key(origin: Origin) -> str:

@@ -18,6 +18,8 @@ Origins = dict[str, Origin | None]  # by path; None where a path does not say
 
 @dataclass
 class Listing:
+    """The paths in one download."""
+
     ledger: Ledger
     week: str
     found: dict[str, Member]
@@ -31,12 +33,13 @@ class Listing:
             return self.roster.source if self.fitting(self.roster.source) else Source.FOLDER
         arrivals = store.read_facts(self.ledger.db, self.week, None).of_everyone(Arrival)
         for source in (Source.MOODLE, Source.CANVAS):
-            senders = {a.sender for a in arrivals if a.source is source and a.student}
+            senders = {seen.sender for seen in arrivals if seen.source is source and seen.student}
             if any(origin.sender in senders for origin in self.fitting(source)):
                 return source
         return Source.FOLDER
 
     def fitting(self, source: Source) -> list[Origin]:
+        """Of the paths that can be read as this system's."""
         return [origin for origin in self.origins(source).values() if origin]
 
     def origins(self, source: Source) -> Origins:
@@ -55,14 +58,15 @@ class Listing:
         """One word in place of every name is "Participant", in the teacher's language."""
         origins = {path: moodle_origin(path) for path in self.found}
         fitting = [origin for origin in origins.values() if origin]
-        names, senders = {o.folder for o in fitting}, {o.sender for o in fitting}
+        names = {origin.folder for origin in fitting}
+        senders = {origin.sender for origin in fitting}
         if len(senders) > 1 and len(names) == 1 and " " not in names.pop():
             for origin in fitting:
                 origin.person = Person(participant=origin.sender)
         return origins
 
     def unsaid_format(self, path: str, origin: Origin | None) -> str:
-        """Read as a plain folder, such a name would make up a student."""
+        """Why a path is not read as a plain folder's, where that could make up a student."""
         if origin and self.ledger.register.has_id(origin.sender):
             return ""
         is_in_a_students_folder = origin and f"{origin.sender}/" in path

@@ -40,13 +40,15 @@ class Inbound:
         """Every submission is taken in, oldest first, so that any work's first time is known."""
         with self.ledger.course.lock():
             for student, arrivals in self._arrivals().items():
+                arrivals.sort(key=lambda arrival: arrival.handed_in)
                 with self.ledger.week(self.week, [student]) as week:
-                    doubtful = self._deliver(week, sorted(arrivals, key=lambda a: a.handed_in))
+                    doubtful = self._deliver(week, arrivals)
                 for unmatched in doubtful:
                     set_aside(self.ledger, self.week, unmatched, self.collected)
         return self.collected
 
     def _arrivals(self) -> dict[str, list[Arrival]]:
+        """By student. Their files have not been read yet."""
         excluded = self.ledger.course.settings["student_id_exclude"].split(",")
         found = defaultdict(list)
         for name, sent in self.sendings.items():
@@ -59,10 +61,13 @@ class Inbound:
 
     def _student(self, login: str) -> str:
         register = self.ledger.register
-        linked = [] if login in register.students else register.sharing_an_id(Person(login))
+        if login in register.students:
+            return login
+        linked = register.sharing_an_id(Person(login))
         return linked[0] if linked else login
 
     def _deliver(self, week: WeekLedger, arrivals: list[Arrival]) -> list[Unmatched]:
+        """One student's arrivals, oldest first. Returns those that a person has to look at."""
         student, doubtful = arrivals[0].student, []
         # A student can still write in their folder, so what was taken in once is not read again.
         known = {seen.path for seen in week.facts.of(Arrival, student)}
@@ -82,10 +87,12 @@ class Inbound:
         return doubtful
 
     def _wanted(self, week: WeekLedger, arrivals: list[Arrival]) -> list[Arrival]:
+        """With nbgrader's `before_duedate`, late work counts only where there is no other."""
         terms, deadline = week.terms, week.terms.deadline(arrivals[0].student)
         if not (self.before_duedate and deadline):
             return arrivals
-        in_time = [a for a in arrivals if a.handed_in and terms.moment(a.handed_in) <= deadline]
+        timed = [arrival for arrival in arrivals if arrival.handed_in]
+        in_time = [arrival for arrival in timed if terms.moment(arrival.handed_in) <= deadline]
         return in_time or arrivals
 
     def _read(self, arrival: Arrival) -> tuple[Files, str]:

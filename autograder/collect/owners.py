@@ -16,17 +16,22 @@ HOW_TO_LINK = "`losslab enrol` with a list that has each one's id and email woul
 
 @dataclass
 class Enrolled:
+    """For each person on a sheet, their student, or else those whom they could be."""
+
     students: dict[Person, str] = field(default_factory=dict)
     in_doubt: dict[Person, list[str]] = field(default_factory=dict)
 
     @property
     def notes(self) -> list[str]:
-        return [f"Not enrolled: {doubt_about(*pair)}." for pair in self.in_doubt.items()]
+        doubts = [doubt_about(person, could_be) for person, could_be in self.in_doubt.items()]
+        return [f"Not enrolled: {doubt}." for doubt in doubts]
 
 
 def doubt_about(person: Person, candidates: list[str]) -> str:
     ids = ", ".join(filter(None, [person.login, person.email, person.canvas]))
-    who = f"{person.name} ({ids})" if person.name and ids else person.name or ids
+    who = person.name or ids
+    if person.name and ids:
+        who = f"{person.name} ({ids})"
     return f"{who} may or may not be {' or '.join(candidates)}; {HOW_TO_LINK}"
 
 
@@ -43,7 +48,8 @@ def enrol_people(ledger: Ledger, people: list[Person], week: str = "") -> Enroll
 
 def enrol(ledger: Ledger, roster: Roster, week: str = "") -> Enrolled:
     """Add a roster's people. A week's worksheet also says who has an extension."""
-    enrolled = enrol_people(ledger, [p for p in roster.people if not p.is_nameless], week)
+    with_names = [person for person in roster.people if not person.is_nameless]
+    enrolled = enrol_people(ledger, with_names, week)
     if week and roster.worksheet:
         _take_in_worksheet(ledger, week, roster, enrolled)
     return enrolled
@@ -76,9 +82,10 @@ def link(ledger: Ledger, roster: Roster) -> Enrolled:
                     f"{roster.sheet.name} makes {' and '.join(with_work)} one student, and both "
                     "have work. Move one's folders in submitted/ to the other, and enrol again."
                 )
+            could_stay = with_work or students
             for student in students:
-                if student != (kept := (with_work or students)[0]):
-                    register.merge(student, into=kept)
+                if student != could_stay[0]:
+                    register.merge(student, into=could_stay[0])
         return enrol(ledger, roster)
 
 

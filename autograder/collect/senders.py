@@ -30,23 +30,27 @@ class Owners:
 def rows_for(origin: Origin, roster: Roster, by_number: dict[str, Person]) -> list[Person]:
     """The worksheet's rows for a Moodle folder. A group's folder has the group's own number."""
     assert roster.worksheet
-    sender, row = origin.person, by_number.get(origin.sender)
-    if row and (row.spellings & sender.spellings or _is_called_participant(origin, row)):
-        return [row]
-    members = [p for p in roster.people if roster.worksheet.is_in_group(p, origin.folder)]
-    if members or not row:
-        return members
-    return [row] if row.could_be_called(sender.name) else []
+    worksheet, sender = roster.worksheet, origin.person
+    numbered = by_number.get(origin.sender)
+    if numbered and _has_its_name(origin, numbered):
+        return [numbered]
+    members = [row for row in roster.people if worksheet.is_in_group(row, origin.folder)]
+    if not members and numbered and numbered.could_be_called(sender.name):
+        return [numbered]
+    return members
 
 
-def _is_called_participant(origin: Origin, row: Person) -> bool:
-    """In any language: the folder's name and number are the row's identifier."""
+def _has_its_name(origin: Origin, row: Person) -> bool:
+    """Whether a folder is called as a row is: by its name, or "Participant 7" in any language."""
+    if row.spellings & origin.person.spellings:
+        return True
     return label(origin.folder + origin.sender) == label(row.row[0])
 
 
 def by_worksheet(
     origin: Origin, rows: list[Person], enrolled: Enrolled, worksheet: Worksheet
 ) -> Owners:
+    """`rows` are those that `rows_for` found."""
     for row in rows:
         if candidates := enrolled.in_doubt.get(row):
             others = [enrolled.students[member] for member in rows if member in enrolled.students]
@@ -78,16 +82,20 @@ class ByRegister:
             elif student := self._student(person, origin):
                 owners.students[student] = None
             else:
-                why = (
-                    f"nobody in {self.roster.sheet.name} fits" if self.roster else "it has no name"
-                )
+                why = self._why_nobodys()
                 owners.why = owners.why or why
                 owners.notes.append(f"{person.name or person.email}: {why}.")
         if owners.candidates:  # a group's work waits for all of its members
             return Owners(why=owners.why, candidates=[*owners.candidates, *owners.students])
         return owners
 
+    def _why_nobodys(self) -> str:
+        if self.roster:
+            return f"nobody in {self.roster.sheet.name} fits"
+        return "it has no name"
+
     def _student(self, person: Person, origin: Origin) -> str | None:
+        """They are enrolled by this, if they are new."""
         ledger, week = self.ledger, self.week
         if student := self.found.known.get(self.meant[person]):
             return self.register.enrol(_ids_of(person), student, week)

@@ -9,7 +9,6 @@ from ..lms.person import Person
 from ..lms.roster import Roster
 from ..lms.sheet import Sheet, read_number
 from ..problem import Problem
-from ..records.facts import EXCUSED
 from ..records.standing import Standing, State
 from ..records.term import NOT_COUNTED
 from ..words import counted
@@ -20,6 +19,7 @@ from .term import TERM_POINTS, TERM_TITLE, term_standings
 from .their_columns import Column
 from .too_early import TELLS_ANSWERS, would_tell_answers
 
+EXCUSED = "EX"  # in Canvas's sheet
 MOODLE_ORDER = (
     "Upload this before the feedback zip, since Moodle skips a grade whose score or feedback has "
     "changed since the worksheet was downloaded. For a later upload, export with a new worksheet, "

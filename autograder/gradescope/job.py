@@ -22,5 +22,6 @@ class Job:
         return min(map(self._student, users), default="")
 
     def _student(self, user: dict[str, Any]) -> str:
-        email, number = (str(user.get(key) or "").strip().casefold() for key in ("email", "sid"))
+        email = str(user.get("email") or "").strip().casefold()
+        number = str(user.get("sid") or "").strip().casefold()
         return self.students.get(email) or self.students.get(number) or as_id(email)

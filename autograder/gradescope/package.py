@@ -28,12 +28,12 @@ def write_autograder(ledger: Ledger, week: str, path: Path) -> list[str]:
     _refuse_public_place(ledger.course, week, path)
     job = _job(ledger, week)
     contents = {name: as_text(Path(__file__).with_name(name).read_bytes()) for name in SCRIPTS}
-    contents["python-version"] = "{}.{}\n".format(*sys.version_info).encode()
+    contents["python-version"] = f"{sys.version_info.major}.{sys.version_info.minor}\n".encode()
     contents["requirements.txt"] = requirements(job.bundle).encode()
     contents[JOB_FILE] = pickle.dumps(job)
     files.write_zip(path, (contents | _kit()).items())
     notes = ["It holds the answers and the hidden tests. Give it to Gradescope alone."]
-    notes += [_points(job), _penalty(ledger.course)]
+    notes += [_note_on_points(job), _note_on_penalty(ledger.course)]
     if job.bundle.secret and not any("@" in handle for handle in job.students):
         notes.append(
             "No student's address is known here. If you will enrol a class list, do that and "
@@ -82,21 +82,19 @@ def _kit() -> dict[str, bytes]:
     return kit
 
 
-def _points(job: Job) -> str:
+def _note_on_points(job: Job) -> str:
     week = week_record(job)
     by_hand = [item for item in week.items if item.kind in FOR_A_MARKER]
     by_hand = [item for item in by_hand if item.key not in week.voided]
     automatic = week.out_of - sum(week.points[item.key] for item in by_hand)
     said = f"Set the autograder's points to {points_text(automatic)}."
     if by_hand:
-        listed = ", ".join(
-            f"{item.name} ({points_text(week.points[item.key])})" for item in by_hand
-        )
-        said += f" Enable manual grading, with a question for each of: {listed}."
+        questions = [f"{item.name} ({points_text(week.points[item.key])})" for item in by_hand]
+        said += f" Enable manual grading, with a question for each of: {', '.join(questions)}."
     return said
 
 
-def _penalty(course: Course) -> str:
+def _note_on_penalty(course: Course) -> str:
     said = "Its scores hold no late penalty."
     if who_is_said_to_take_it(course) == LMS:
         return f"{said} Moodle or Canvas takes that, as the course's settings say."

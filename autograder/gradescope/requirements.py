@@ -7,18 +7,20 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from ..decoding import source_text
 from ..grade.bundle import Bundle
 from ..grade.names import imported_modules
 
-FOR_GRADING = "charset-normalizer ipython matplotlib numpy psutil pydantic tzdata"
+FOR_GRADING = ["ipython", "matplotlib", "numpy", "psutil", "pydantic", "tzdata"]
 # The instructor's machine may not have these.
 FOR_LINUX = {"py-landlock": "0.1.1", "pyseccomp": "0.1.2"}
 LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "extra": ""}
 
 
 def requirements(bundle: Bundle) -> str:
+    """The text of a requirements.txt."""
     providers = importlib.metadata.packages_distributions()
-    wanted = FOR_GRADING.split()
+    wanted = list(FOR_GRADING)
     for module in _imported(bundle) - {"losslab", "autograder"}:
         wanted += providers.get(module, [])
     pins = _with_dependencies(wanted) | FOR_LINUX
@@ -27,22 +29,28 @@ def requirements(bundle: Bundle) -> str:
 
 def _imported(bundle: Bundle) -> set[str]:
     """What the notebooks and the week's files import, also through the course's own modules."""
-    waiting = [c.source for master in bundle.masters for c in master.cells if c.kind == "code"]
-    own = [data for name, data in bundle.supplies.items() if name.endswith(".py")]
-    for name, data in bundle.source.items():
-        if name.startswith(f"{bundle.week}/") and name.endswith(".py"):
-            own.append(data)
-    waiting += map(_text, own)
+    waiting = _code_of(bundle)
     found: set[str] = set()
     while waiting:
         for module in set(imported_modules(waiting.pop())) - found:
             found.add(module)
-            waiting.append(_text(bundle.source.get(f"{module.replace('.', '/')}.py", b"")))
+            file = module.replace(".", "/") + ".py"
+            waiting.append(source_text(bundle.source.get(file, b"")))
     return {module.partition(".")[0] for module in found}
 
 
-def _text(code: bytes) -> str:
-    return code.decode("utf-8-sig", errors="replace")
+def _code_of(bundle: Bundle) -> list[str]:
+    """The notebooks' cells, and the week's own modules."""
+    code = []
+    for master in bundle.masters:
+        code += [cell.source for cell in master.cells if cell.kind == "code"]
+    for name, data in bundle.supplies.items():
+        if name.endswith(".py"):
+            code.append(source_text(data))
+    for name, data in bundle.source.items():
+        if name.startswith(f"{bundle.week}/") and name.endswith(".py"):
+            code.append(source_text(data))
+    return code
 
 
 def _with_dependencies(names: Iterable[str]) -> dict[str, str]:

@@ -7,6 +7,7 @@ import numpy as np
 
 PASTED_PICTURE = re.compile(r"data:image/[^)]*")
 WORDS_COMPARED = 2000
+IN_EVERY_ANSWER = 0.01  # a faint weight, by which answers with no words are like each other
 
 
 def alike_together(texts: list[str]) -> list[int]:
@@ -17,19 +18,27 @@ def alike_together(texts: list[str]) -> list[int]:
     likeness = profiles @ profiles.T
     order = [0]
     while len(order) < len(texts):
-        likeness[:, order[-1]] = -1
-        order.append(int(likeness[order[-1]].argmax()))
+        last = order[-1]
+        likeness[:, last] = -1  # so that it is not chosen again
+        order.append(int(likeness[last].argmax()))
     return order
+
+
+def _words_in(text: str) -> set[str]:
+    return set(re.findall(r"\w+", PASTED_PICTURE.sub("", text).casefold()))
 
 
 def _profiles(texts: list[str]) -> np.ndarray:
     """A row of length 1 for each text, of the words that it has. A rarer word weighs more."""
-    words = [set(re.findall(r"\w+", PASTED_PICTURE.sub("", text).casefold())) for text in texts]
-    users = Counter(word for used in words for word in sorted(used))
-    columns = {word: i for i, (word, _) in enumerate(users.most_common(WORDS_COMPARED))}
+    words = [_words_in(text) for text in texts]
+    texts_with: Counter[str] = Counter()
+    for used in words:
+        texts_with.update(sorted(used))  # sorted, so that ties fall alike in every run
+    commonest = [word for word, _ in texts_with.most_common(WORDS_COMPARED)]
+    columns = {word: column for column, word in enumerate(commonest)}
     profiles = np.zeros((len(texts), len(columns) + 1), dtype=np.float32)
-    profiles[:, -1] = 0.01  # so that answers with no words, such as photos, are like each other
+    profiles[:, -1] = IN_EVERY_ANSWER
     for row, used in zip(profiles, words, strict=True):
         for word in used & columns.keys():
-            row[columns[word]] = np.log(1 + len(texts) / users[word])
+            row[columns[word]] = np.log(1 + len(texts) / texts_with[word])
     return profiles / np.linalg.norm(profiles, axis=1, keepdims=True)

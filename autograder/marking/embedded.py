@@ -22,7 +22,8 @@ SHOWN = {
     ".md": "text/plain",
 }
 PHOTO_FORMATS = ["PNG", "JPEG", "WEBP", "BMP"]
-SMALL_BYTES, PHOTO_PIXELS = 300_000, 1800
+SMALL_BYTES = 300_000  # a picture up to this size stays as it is
+PHOTO_PIXELS, PHOTO_QUALITY = 1800, 80
 MAX_PAGE_BYTES = 300 * 1024**2
 
 
@@ -43,10 +44,10 @@ class Embedded:
         self._known: dict[tuple[str, str], File] = {}
 
     def add(self, name: str, data: bytes) -> File:
-        key = (name, files.digest(data))
-        if key not in self._known:
-            self._known[key] = self._take_in(*key, data)
-        return self._known[key]
+        digest = files.digest(data)
+        if (name, digest) not in self._known:
+            self._known[name, digest] = self._take_in(name, digest, data)
+        return self._known[name, digest]
 
     def _take_in(self, name: str, digest: str, data: bytes) -> File:
         suffix = Path(name).suffix.lower()
@@ -75,5 +76,5 @@ def _shrunk(data: bytes) -> bytes | None:
         return None
     on_white = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
     saved = io.BytesIO()
-    on_white.convert("RGB").save(saved, "JPEG", quality=80)
+    on_white.convert("RGB").save(saved, "JPEG", quality=PHOTO_QUALITY)
     return saved.getvalue()

@@ -10,6 +10,8 @@ from ..decoding import decode
 from ..lms.sheet import MAX_BYTES, Sheet, read_number, read_sheet
 from ..problem import Problem
 
+CODE_PREFIX = "m-"  # so that no spreadsheet takes a code for a number
+
 
 @dataclass
 class Entry:
@@ -21,7 +23,11 @@ class Entry:
     text: str  # of its score
     comment: str
     lines: list[tuple[str, float]] = field(default_factory=list)
-    changed: int = 0  # only from a page
+    changed: int = 0  # when it was, by a page's clock. A sheet has none
+
+    @property
+    def is_from_a_page(self) -> bool:
+        return bool(self.changed)
 
     @property
     def score(self) -> float | None:
@@ -45,7 +51,7 @@ class SavedMarks(BaseModel):
 
 def read_marking_sheet(path: Path) -> Sheet:
     def has_both(sheet: Sheet) -> int:
-        return None not in (sheet.column("code"), sheet.column("score"))
+        return sheet.column("code") is not None and sheet.column("score") is not None
 
     return read_sheet(path, has_both, "A marking sheet keeps its code and score columns.")
 
@@ -55,14 +61,16 @@ def entries_in(path: Path, week: str) -> list[Entry]:
         raise Problem(
             f"{path} holds no marks. Open it, press Save, and read the file that it saves."
         )
-    return _from_a_page(path, week) if path.suffix.lower() == ".json" else _from_a_sheet(path)
+    if path.suffix.lower() == ".json":
+        return _from_a_page(path, week)
+    return _from_a_sheet(path)
 
 
 def _from_a_sheet(path: Path) -> list[Entry]:
     sheet, found = read_marking_sheet(path), []
     for row in sheet.rows:
         code, text, comment = (sheet.cell(row, title) for title in ("code", "score", "comment"))
-        is_an_answer = code.lower().startswith("m-") or sheet.cell(row, "answer")
+        is_an_answer = code.lower().startswith(CODE_PREFIX) or sheet.cell(row, "answer")
         if is_an_answer and (text or comment):
             found.append(Entry(path, path.stem, code.lower(), text, comment))
     return found
@@ -89,6 +97,7 @@ def newest(entries: list[Entry]) -> list[Entry]:
     """A marker may have saved several times. Of each answer, their last word counts."""
     from_pages = {}
     for entry in sorted(entries, key=lambda entry: entry.changed):
-        if entry.changed:
+        if entry.is_from_a_page:
             from_pages[entry.marker, entry.code] = entry
-    return [entry for entry in entries if not entry.changed] + list(from_pages.values())
+    from_sheets = [entry for entry in entries if not entry.is_from_a_page]
+    return [*from_sheets, *from_pages.values()]

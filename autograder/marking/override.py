@@ -47,13 +47,15 @@ def _set_total(week: WeekLedger, standing: Standing, ruling: Ruling) -> None:
     if not out_of:
         raise Problem(f"{week.name} has no points yet. Grade it, or give it some, first.")
     _check_range(ruling.score, out_of)
-    is_graded = result and result.submission == standing.submission
+    answers = {}
+    if result and result.submission == standing.submission:
+        answers = answers_in(result)
     override = Override(
         student=ruling.student,
         score=None if ruling.score is None else rounded(ruling.score),
         out_of=out_of,
         submission=standing.submission,
-        answers=answers_in(result) if result and is_graded else {},
+        answers=answers,
         marker=week.ledger.who,
         reason=ruling.reason,
     )

@@ -19,6 +19,7 @@ from ..records.rubric import ticks_now
 from .embedded import Embedded
 from .waiting import Waiting, attachments
 
+KEY_LENGTH = 10  # of the key under which a browser stores this course's marks
 Json = dict[str, Any]
 # In this order, since a constant has to stand above the first line that runs with it.
 SCRIPTS = ("answers", "storage", "giving", "show_answer", "show_mark", "file", "controls")
@@ -30,10 +31,11 @@ def marking_page(week: WeekLedger, marker: str, answers: list[Waiting], folder: 
     data = {
         "week": week.name,
         "marker": marker,
-        "course": files.digest(course.secret(), "marking page")[:10],  # for the browser's storage
+        "course": files.digest(course.secret(), "marking page")[:KEY_LENGTH],
         "questions": [contents.question(list(group)) for _, group in by_item],
     }
     script = Markup("\n").join(static(f"mark/{name}.js") for name in SCRIPTS)
+    script_hash = hashlib.sha256(script.encode()).digest()  # the page runs no other script
     return page(
         "mark",
         title=course.syllabus.entry(week.name).title if course.has_syllabus else week.name,
@@ -41,12 +43,14 @@ def marking_page(week: WeekLedger, marker: str, answers: list[Waiting], folder: 
         embedded=contents.embedded.contents,
         style=static("mark.css"),
         script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        script_hash=base64.b64encode(script_hash).decode(),
     )
 
 
 @dataclasses.dataclass
 class Contents:
+    """Questions and answers, as the page's script takes them."""
+
     week: WeekLedger
     embedded: Embedded
 
@@ -73,9 +77,8 @@ class Contents:
         shown: Json = {"code": answer.code, "html": "", "source": "", "printed": ""}
         own = attachments(self.week, standing, score)
         shown["files"] = self._files(own)
-        shown["context"] = self._files(
-            [f for f in self._files_of_its_plots(answer) if f not in own]
-        )
+        plots = [file for file in self._files_of_its_plots(answer) if file not in own]
+        shown["context"] = self._files(plots)
         if score.item.kind is Kind.MARKED_CODE:
             folder = self.week.course.path("autograded", self.week.name, standing.author)
             shown["source"] = answer.text
@@ -91,7 +94,9 @@ class Contents:
     def _files_of_its_plots(self, answer: Waiting) -> list[tuple[str, bytes]]:
         """A written answer often speaks of the student's own plot."""
         item, found = answer.score.item, []
-        for other in answer.standing.scores if item.kind is Kind.WRITTEN and item.part else ():
+        if item.kind is not Kind.WRITTEN or not item.part:
+            return []
+        for other in answer.standing.scores:
             if other.item.kind is Kind.MARKED_CODE and other.item.part == item.part:
                 found += attachments(self.week, answer.standing, other)
         return found
@@ -103,7 +108,9 @@ class Contents:
 def _outputs(folder: Path, item: Item) -> list[Json]:
     """What an item's cell shows in one of our own notebooks: the solution, or an autograded one."""
     path = folder / f"{item.notebook}.ipynb"
-    for cell in json.loads(path.read_bytes())["cells"] if path.exists() else ():
+    if not path.exists():
+        return []
+    for cell in json.loads(path.read_bytes())["cells"]:
         if cell["metadata"].get("nbgrader", {}).get("grade_id") == item.cell:
             return cell.get("outputs", [])
     return []
@@ -114,6 +121,7 @@ def _texts(outputs: list[Json], kind: str) -> list[str]:
     found = []
     for output in outputs:
         printed = output.get("text") or output.get("traceback")
-        if text := output.get("data", {"text/plain": printed}).get(kind):
-            found.append("".join(text))
+        by_kind = output.get("data", {"text/plain": printed})
+        if by_kind.get(kind):
+            found.append("".join(by_kind[kind]))
     return found

@@ -30,12 +30,14 @@ class Codes:
 
     def is_recorded(self, entry: Entry) -> bool:
         """Whether this is what was last read from this marker. It may be overruled since."""
-        if not (row := self.rows.get(entry.code)) or (entry.text and entry.score is None):
+        row = self.rows.get(entry.code)
+        has_unreadable_score = entry.text and entry.score is None
+        if not row or has_unreadable_score:
             return False
         from_them = self._from_them(entry)
-        if entry.changed:
-            is_blank = not (entry.text or entry.comment or from_them)
-            return is_blank or any(mark.changed >= entry.changed for mark in from_them)
+        if entry.is_from_a_page:
+            has_nothing_to_say = not (entry.text or entry.comment or from_them)
+            return has_nothing_to_say or any(mark.changed >= entry.changed for mark in from_them)
         from_their_sheet = [mark for mark in from_them if not mark.changed]
         mark = from_their_sheet[-1] if from_their_sheet else self.week.mark_on(row)
         if mark is None:
@@ -44,7 +46,9 @@ class Codes:
         return has_comment and _agree(entry.score, mark.scaled_to(row.out_of))
 
     def fault(self, entry: Entry) -> str | None:
-        if not (row := self.rows.get(entry.code)):
+        """Why an entry cannot be recorded, whatever others have said."""
+        row = self.rows.get(entry.code)
+        if not row:
             return f"{entry.path}: {entry.code!r} is the code of no answer in {self.week.name}."
         if entry.text and (entry.score is None or not 0 <= entry.score <= row.out_of):
             return (
@@ -54,22 +58,32 @@ class Codes:
         return None
 
     def conflict(self, entries: list[Entry]) -> str | None:
-        """Between sheets, or with another marker's score. Anyone may correct their own."""
+        """Among the entries for one answer, or with a score that another marker has given it."""
         scored = [entry for entry in entries if entry.score is not None]
         if not scored:
             return None
-        first, row = scored[0], self.rows[scored[0].code]
         sides = [f"{entry.path} gives {entry.score:g}" for entry in scored]
-        if len({entry.score for entry in scored}) == 1:
-            mark = self.week.mark_on(row)
-            given = self._given(mark, row) if mark else None
-            scorer = self._scorer(mark) if mark else ""
-            if given is None or _agree(first.score, given) or scorer == first.marker:
+        entries_agree = len({entry.score for entry in scored}) == 1
+        if entries_agree:
+            other_side = self._other_markers_score(scored[0])
+            if not other_side:
                 return None
-            sides.append(f"{scorer} gave {round(given, 4):g} to {row.student}")
-        return f"Conflict over {first.code}: {', and '.join(sides)}."
+            sides.append(other_side)
+        return f"Conflict over {scored[0].code}: {', and '.join(sides)}."
+
+    def _other_markers_score(self, entry: Entry) -> str | None:
+        """In words, if it differs from this entry's. Anyone may correct their own."""
+        row = self.rows[entry.code]
+        mark = self.week.mark_on(row)
+        if mark is None:
+            return None
+        given, scorer = self._given(mark, row), self._scorer(mark)
+        if given is None or _agree(entry.score, given) or scorer == entry.marker:
+            return None
+        return f"{scorer} gave {round(given, 4):g} to {row.student}"
 
     def _given(self, mark: Mark, row: SheetRow) -> float | None:
+        """What a mark is worth under today's rubric, out of the row's points."""
         items = items_named(self.week.items, row.item)
         return points_given(mark, items[0], row.out_of) if items else mark.scaled_to(row.out_of)
 
@@ -85,7 +99,8 @@ class Codes:
 
     def record(self, entry: Entry) -> None:
         """An empty cell of a sheet says nothing. On a page, markers take back what they gave."""
-        row, cell = self.rows[entry.code], self.rows[entry.code].item.rpartition("/")[2]
+        row = self.rows[entry.code]
+        cell = row.item.rpartition("/")[2]
         last, own = self.week.mark_on(row), self._from_their_page(entry)
         mark = self.week.next_mark(row.student, row.item, row.submission, row.answer)
         if entry.score is not None:
@@ -93,15 +108,18 @@ class Codes:
             mark.lines = entry.lines
         elif own and last and self._scorer(last) == entry.marker:
             mark.give(None, row.out_of)
-        if entry.comment or (own and own.comments.get(cell) == mark.comments.get(cell)):
+        comment_is_theirs = own and own.comments.get(cell) == mark.comments.get(cell)
+        if entry.comment or comment_is_theirs:
             mark.set_comment(cell, entry.comment)
         mark.marker, mark.code, mark.changed = entry.marker, entry.code, entry.changed
-        mark.reason = "marking page" if entry.changed else "marking sheet"
+        mark.reason = "marking page" if entry.is_from_a_page else "marking sheet"
         self.week.add(mark)
 
     def _from_their_page(self, entry: Entry) -> Mark | None:
         """For an entry from a page, the last mark that was read from the same place."""
-        earlier = [mark for mark in self._from_them(entry) if mark.changed and entry.changed]
+        if not entry.is_from_a_page:
+            return None
+        earlier = [mark for mark in self._from_them(entry) if mark.changed]
         return earlier[-1] if earlier else None
 
     def _from_them(self, entry: Entry) -> list[Mark]:
@@ -109,6 +127,7 @@ class Codes:
         return [mark for mark in marks if (mark.code, mark.marker) == (entry.code, entry.marker)]
 
     def is_replaced(self, row: SheetRow) -> bool:
+        """Whether its student has handed in another answer since."""
         result = self.week.results.get(row.student)
         if not result or result.submission == row.submission:
             return False
@@ -118,7 +137,10 @@ class Codes:
 
 
 def _agree(typed: float | None, recorded: float | None) -> bool:
-    return typed is None or (recorded is not None and round(typed - recorded, 6) == 0)
+    """An empty cell agrees with anything."""
+    if typed is None:
+        return True
+    return recorded is not None and round(typed - recorded, 6) == 0
 
 
 def read_marks(ledger: Ledger, name: str, paths: list[Path]) -> Reading:

@@ -36,12 +36,16 @@ def _answer_text(week: WeekLedger, answer: Waiting, folder: Path) -> str:
         return name
 
     def save_picture(found: re.Match[str]) -> str:
+        kind, encoded = found.groups()
         try:
-            return f"(a picture: see {save(f'.{found[1]}', base64.b64decode(found[2]))})"
+            data = base64.b64decode(encoded)
         except ValueError:
             return "(a picture that cannot be read)"
+        saved = save(f".{kind}", data)
+        return f"(a picture: see {saved})"
 
     pieces = [PICTURE.sub(save_picture, answer.text)]
     for name, data in attachments(week, answer.standing, answer.score):
-        pieces.append(f"(attached: see {save(f'-{name}', data)})")
+        saved = save(f"-{name}", data)
+        pieces.append(f"(attached: see {saved})")
     return "\n\n".join(filter(None, pieces))

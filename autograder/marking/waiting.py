@@ -12,7 +12,10 @@ from ..problem import Problem
 from ..records.facts import Mark, SheetRow
 from ..records.standing import Score, Standing, State
 from .alike import alike_together
+from .entries import CODE_PREFIX
 
+CODE_LENGTH = 10
+SHORTEST_NAME_WITHIN_A_WORD = 3
 Taken = set[tuple[str, str, str]]  # a student, an item and an answer
 
 
@@ -75,7 +78,7 @@ def _code(week: WeekLedger, secret: str, standing: Standing, score: Score) -> st
         item=score.item.key,
         submission=standing.submission,
         answer=score.result.answer,
-        code="m-" + files.digest(secret, week.name, author, about, used)[:10],
+        code=CODE_PREFIX + files.digest(secret, week.name, author, about, used)[:CODE_LENGTH],
         out_of=score.points,
     )
     return week.add(row).code
@@ -96,8 +99,14 @@ def attachments(week: WeekLedger, standing: Standing, score: Score) -> list[tupl
 
 
 def _tells_of(week: WeekLedger, student: str, file: str) -> bool:
-    theirs = words_of(f"{week.ledger.register.name(student)} {student.partition('@')[0]}")
+    """Whether a file's name holds this student's id, or a part of their name."""
     stem = file.rpartition(".")[0]
-    return student.casefold() in stem.casefold() or any(
-        name in word for word in words_of(stem) for name in theirs if len(name) > 2 or name == word
-    )
+    if student.casefold() in stem.casefold():
+        return True
+    mailbox, words = student.partition("@")[0], words_of(stem)
+    for name in words_of(f"{week.ledger.register.name(student)} {mailbox}"):
+        if name in words:
+            return True
+        if len(name) >= SHORTEST_NAME_WITHIN_A_WORD and any(name in word for word in words):
+            return True
+    return False

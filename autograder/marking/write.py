@@ -1,6 +1,8 @@
 """Write a page and a sheet for each marker. No earlier one is ever lost."""
 
+import contextlib
 import re
+from collections import Counter
 from pathlib import Path
 
 from .. import files, portable
@@ -8,7 +10,7 @@ from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
 from ..problem import Problem
 from ..records.facts import Outline
-from .entries import entries_in, read_marking_sheet
+from .entries import Entry, entries_in, read_marking_sheet
 from .page import marking_page
 from .read import Codes
 from .sheet import marking_sheet
@@ -17,20 +19,13 @@ from .waiting import Taken, Waiting, waiting_answers
 
 def write_for_markers(ledger: Ledger, name: str, markers: list[str]) -> dict[Path, int]:
     """Returns each page, with its number of answers. Its sheet lies beside it."""
-    folded = [marker.casefold() for marker in markers]  # as most laptops' disks see them
-    for marker in markers:
-        is_a_name = re.fullmatch(r"\w[\w.-]*", marker) and portable.name(marker) == marker
-        if not is_a_name or folded.count(marker.casefold()) > 1:
-            raise Problem(
-                f"{marker!r} cannot name a marker's sheet. "
-                "Give different names, in letters and digits."
-            )
+    _check_names(markers)
     folder = ledger.course.root / "marking" / name
     sheets = {marker: folder / f"{marker}.csv" for marker in markers}
     with ledger.course.lock():
         with ledger.week(name) as week:
             _take_in_rewording(week)
-            taken = _unread(week, folder, folded)
+            taken = _unread(week, folder, markers)
             week.read_details()
             answers = waiting_answers(week, taken)
         written = {}
@@ -43,6 +38,17 @@ def write_for_markers(ledger: Ledger, name: str, markers: list[str]) -> dict[Pat
     return written
 
 
+def _check_names(markers: list[str]) -> None:
+    folded = [marker.casefold() for marker in markers]  # as most laptops' disks see them
+    for marker in markers:
+        is_a_name = re.fullmatch(r"\w[\w.-]*", marker) and portable.name(marker) == marker
+        if not is_a_name or folded.count(marker.casefold()) > 1:
+            raise Problem(
+                f"{marker!r} cannot name a marker's sheet. "
+                "Give different names, in letters and digits."
+            )
+
+
 def _take_in_rewording(week: WeekLedger) -> None:
     """Markers get the prompts and model answers as they are now."""
     last, sources = week.facts.last(Outline), week.ledger.sources(week.name)
@@ -53,24 +59,31 @@ def _take_in_rewording(week: WeekLedger) -> None:
 
 
 def _unread(week: WeekLedger, folder: Path, markers: list[str]) -> Taken:
-    """The answers that other markers have scored and not yet handed back."""
+    """The answers that others have scored and not handed back. These markers must have none."""
     codes, found = Codes(week), set()
+    to_be_replaced = [f"{marker}.csv".casefold() for marker in markers]
     for path in sorted([*folder.glob("*.csv"), *folder.glob("*.json")]):
-        is_replaced = path.suffix == ".csv" and path.stem.casefold() in markers
-        try:
-            unread = [e for e in entries_in(path, week.name) if not codes.is_recorded(e)]
-        except Problem:
-            if is_replaced:
-                raise
+        if path.name.casefold() in to_be_replaced:
+            _refuse_unread_marks(codes, path)
             continue
-        if unread and is_replaced:
-            raise Problem(
-                f"{path} holds marks that are not in the gradebook, such as {unread[0].code}. "
-                f"Run `losslab mark {week.name} --read {path}` first, or rename it."
-            )
-        rows = [codes.rows[e.code] for e in unread if e.code in codes.rows and e.text]
-        found |= {(row.student, row.item, row.answer) for row in rows}
+        with contextlib.suppress(Problem):  # it may be any other file
+            for entry in _unread_in(codes, path):
+                row = codes.rows.get(entry.code)
+                if row and entry.text:
+                    found.add((row.student, row.item, row.answer))
     return found
+
+
+def _unread_in(codes: Codes, path: Path) -> list[Entry]:
+    return [entry for entry in entries_in(path, codes.week.name) if not codes.is_recorded(entry)]
+
+
+def _refuse_unread_marks(codes: Codes, path: Path) -> None:
+    if unread := _unread_in(codes, path):
+        raise Problem(
+            f"{path} holds marks that are not in the gradebook, such as {unread[0].code}. "
+            f"Run `losslab mark {codes.week.name} --read {path}` first, or rename it."
+        )
 
 
 def _share_out(answers: list[Waiting], sheets: dict[str, Path]) -> dict[str, list[Waiting]]:
@@ -79,27 +92,32 @@ def _share_out(answers: list[Waiting], sheets: dict[str, Path]) -> dict[str, lis
     Marks may be waiting in a marker's browser. So unless a new marker joins, an answer stays with
     whoever had it.
     """
-    had = _who_had_what(sheets) if all(path.exists() for path in sheets.values()) else {}
-    sizes = dict.fromkeys(sheets, 0)
-    new = []
-    for answer in answers:
-        if answer.code in had:
-            sizes[had[answer.code]] += 1
-        else:
-            new.append(answer.code)
-    takers = []
+    has_a_new_marker = not all(path.exists() for path in sheets.values())
+    marker_of = {} if has_a_new_marker else _who_had_what(sheets)  # by code
+    kept = Counter(marker_of[answer.code] for answer in answers if answer.code in marker_of)
+    new = [answer for answer in answers if answer.code not in marker_of]
+    extra: Counter[str] = Counter()  # how many of the new ones each marker gets
     for _ in new:
-        takers.append(min(sizes, key=sizes.__getitem__))
-        sizes[takers[-1]] += 1
-    whose = had | dict(zip(new, sorted(takers, key=list(sheets).index), strict=True))
-    return {marker: [a for a in answers if whose[a.code] == marker] for marker in sheets}
+        least_busy = min(sheets, key=lambda marker: kept[marker] + extra[marker])
+        extra[least_busy] += 1
+    in_runs = []
+    for marker in sheets:
+        in_runs += [marker] * extra[marker]
+    for answer, marker in zip(new, in_runs, strict=True):
+        marker_of[answer.code] = marker
+    shares: dict[str, list[Waiting]] = {marker: [] for marker in sheets}
+    for answer in answers:
+        shares[marker_of[answer.code]].append(answer)
+    return shares
 
 
 def _who_had_what(sheets: dict[str, Path]) -> dict[str, str]:
+    """Markers by code. Where two sheets have an answer, the newer counts."""
     found: dict[str, str] = {}
     for marker in sorted(sheets, key=lambda marker: sheets[marker].stat().st_mtime_ns):
         sheet = read_marking_sheet(sheets[marker])
-        found |= {sheet.cell(row, "code").lower(): marker for row in sheet.rows}
+        for row in sheet.rows:
+            found[sheet.cell(row, "code").lower()] = marker
     return found
 
 

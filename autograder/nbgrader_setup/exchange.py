@@ -1,6 +1,6 @@
 """The staff's steps with an exchange. Our commands, nbgrader's and Formgrader all take these."""
 
-import logging
+import stat
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,8 +17,10 @@ from ..ledger.ledger import Ledger, open_ledger
 from ..problem import Problem
 from ..records.facts import Arrival, Source
 from ..release.handouts import Outgoing
-from .exchange_folder import ExchangeFolder
+from .exchange_folder import QUIET, ExchangeFolder
 from .ngshare import Ngshare, is_ngshare
+
+AnyExchange = ExchangeFolder | Ngshare
 
 
 class Step(default.Exchange):
@@ -36,10 +38,11 @@ class Step(default.Exchange):
         for note in self.notes:
             self.log.warning(note)
 
-    def take(self, ledger: Ledger, exchange: ExchangeFolder | Ngshare, week: str) -> None:
+    def take(self, ledger: Ledger, exchange: AnyExchange, week: str) -> None:
+        """Do the step's work. What a person should know goes in `notes`."""
         raise NotImplementedError
 
-    def _exchange(self, course: Course) -> ExchangeFolder | Ngshare:
+    def _exchange(self, course: Course) -> AnyExchange:
         if not self.coursedir.course_id:
             raise Problem(f"{CONFIG_FILE}: the exchange needs c.CourseDirectory.course_id. Set it.")
         submit = ExchangeFactory(config=self.config).submit
@@ -56,7 +59,7 @@ class Step(default.Exchange):
 class Release(Step, default.ExchangeReleaseAssignment):
     """Releases the handout that passes the gate today, with its copy of the student package."""
 
-    def take(self, ledger: Ledger, exchange: ExchangeFolder | Ngshare, week: str) -> None:
+    def take(self, ledger: Ledger, exchange: AnyExchange, week: str) -> None:
         self.outgoing = Outgoing(ledger)
         handout = self.outgoing.handout(week)
         if not exchange.is_inside_the_course:
@@ -67,10 +70,10 @@ class Release(Step, default.ExchangeReleaseAssignment):
     def _keep_students_out(self, root: Path) -> None:
         """Whoever can fetch from a shared exchange may well have an account here."""
         mode = root.stat().st_mode
-        if not mode & 0o007:
+        if not mode & stat.S_IRWXO:
             return
         try:
-            root.chmod(mode & 0o7770)
+            root.chmod(stat.S_IMODE(mode) & ~stat.S_IRWXO)
         except PermissionError:
             raise Problem(
                 f"{root} holds the answers, and is open to every account here. "
@@ -82,20 +85,21 @@ class Release(Step, default.ExchangeReleaseAssignment):
 class Collect(Step, default.ExchangeCollect):
     """Keeps earlier submissions, and believes neither a folder's links nor its timestamp.txt."""
 
-    def take(self, ledger: Ledger, exchange: ExchangeFolder | Ngshare, week: str) -> None:
+    def take(self, ledger: Ledger, exchange: AnyExchange, week: str) -> None:
         inbound = Inbound(ledger, week, exchange.sendings(week))
         inbound.student = self.coursedir.student_id or "*"
         inbound.check_owner, inbound.before_duedate = self.check_owner, self.before_duedate
-        self.collected = collected = inbound.collect()
-        self.notes = collected.all_notes
-        new, changed = collected.count(Delivery.NEW), collected.count(Delivery.RESUBMITTED)
+        self.collected = inbound.collect()
+        self.notes = self.collected.all_notes
+        new = self.collected.count(Delivery.NEW)
+        changed = self.collected.count(Delivery.RESUBMITTED)
         self.log.info("Collected %d new and %d changed submissions", new, changed)
 
 
 class ReleaseFeedback(Step, default.ExchangeReleaseFeedback):
     """Passes over work that did not come through the exchange, where nbgrader would crash."""
 
-    def take(self, ledger: Ledger, exchange: ExchangeFolder | Ngshare, week: str) -> None:
+    def take(self, ledger: Ledger, exchange: AnyExchange, week: str) -> None:
         self.released = 0
         chosen = None if self.coursedir.student_id in ("", "*") else [self.coursedir.student_id]
         facts = ledger.catch_up(week, chosen).facts
@@ -143,8 +147,7 @@ def run(
 ) -> Taken:
     """Take one of the steps above. The result has what it did."""
     directory = CourseDirectory(config=course.config, assignment_id=week, student_id=student or "*")
-    quiet = logging.Logger("exchange", logging.CRITICAL + 1)
-    action = step(coursedir=directory, config=course.config, log=quiet, **settings)
+    action = step(coursedir=directory, config=course.config, log=QUIET, **settings)
     try:
         action.start()
     except ExchangeError as error:

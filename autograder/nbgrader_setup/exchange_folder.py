@@ -5,6 +5,7 @@ import functools
 import logging
 import os
 import re
+import stat
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -26,6 +27,8 @@ from ..records.facts import Arrival
 
 FOR_SEVERAL = "Where several staff share it, set c.CourseDirectory.groupshared = True."
 QUIET = logging.Logger("exchange", logging.CRITICAL + 1)
+OTHERS_CAN_ENTER = stat.S_IXGRP | stat.S_IXOTH
+ANYONE_CAN_READ = 0o644
 
 
 class ExchangeFolder:
@@ -40,6 +43,7 @@ class ExchangeFolder:
 
     @contextlib.contextmanager
     def _using(self) -> Iterator[None]:
+        """Put the exchange's refusals in words."""
         try:
             yield
         except (ExchangeError, PermissionError) as error:
@@ -76,8 +80,10 @@ class ExchangeFolder:
             )
 
     def _require_reachable(self) -> None:
-        for folder in [self.path, *self.path.parents] if _is_on_a_hub() else []:
-            if not folder.stat().st_mode & 0o011:
+        if not _is_on_a_hub():
+            return
+        for folder in (self.path, *self.path.parents):
+            if not folder.stat().st_mode & OTHERS_CAN_ENTER:
                 raise Problem(
                     f"Students cannot reach the exchange, since {folder} is closed to them. "
                     "Open it with `chmod a+x`, or move the exchange."
@@ -101,11 +107,12 @@ class ExchangeFolder:
             if match := pattern.fullmatch(path.name):
                 sender, stamp = match.groups()
                 read = functools.partial(read_folder, path)
-                found[path.name] = Sending(sender, stamp, str(path), read, _other(sender, path))
+                other_owner = _other_owner(sender, path)
+                found[path.name] = Sending(sender, stamp, str(path), read, other_owner)
         return found
 
     def send_feedback(self, week: str, answered: Arrival | None, feedback: Files) -> bool:
-        """A page's name comes from a secret that only its student has. Anyone may read it."""
+        """False if it has no place. Anyone may read it, but only its student knows its name."""
         secret = feedback.get(SECRET_FILE, b"").decode(errors="replace")
         if not secret:
             return False
@@ -122,7 +129,7 @@ class ExchangeFolder:
             for name, page in named_for(week, sent, feedback).items():
                 notebook = name.removesuffix(".html").encode(errors="replace").decode()
                 hidden = notebook_hash(secret=secret, notebook_id=notebook)
-                files.write(self.path / "feedback" / f"{hidden}.html", page, mode=0o644)
+                files.write(self.path / "feedback" / f"{hidden}.html", page, mode=ANYONE_CAN_READ)
         return True
 
 
@@ -130,7 +137,7 @@ def _is_on_a_hub() -> bool:
     return "JUPYTERHUB_USER" in os.environ
 
 
-def _other(sender: str, folder: Path) -> str | None:
+def _other_owner(sender: str, folder: Path) -> str | None:
     """Who made a folder, unless it was its sender or whoever is collecting."""
     import pwd  # Windows has none
 

@@ -43,6 +43,7 @@ class Ngshare:
         self.sendings = functools.cache(self._sendings)
 
     def _ask(self, method: str, what: str, *names: str, **request: Any) -> dict[str, Any]:
+        """Its client logs a failure and returns None, so the cause is taken from the log."""
         path = "/".join(["", what, self.course_id, *names])
         reply = self.client.ngshare_api_request(method, path, **request)
         if reply is None:
@@ -54,9 +55,12 @@ class Ngshare:
             )
         return reply
 
+    def _has(self, week: str) -> bool:
+        return week in self._ask("GET", "assignments")["assignments"]
+
     def release(self, week: str, handout: Files, replace: bool) -> str:
         """Returns where it went."""
-        if week in self._ask("GET", "assignments")["assignments"]:
+        if self._has(week):
             if _unpacked(self._ask("GET", "assignment", week)) == handout:
                 return "ngshare"
             if self.sendings(week):
@@ -66,7 +70,7 @@ class Ngshare:
                 raise Problem(f"{week} is in ngshare already. Add --force to replace it.")
             self._ask("DELETE", "assignment", week)
         self._ask("POST", "assignment", week, data={"files": _packed(handout)})
-        if week not in self._ask("GET", "assignments")["assignments"]:
+        if not self._has(week):
             raise Problem(
                 f"ngshare took {week} and did not store it, as it does under SQLAlchemy 2. "
                 "Have its server run with SQLAlchemy 1.4, and release again."
@@ -78,7 +82,9 @@ class Ngshare:
         stock = listing.remove_files
 
         def remove_files() -> Any:
-            for entry in [] if listing.cached or listing.inbound else listing.assignments:
+            if listing.cached or listing.inbound:  # then it is not a week that is removed
+                return stock()
+            for entry in listing.assignments:
                 week = entry["assignment_id"]
                 if self.sendings(week):
                     advice = f"To end the week, run `losslab close {week}`."
@@ -118,7 +124,8 @@ class Ngshare:
         listed = self._ask(
             "GET", "submission", week, sent.sender, params={**which, "list_only": "true"}
         )
-        packed = _packed(named_for(week, [entry["path"] for entry in listed["files"]], feedback))
+        sent_names = [entry["path"] for entry in listed["files"]]
+        packed = _packed(named_for(week, sent_names, feedback))
         self._ask("POST", "feedback", week, sent.sender, data={**which, "files": packed})
         return True
 

@@ -19,6 +19,8 @@ from ...scaffold.make import new_week
 from . import lists
 from .lists import Row, its_ledger
 
+NO_OWNER = ("", "", "")
+
 
 def _typed(request: Request, field: str) -> str:
     return (request.form.get(field) or "").strip()
@@ -42,11 +44,14 @@ def _owner(ledger: Ledger, row_id: str) -> tuple[str, str, str]:
     """The week, the student and the item. They are blank for a row that counts for nothing."""
     with ledger.transaction():
         owner = owner_of(ledger.db, row_id)
-    return owner if owner and owner[0] in ledger.course.syllabus.weeks else ("", "", "")
+    if owner is None:
+        return NO_OWNER
+    week, _, _ = owner
+    return owner if week in ledger.course.syllabus.weeks else NO_OWNER
 
 
 def _save_row(request: Request, ledger: Ledger, row_id: str) -> Row:
-    """Any later command would find the edit too, but not who made it or when."""
+    """Record the edit at once. A later command would find it too, but not who made it or when."""
     name, student, _ = _owner(ledger, row_id)
     saved = request.nbgraders_answer(row_id)
     if name:

@@ -23,11 +23,8 @@ STATE_LABELS = {
     State.TO_MARK: "needs manual grading",
     State.LATE_UNKNOWN: "needs its time",
 }
-NO_SCORES = {
-    f"{bound}{kind}score": 0
-    for bound in ("", "max_")
-    for kind in ("", "code_", "written_", "task_")
-}
+SCORES = ("score", "code_score", "written_score", "task_score")
+NO_SCORES = dict.fromkeys([*SCORES, *(f"max_{score}" for score in SCORES)], 0)
 
 
 @contextlib.contextmanager
@@ -41,7 +38,8 @@ def its_ledger(request: Request, week: str | None = None) -> Iterator[Ledger]:
 
 def _times(key: str, moment: datetime | None, course: Course) -> Row:
     """One to sort by, and one to show on the course's clock."""
-    if not (moment and (utc := in_utc(moment))):
+    utc = in_utc(moment)
+    if not (moment and utc):
         return {key: None, f"display_{key}": None}
     local = dates.on_clock(moment, course.syllabus.time_zone)
     shown = f"{dates.to_the_minute(local)} {local.tzname()}"
@@ -61,7 +59,8 @@ def week(request: Request, name: str) -> Row:
 def _week(request: Request, ledger: Ledger, name: str) -> Row:
     course, syllabus = ledger.course, ledger.course.syllabus
     due, handout = syllabus.due(name), course.path("release", name)
-    with_work, earned, out_of = course.students(name), [], syllabus.entry(name).total
+    with_work = course.students(name)
+    earned, out_of = [], syllabus.entry(name).total
     if with_work:
         week = ledger.catch_up(name)
         earned = [standing.earned for standing in week.standings.values() if standing.is_current]
@@ -96,7 +95,8 @@ def submission(request: Request, name: str, student: str) -> Row:
 def _with_causes(ledger: Ledger, name: str, students: list[str] | None = None) -> WeekLedger:
     """Results come without their messages, which say why work is held."""
     with ledger.week(name, students) as week:
-        week.read_details([s.author for s in week.standings.values() if s.state is State.HELD])
+        held = [standing for standing in week.standings.values() if standing.state is State.HELD]
+        week.read_details([standing.author for standing in held])
         return week
 
 

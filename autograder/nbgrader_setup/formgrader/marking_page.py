@@ -79,10 +79,12 @@ def _bring_up_to_date(course: Course, nb: NotebookNode, resources: dict[str, Any
     items, points = {item.key: item for item in week.record.items}, week.record.points
     for cell in nb.cells:
         role = cell.metadata.get("nbgrader", {})
-        if (key := f"{resources['notebook_id']}/{role.get('grade_id')}") in points:
+        key = f"{resources['notebook_id']}/{role.get('grade_id')}"
+        if key in points:
             role["points"] = points[key]
-        if (key := cell.metadata.get(GUIDE_TO)) in items:
-            cell.source = quoted_guide(items[key], points[key])
+        guided = cell.metadata.get(GUIDE_TO)  # the item whose marking guide this cell is
+        if guided in items:
+            cell.source = quoted_guide(items[guided], points[guided])
     standing = week.standings[student]
     if standing.result and standing.result.submission != standing.submission:
         nb.cells.insert(0, new_markdown_cell(RESUBMITTED))
