@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+from ..decoding import source_text
 from .lesson import FIGURES_FILE
 
 NOT_DATA = ("lesson.md", "questions.toml", "samples.toml", "exercises.py", FIGURES_FILE)
@@ -16,7 +17,7 @@ Source = Mapping[str, bytes]  # files by their names in `source`
 
 def text_of(source: Source, name: str) -> str:
     """Empty for a file that is not there."""
-    return source.get(name, b"").decode("utf-8-sig", errors="replace")
+    return source_text(source.get(name, b""))
 
 
 def own_and_shared(names: Collection[str], week: str) -> list[str]:

@@ -14,14 +14,19 @@ PART_OR_CODE = re.compile(r"(?m)^## +(?P<part>.+)|^```python.*\n(?P<code>(?s:.*?
 
 def read_lesson(folder: Path) -> str:
     """The text of the lesson in a week's folder in `source`."""
-    return read_source(folder / "lesson.md")
+    return _with_plain_headings(read_source(folder / "lesson.md"))
+
+
+def _with_plain_headings(lesson: str) -> str:
+    """Many Mac keyboards type a no-break space after a #. With it, a part would go unnoticed."""
+    return re.sub(r"(?m)^(##+)\N{NO-BREAK SPACE}", r"\1 ", lesson)
 
 
 def code_cells(lesson: str) -> list[tuple[str, str]]:
     """Each code cell with the part that it is in, without the cost of composing the lesson."""
     found = []
     part = ""
-    for match in PART_OR_CODE.finditer(lesson):
+    for match in PART_OR_CODE.finditer(_with_plain_headings(lesson)):
         if match["part"]:
             part = match["part"].strip().lower()
         else:

@@ -47,6 +47,8 @@ def staff_code(root: Path) -> Iterator[None]:
         where = _last_in_source(root, [error.place]) or "source"
         raise Problem(f"{where}: {error}") from None
     except Exception as error:
+        if "null bytes" in str(error):  # Python does not say which file has them
+            _refuse_null_bytes(root)
         frames = traceback.extract_tb(error.__traceback__)
         places: list[Place] = [(frame.filename, frame.lineno) for frame in frames]
         if isinstance(error, SyntaxError):
@@ -55,6 +57,14 @@ def staff_code(root: Path) -> Iterator[None]:
         if not where:
             raise
         raise Problem(f"{where}: {type(error).__name__}: {error}") from None
+
+
+def _refuse_null_bytes(root: Path) -> None:
+    """A file that was saved in UTF-16 is full of them."""
+    for path in sorted((root / "source").rglob("*.py")):
+        if b"\0" in path.read_bytes():
+            name = path.relative_to(root).as_posix()
+            raise Problem(f"{name}: this is not plain UTF-8 text. Save it as UTF-8.") from None
 
 
 def _last_in_source(root: Path, places: list[Place]) -> str:

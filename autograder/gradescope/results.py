@@ -29,8 +29,17 @@ def week_record(job: Job, results: dict[str, Result] | None = None) -> WeekRecor
     """A gradebook with nothing else in it, so that points are worked out as they always are."""
     bundle, facts, results = job.bundle, Facts(), results or {}
     sent = {student: result.submission for student, result in results.items()}
-    about = (bundle.week, datetime.now(UTC), job.terms, facts, bundle.items, bundle.fingerprint)
-    return WeekRecord(*about, sent, results, Groups([], facts, sent))
+    return WeekRecord(
+        name=bundle.week,
+        now=datetime.now(UTC),
+        terms=job.terms,
+        facts=facts,
+        items=bundle.items,
+        bundle=bundle.fingerprint,
+        submissions=sent,
+        results=results,
+        groups=Groups([], facts, sent),
+    )
 
 
 class Results:
@@ -41,11 +50,14 @@ class Results:
 
     @property
     def wants_hints(self) -> bool:
-        open_scores = [score for score in self.standing.scores if not self._is_secret(score)]
-        return not self.job.is_exam and any(map(_needs_a_hint, open_scores))
+        return not self.job.is_exam and any(map(_needs_a_hint, self._open_scores()))
+
+    def _open_scores(self) -> list[Score]:
+        """Those that the student sees at once."""
+        return [score for score in self.standing.scores if not self._is_secret(score)]
 
     def _is_secret(self, score: Score) -> bool:
-        """Even a hold may tell, since an answer that passes a test cell is never held."""
+        """Whether it would tell of a key. Even a hold may: an answer that passes is never held."""
         item, result = score.item, score.result
         was_never_judged = result.answer == self.standing.submission
         if item.key not in self.keyed or score.voided or was_never_judged:
@@ -90,9 +102,8 @@ class Results:
 
     def _summary(self) -> list[str]:
         """Of what the student can see, and nothing else."""
-        seen = [score for score in self.standing.scores if not self._is_secret(score)]
-        lines = []
-        scored = [s for s in seen if s.voided or not (s.item.kind in FOR_A_MARKER or _is_held(s))]
+        seen, lines = self._open_scores(), []
+        scored = list(filter(_has_its_points, seen))
         if scored:
             earned = sum(self.standing.shown[score.item.key] for score in scored)
             out_of = sum(score.points for score in scored)
@@ -106,6 +117,11 @@ class Results:
 
 def _is_held(score: Score) -> bool:
     return score.result.status is Status.HELD and score.exact is None
+
+
+def _has_its_points(score: Score) -> bool:
+    awaits_a_person = score.item.kind in FOR_A_MARKER or _is_held(score)
+    return bool(score.voided) or not awaits_a_person
 
 
 def _needs_a_hint(score: Score) -> bool:

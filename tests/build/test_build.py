@@ -78,6 +78,7 @@ MISTAKES = {
         'value = 17, misconception = "x"',
         "questions.toml: post.1: exactly one",
     ),
+    "null bytes": (EXERCISES, "import numpy", "\0import numpy", "exercises.py: this is not plain"),
     "not a date": ("source/course.toml", "points =", "due = 2027-02-30\npoints =", "2027-02-30"),
     "misspelt setting": (
         "source/course.toml",

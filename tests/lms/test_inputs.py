@@ -9,8 +9,10 @@ from small_term import WEEK
 
 from autograder import dates
 from autograder.course.late import DAY
+from autograder.course.lesson import read_lesson
 from autograder.course.syllabus import Syllabus
 from autograder.decoding import decode
+from autograder.files import write
 from autograder.lms.downloads import canvas_origin, moodle_origin
 from autograder.lms.roster import read_roster
 from autograder.problem import Problem
@@ -62,6 +64,15 @@ def test_letters_that_depend_on_an_unsaid_encoding_are_not_guessed(tmp_path, nam
 def test_unicode_is_read_as_unicode_however_untidy_its_text():
     text = "# coding: cp1252\n" + "é²§±→{}[]<>|~^ " * 50
     assert decode(text.encode()) == decode(text.encode("utf-16")) == text
+
+
+def test_a_lesson_as_editors_save_it(tmp_path):
+    lesson = tmp_path / "source/week01/lesson.md"
+    write(lesson, "##\N{NO-BREAK SPACE}Lab\r\n\r\nVoilà".encode("utf-8-sig"))
+    assert read_lesson(lesson.parent) == "## Lab\n\nVoilà"
+    write(lesson, "Voilà".encode("cp1252"))
+    with pytest.raises(Problem, match="^source/week01/lesson.md: this is not UTF-8"):
+        read_lesson(lesson.parent)
 
 
 def test_a_german_worksheet_and_its_dates(tmp_path):
