@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 NUMBERS_IN_A_TIME = 4  # a day, a year, an hour and a minute
 YEAR_DIGITS = 4
+MONTHS = 12
 
 
 class UnclearDate(ValueError):
@@ -37,6 +38,7 @@ def _parser(order: str) -> Any:
 
 
 def _reading(text: str, order: str) -> date | None:
+    """A day and a month that do not fit this order, as in 9/24/2027, are taken the other way."""
     parsed = _parser(order).get_date_data(text.replace(" h ", ":"))  # Canada's French has 22 h 05
     moment = parsed.date_obj
     if moment is None:
@@ -53,14 +55,13 @@ def read(text: str) -> date:
     """A day, or a `datetime` if the text has a time. That has a zone only if the text has one."""
     text = text.strip()
     starts_with_the_year = text[:YEAR_DIGITS].isdecimal()
-    orders = ["YMD"] if starts_with_the_year else ["DMY", "MDY"]
-    readings = {_reading(text, order) for order in orders}
-    found = [reading for reading in readings if reading]
-    if not found:
+    found = _reading(text, "YMD" if starts_with_the_year else "DMY")
+    if found is None:
         raise UnclearDate(f"{text!r} cannot be read as a date and time")
-    if len(found) > 1:
+    day_could_be_a_month = found.day <= MONTHS and not starts_with_the_year
+    if day_could_be_a_month and _reading(text, "MDY") not in (None, found):
         raise UnclearDate(f"{text!r} is ambiguous: the day and month could be either way round")
-    return found[0]
+    return found
 
 
 def read_moment(text: str) -> datetime:
@@ -152,9 +153,9 @@ def to_record(when: date) -> str:
     return when.isoformat()
 
 
-def now_for_record(now: datetime) -> str:
+def to_sortable_record(moment: datetime) -> str:
     """Always of one length, so that these sort as text."""
-    return now.isoformat(timespec="microseconds")
+    return moment.isoformat(timespec="microseconds")
 
 
 def of_a_zip_member(fields: tuple[int, ...]) -> str:

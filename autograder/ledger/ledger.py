@@ -35,7 +35,7 @@ class Ledger:
     def __init__(self, course: Course, db: Connection, who: str = "") -> None:
         self.course, self.db = course, db
         self.who, self.now = who or getpass.getuser(), datetime.now(UTC)
-        self.timestamp = dates.now_for_record(self.now)
+        self.timestamp = dates.to_sortable_record(self.now)
         self.sources = functools.cache(self._sources)
         self.positions: dict[str, int] = {}
 
