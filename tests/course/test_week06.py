@@ -1,19 +1,19 @@
 """Week 6: the references against oracles, and the lesson's claims over many seeds."""
 
 import functools
-import inspect
 import json
 import re
 import runpy
 
 import numpy as np
 import pytest
-from lessons import figures_of, printed, prose, week
+from lesson_code import definitions_in
+from lessons import printed, prose, week
 from scipy import optimize, stats
 from sklearn.neural_network import MLPRegressor
 
 from losslab import load
-from reference import evidence, losses, network, spread
+from reference import spread
 from reference.network import (
     adam_step,
     backward,
@@ -27,15 +27,8 @@ from reference.network import (
 
 @functools.cache
 def lab():
-    """The lesson's definitions on top of the references, with every cell under `ready` skipped."""
-    names = {"np": np, "load": load, "ready": lambda *functions: False}
-    names["figures"] = figures_of("week06")
-    for module in (evidence, losses, spread, network):
-        names |= {name: inspect.unwrap(f) for name, f in vars(module).items() if callable(f)}
-    lesson = (week("week06").folder / "lesson.md").read_text()
-    for cell in re.findall(r"```python\n(.*?)```", lesson, re.DOTALL):
-        if "def " in cell or "= load(" in cell:
-            exec(cell, names)
+    """The lesson's definitions, and its gradient with each planted slip."""
+    names = dict(definitions_in("week06"))
     names["programs"] = names["figures"].with_slips(names["nll_gradient"], names["backward"])
     return names
 
@@ -295,9 +288,8 @@ def test_scikit_learn_reports_half_the_mse_and_adds_a_penalty_unless_told_not_to
     targets = y if columns == 1 else np.column_stack([y, -y])
     outputs = np.column_stack(forward(x, net)[:columns])
     half = np.mean((targets.reshape(12, -1) - outputs) ** 2) / 2
-    assert scikit_learn_network(x, targets, net, alpha=0).partial_fit(
-        x, targets
-    ).loss_ == pytest.approx(half, rel=1e-12)
+    unpenalised = scikit_learn_network(x, targets, net, alpha=0).partial_fit(x, targets)
+    assert unpenalised.loss_ == pytest.approx(half, rel=1e-12)
     assert scikit_learn_network(x, targets, net).partial_fit(x, targets).loss_ > half + 1e-6
 
 

@@ -5,17 +5,15 @@ Run A's 300 steps are too few for that: rounding leaves its scores alone to four
 """
 
 import functools
-import inspect
-import re
 
 import numpy as np
 import pytest
-from lessons import ROOT, figures_of, prose, week
+from lesson_code import definitions_in
+from lessons import prose, week
 from scipy import integrate, optimize, stats
 from sklearn import calibration as sklearn_calibration
 
 from losslab import load
-from reference import calibration, evidence, losses, network, spread
 from reference.calibration import (
     beta_nll_gradients,
     calibration_curve,
@@ -27,22 +25,8 @@ from reference.calibration import (
 )
 
 TIME, ACCELERATION = load("motorcycle").values()
-*COLUMNS, STRENGTH = load("concrete").values()
-RECIPE = np.column_stack(COLUMNS)
 FREE, CONSTANT = 0.001, 10_000
-
-
-@functools.cache
-def lab():
-    """The lesson's definitions on top of the references, with every cell under `ready` skipped."""
-    names = {"np": np, "load": load, "ready": lambda *functions: False}
-    for module in (evidence, losses, spread, network, calibration):
-        names |= {name: inspect.unwrap(f) for name, f in vars(module).items() if callable(f)}
-    lesson = (week("week07").folder / "lesson.md").read_text()
-    for cell in re.findall(r"```python\n(.*?)```", lesson, re.DOTALL):
-        if "def " in cell:
-            exec(cell, names)
-    return names
+LESSON = definitions_in("week07")
 
 
 @pytest.mark.parametrize("beta", [0.0, 0.5, 1.0])
@@ -83,22 +67,6 @@ def test_an_ensemble_has_the_moments_of_its_mixture_and_is_scored_by_them():
     np.testing.assert_allclose([mu, aleatoric + epistemic], [mean, variance])
     wanted = np.linalg.norm(1 - mean) / 3**0.5, -stats.norm.logpdf(1, mean, variance**0.5).mean()
     np.testing.assert_allclose(ensemble_scores(np.ones(3), mus, log_vars), wanted)
-
-
-def test_the_benchmark_holds_out_a_tenth_and_gives_each_split_new_seeds():
-    seeds_used = []
-
-    def run(x_train, y_train, x_new, seeds):
-        seeds_used.extend(seeds)
-        assert len(x_train) == len(y_train) == 927
-        return x_new, y_train.sum()
-
-    def score(y_new, x_new, training_total):
-        return len(x_new), training_total + y_new.sum()
-
-    scores = figures_of("week07").on_concrete(run, score)
-    np.testing.assert_allclose(scores, [[103, STRENGTH.sum()]] * 20)
-    assert seeds_used == list(range(100))
 
 
 def test_recalibrating_maximises_the_likelihood():
@@ -163,13 +131,13 @@ def test_the_traps_in_scipy_and_scikit_learn():
 
 
 def test_beta_finds_the_wave_sooner_and_both_fits_are_roughly_calibrated():
-    x_new, y_new = lab()["make_wave"](2000, np.random.default_rng(2))
+    x_new, y_new = LESSON["make_wave"](2000, np.random.default_rng(2))
     widths, gaps = np.zeros((2, 12, 2))
     for seed, beta in np.ndindex(12, 2):
-        x, y = lab()["make_wave"](400, np.random.default_rng(seed))
-        mu, sigma = lab()["mean_and_sigma"](x_new, lab()["train_network"](x, y, seed, 60, beta))
-        curve = calibration_curve(y_new, mu, sigma, lab()["multipliers"])
-        widths[seed, beta], gaps[seed, beta] = sigma.mean(), abs(curve - lab()["levels"]).max()
+        x, y = LESSON["make_wave"](400, np.random.default_rng(seed))
+        mu, sigma = LESSON["mean_and_sigma"](x_new, LESSON["train_network"](x, y, seed, 60, beta))
+        curve = calibration_curve(y_new, mu, sigma, LESSON["multipliers"])
+        widths[seed, beta], gaps[seed, beta] = sigma.mean(), abs(curve - LESSON["levels"]).max()
     assert 1.7 < np.median(widths[:, 0] / widths[:, 1]) < 2.3
     assert np.median(gaps, axis=0).max() < 0.1
     assert np.median(widths[:, 1]) > 0.12
@@ -178,8 +146,8 @@ def test_beta_finds_the_wave_sooner_and_both_fits_are_roughly_calibrated():
 @functools.cache
 def fits(run, penalty, epochs=None):
     """Ten seeds' (mus, log_vars) at all the readings."""
-    train, _, usual = lab()["runs"][run]
-    return lab()["on_crash"](train, epochs or usual, penalty, range(10))
+    train, _, usual = LESSON["runs"][run]
+    return LESSON["on_crash"](train, epochs or usual, penalty, range(10))
 
 
 def alone(fit, rows):
@@ -187,12 +155,12 @@ def alone(fit, rows):
 
 
 def in_fives(fit, rows):
-    return np.array([lab()["nll_on"](rows, *half) for half in np.split(fit, 2, axis=1)])
+    return np.array([LESSON["nll_on"](rows, *half) for half in np.split(fit, 2, axis=1)])
 
 
 def rows_of(run):
     """The training rows, the held-out ones, and the held-out ones within the training times."""
-    train, test, _ = lab()["runs"][run]
+    train, test, _ = LESSON["runs"][run]
     return train, test, test[(TIME[train].min() <= TIME[test]) & (TIME[test] <= TIME[train].max())]
 
 
@@ -227,7 +195,7 @@ def test_five_more_readings_help_run_a_far_more_if_they_lie_beyond_its_training_
         rng = np.random.default_rng(seed)
         beyond, rest = np.split(rng.permutation(outside), [5])
         choices = beyond, rng.choice(inside, 5, replace=False)
-        refits = [lab()["on_crash"]([*train, *more], 300, FREE, [seed]) for more in choices]
+        refits = [LESSON["on_crash"]([*train, *more], 300, FREE, [seed]) for more in choices]
         nlls.append([alone(fit, rest).item() for fit in refits])
     with_beyond, with_inside = np.median(nlls, axis=0)
     assert with_inside > with_beyond + 2
@@ -266,14 +234,14 @@ def test_the_targets_pass_sound_mends_and_refuse_the_runs_as_they_are():
     assert "below 4.7 in run A, and below 6.5 in run B" in prose("week07")
     assert alone(fits("A", FREE), a)[0] > 5 and np.median(alone(fits("B", FREE), b)) > 7
     assert max(alone(fits("A", penalty), a)[0] for penalty in (0.1, 1, 10)) < 4.6
-    assert lab()["nll_on"](a, *fits("A", FREE)[:, :3]) < 4.6
+    assert LESSON["nll_on"](a, *fits("A", FREE)[:, :3]) < 4.6
     for fit in (fits("B", 10), fits("B", FREE, 300), fits("B", FREE, 100)):
         assert np.median(alone(fit, b)) < 6
 
 
 def test_the_plain_loss_is_slow_to_fit_run_b_and_sometimes_escapes_the_collapse():
     train, test, _ = rows_of("B")
-    plain = lab()["on_crash"](train, 3000, FREE, range(10), beta=0)
+    plain = LESSON["on_crash"](train, 3000, FREE, range(10), beta=0)
     assert alone(plain, test).min() < 5
     assert alone(plain, train).mean() > np.median(alone(fits("B", FREE), train)) + 0.2
 
@@ -291,7 +259,7 @@ def test_members_disagree_beyond_the_data_but_share_the_mistakes_of_a_collapse()
 
 def test_after_the_data_the_noise_falls_and_the_doubt_grows():
     later = np.array([30.0, 55, 75, 100])
-    fit = lab()["on_crash"](rows_of("A")[0], 300, FREE, range(35), at=later)
+    fit = LESSON["on_crash"](rows_of("A")[0], 300, FREE, range(35), at=later)
     parts = [ensemble_moments(*five)[1:] for five in np.split(fit, 7, axis=1)]
     aleatoric, epistemic = np.median(parts, axis=0)
     assert np.all(np.diff(aleatoric) < 0) and np.all(np.diff(epistemic) > 0)
@@ -306,9 +274,9 @@ def test_on_most_halves_a_free_variance_wins_and_the_worst_of_fifty_flatters_the
         single, joint = [], []
         for train, test in splits:
             known = TIME[train, None], ACCELERATION[train]
-            fit = lab()["run_networks"](*known, TIME[:, None], **settings)
+            fit = LESSON["run_networks"](*known, TIME[:, None], **settings)
             single.append(alone(fit, test))
-            joint.append(lab()["nll_on"](test, *fit))
+            joint.append(LESSON["nll_on"](test, *fit))
         return np.array(single), np.array(joint)
 
     (free, together), (constant, _) = nlls(FREE, range(5)), nlls(CONSTANT, [0])
@@ -319,91 +287,3 @@ def test_on_most_halves_a_free_variance_wins_and_the_worst_of_fifty_flatters_the
     assert ensemble.mean() < fair.mean() < unfair.mean() - 0.5
     # The first ten are the lesson's splits.
     assert (unfair[0], ensemble[0], fair[0]) == pytest.approx((7.1, 4.7, 5.2), abs=0.1)
-
-
-def many_networks(x, y, rng, beta, slip):
-    """The lesson's training, for a stack of data sets at once: it is several times as fast."""
-    count, n, d = x.shape
-    draws = [(d**-0.5, (d, 50)), (1, (1, 50)), (0.05, (50, 2)), (0, (1, 2))]
-    net = [rng.normal(0, size, (count, *shape)).astype("f") for size, shape in draws]
-    w1, b1, w2, b2 = net
-    states, t = [(np.zeros_like(w), np.zeros_like(w)) for w in net], 0
-    for _ in range(40):
-        for rows in np.split(rng.permutation(n), range(100, n, 100)):
-            t, batch = t + 1, x[:, rows]
-            hidden = batch @ w1
-            hidden += b1
-            mu, s = np.moveaxis(np.maximum(hidden, 0, out=hidden) @ w2 + b2, 2, 0)
-            r, weight = y[:, rows] - mu, np.exp((beta - 1) * s) / len(rows)
-            g = np.stack([-r * weight, (np.exp(s) - r**2) * weight / 2], axis=2)
-            g_a = g @ (w2 * np.float32([1, slip != "one path"])).mT.copy()
-            if slip != "no gate":
-                g_a *= hidden > 0
-            ones = np.ones((1, len(rows)), "f")
-            grads = batch.mT @ g_a, ones @ g_a * (slip != "frozen biases"), hidden.mT @ g, ones @ g
-            for j, w in enumerate(net):
-                w[:], *states[j] = lab()["adam_step"](w, grads[j], *states[j], t, 0.01)
-    return net
-
-
-def quick_benchmark(seed, beta=0.0, slip=None):
-    """The mean RMSE and NLL of the paper's protocol, with other splits and starts."""
-    rng, x, y = np.random.default_rng(seed), RECIPE, STRENGTH
-    scores = []
-    for _ in range(5):  # four splits at a time, so that the arrays stay in the cache
-        orders = np.repeat([rng.permutation(1030) for _ in range(4)], 5, axis=0)
-        inputs = np.float32([evidence.standardise(x[rows[:927]], x[rows]) for rows in orders])
-        known = y[orders[:, :927]]
-        centre, scale = known.mean(axis=1)[:, None], known.std(axis=1)[:, None]
-        targets = np.float32((known - centre) / scale)
-        w1, b1, w2, b2 = many_networks(inputs[:, :927], targets, rng, beta, slip)
-        mu, s = np.moveaxis(np.maximum(inputs[:, 927:] @ w1 + b1, 0) @ w2 + b2, 2, 0)
-        mus, log_vars = lab()["restore_units"](mu, s, centre, scale)
-        for m in range(0, 20, 5):
-            scores.append(ensemble_scores(y[orders[m, 927:]], mus[m : m + 5], log_vars[m : m + 5]))
-    return np.mean(scores, axis=0)
-
-
-@functools.cache
-def over_seeds(**settings):
-    return np.array([quick_benchmark(seed, **settings) for seed in range(3)])
-
-
-def is_within_the_paper(scores):
-    """Lakshminarayanan, Pritzel and Blundell (2017), Table 1."""
-    return np.all(abs(scores - np.array([6.03, 3.06])) <= [0.58, 0.18])
-
-
-def shown_scores(name):
-    """A program's mean RMSE and NLL, from the description of the solution's figure."""
-    notebook = (ROOT / "solutions/week07/week07.ipynb").read_text()
-    return np.float64(re.findall(name + r", (?:RMSE|NLL)[^:]*: (\S+) against", notebook)[:2])
-
-
-@pytest.mark.parametrize("slip", [None, "one path", "frozen biases"])
-def test_right_and_broken_code_alike_meet_the_published_result(slip):
-    assert is_within_the_paper(shown_scores(slip or "yours"))
-    scores = over_seeds(slip=slip)
-    assert is_within_the_paper(np.median(scores, axis=0))
-    assert np.all(abs(np.mean(scores - over_seeds(slip=None), axis=0)) < [0.25, 0.05])
-
-
-def test_a_missing_gate_does_not_meet_it():
-    for rmse, _ in (shown_scores("no gate"), quick_benchmark(0, slip="no gate")):
-        assert rmse > 7
-
-
-def test_beta_lowers_the_rmse_a_little():
-    falls = (over_seeds(slip=None) - over_seeds(beta=0.5))[:, 0]
-    assert 0.05 < np.median(falls) < 0.4
-
-
-def test_forty_epochs_leave_much_unlearned():
-    x, y = RECIPE, STRENGTH
-    rmses = np.zeros((6, 2))
-    for seed, longer in np.ndindex(6, 2):
-        train, test = np.split(np.random.default_rng(seed).permutation(1030), [927])
-        settings = {"epochs": 200 if longer else 40, "beta": 0.5}
-        fit = lab()["run_networks"](x[train], y[train], x[test], [seed], **settings)
-        rmses[seed, longer] = ensemble_scores(y[test], *fit)[0]
-    assert np.median(rmses[:, 0] - rmses[:, 1]) > 0.4

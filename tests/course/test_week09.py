@@ -103,9 +103,8 @@ def test_reliability_matches_scikit_learn(seed):
     p_hat = rng.random(25)
     y = rng.random(25) < p_hat
     observed, promised = calibration_curve(y, p_hat, n_bins=10)
-    assert np.array(reliability(y, p_hat, np.arange(1, 10) / 10)) == approx(
-        np.array([promised, observed])
-    )
+    ours = reliability(y, p_hat, np.arange(1, 10) / 10)
+    np.testing.assert_allclose(ours, [promised, observed])
 
 
 def test_extreme_inputs_stay_exact_and_a_column_is_refused():

@@ -51,13 +51,12 @@ def test_posterior_matches_the_beta_distribution():
 @seeds
 def test_ridge_is_the_peak_under_a_normal_prior_of_the_stated_strength(seed):
     x, y = problem(seed)
-    peak = lowest(
-        lambda p: (
-            -stats.norm.logpdf(y, x @ p[1:] + p[0], 2).sum()
-            - stats.norm.logpdf(p[1:], 0, 0.3).sum()
-        ),
-        5,
-    )
+
+    def minus_log_posterior(parameters):
+        b, w = parameters[0], parameters[1:]
+        return -stats.norm.logpdf(y, x @ w + b, 2).sum() - stats.norm.logpdf(w, 0, 0.3).sum()
+
+    peak = lowest(minus_log_posterior, 5)
     w, b = ridge_fit(x, y, 2**2 / (30 * 0.3**2))
     assert [b, *w] == pytest.approx(peak, abs=1e-4)
 
@@ -88,12 +87,11 @@ def test_a_decay_step_follows_the_numerical_gradient(seed):
 @seeds
 def test_the_levels_are_the_peak_of_their_posterior(seed):
     y = problem(seed, n=7)[1]
-    peak = lowest(
-        lambda mu: (
-            -stats.norm.logpdf(y, mu, 3).sum() - stats.norm.logpdf(np.diff(mu), 0, 1.3).sum()
-        ),
-        7,
-    )
+
+    def minus_log_posterior(mu):
+        return -stats.norm.logpdf(y, mu, 3).sum() - stats.norm.logpdf(np.diff(mu), 0, 1.3).sum()
+
+    peak = lowest(minus_log_posterior, 7)
     assert most_probable_levels(y, 3, 1.3) == pytest.approx(peak, abs=1e-4)
 
 
@@ -304,6 +302,7 @@ def test_the_goals_admit_good_lists_and_refuse_a_hand_picked_one():
 
 @functools.cache
 def lab(seed):
+    """The lab on one split: its rows, the fits, their misses, and how far the categories move."""
     train, validation, second, test = np.random.default_rng(seed).permutation(1200).reshape(4, 300)
     alphas = np.logspace(-5, 2, 15)
     tried = [standardised_fit(train, alpha) for alpha in alphas]

@@ -1,10 +1,10 @@
-"""Week 12: its references, the fairness of its open exercise, and the numbers in its prose."""
+"""Week 12: its references against oracles, and the numbers in its prose."""
 
 import functools
-import re
 
 import numpy as np
 import pytest
+from diamonds import X, Y, line, nll
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lessons import figures_of, printed, prose, week
@@ -13,12 +13,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV, KFold, PredefinedSplit, cross_val_score
 from sklearn.neighbors import KNeighborsRegressor
 
-from autograder.build.verify import try_on
-from autograder.course.trials import hidden_trial, visible_trial
 from losslab import load
 from reference.claims import (
     cross_validate,
-    fit_predict,
     k_fold,
     nested_scores,
     one_se_choice,
@@ -29,55 +26,26 @@ from reference.claims import (
 )
 from reference.losses import gaussian_nll
 
-MODEL_A, MODEL_B = figures_of("week12").MODEL_A, figures_of("week12").MODEL_B
-
-PUBLIC = np.column_stack(list(load("diamonds").values()))
-X, Y = PUBLIC[:2000, :6], PUBLIC[:2000, 6]
-EXERCISE = week("week12").exercises["fit_predict"]
-VISIBLE, HIDDEN = visible_trial(EXERCISE), hidden_trial(EXERCISE, "test", "ana")
+MODEL_A = figures_of("week12").MODEL_A
+MODEL_B = figures_of("week12").MODEL_B
 examples = settings(derandomize=True, max_examples=40, deadline=None)
-
-
-def nll(y, mu, sigma):
-    return -stats.norm.logpdf(y, mu, sigma).mean()
 
 
 def mean_miss(y, mu, sigma):
     return np.abs(y - mu).mean()
 
 
-def line(x_train, y_train, x_new):
-    fit = LinearRegression().fit(x_train, y_train)
-    return fit.predict(x_new), np.full(len(x_new), np.std(y_train - fit.predict(x_train)))
-
-
-def weight_only(x_train, y_train, x_new):
-    return fit_predict(x_train[:, :1], y_train, x_new[:, :1])
-
-
-def neighbours(x_train, y_train, x_new):
-    scale = np.array([6, 0.3, 1, 1.5, 0.1, 0.1]) / x_train.std(axis=0)
-    near = y_train[
-        KNeighborsRegressor(10).fit(x_train * scale, y_train).kneighbors(x_new * scale)[1]
-    ]
-    return near.mean(axis=1), near.std(axis=1, ddof=1)
-
-
-def scaled(model, factor):
-    def changed(*args):
-        mu, sigma = model(*args)
-        return mu, factor * sigma
-
-    return changed
+def nearest(count):
+    """A model that averages so many neighbours, and gives no sigma."""
+    return lambda x, y, new: (KNeighborsRegressor(count).fit(x, y).predict(new), None)
 
 
 @examples
 @given(st.permutations(range(17)), st.integers(2, 17))
 def test_each_fold_holds_every_kth_row_dealt(order, k):
     fold = k_fold(np.array(order), k)
-    assert [set(np.flatnonzero(fold == j)) for j in range(k)] == [
-        set(order[j::k]) for j in range(k)
-    ]
+    for j in range(k):
+        assert set(np.flatnonzero(fold == j)) == set(order[j::k])
 
 
 def test_cross_validate_agrees_with_scikit_learn():
@@ -85,9 +53,7 @@ def test_cross_validate_agrees_with_scikit_learn():
     want = -cross_val_score(
         LinearRegression(), X, Y, cv=PredefinedSplit(fold), scoring="neg_mean_absolute_error"
     )
-    assert cross_validate(
-        line, lambda y, mu, _: np.abs(y - mu).mean(), X, Y, fold
-    ) == pytest.approx(want)
+    assert cross_validate(line, mean_miss, X, Y, fold) == pytest.approx(want)
 
 
 @examples
@@ -114,158 +80,6 @@ def test_scores_that_cannot_be_paired_are_refused(b):
         paired_difference(np.ones(3), b)
 
 
-@pytest.mark.parametrize("trial", [VISIBLE, HIDDEN], ids=["visible", "hidden"])
-def test_sound_beats_constant_variance_beats_overconfident(trial):
-    sound, constant, overconfident = (
-        try_on(trial, model) for model in (fit_predict, line, scaled(fit_predict, 0.25))
-    )
-    assert [sound.share, constant.share, overconfident.share] == [1, 0.2, 0]
-    assert [constant.mistake, overconfident.mistake] == ["constant_sigma", "overconfident"]
-
-
-def line_with_a_spread_for_each_size(x_train, y_train, x_new):
-    r = y_train - line(x_train, y_train, x_train)[0]
-    sizes = [np.digitize(x[:, 0], [0.5, 1]) for x in (x_train, x_new)]
-    spreads = np.sqrt(np.bincount(sizes[0], r**2) / np.bincount(sizes[0]))
-    return line(x_train, y_train, x_new)[0], spreads[sizes[1]]
-
-
-def few_stones(x_train, y_train, x_new):
-    return fit_predict(x_train[:25], y_train[:25], x_new)
-
-
-def no_inputs(x_train, y_train, x_new):
-    return np.full(len(x_new), y_train.mean()), np.full(len(x_new), y_train.std())
-
-
-def lost_on(trial, results):
-    pairs = zip(trial.cases, results, strict=True)
-    return {case.criterion for case, result in pairs if case.objection(result)}
-
-
-def test_an_honest_model_is_graded_as_its_notebook_showed():
-    """Each model is also widened, narrowed and biased, so that many lie near a limit."""
-    seen = set()
-    models = [fit_predict, weight_only, neighbours, few_stones, line, no_inputs]
-    for model in [*models, line_with_a_spread_for_each_size]:
-        forecasts = [model(*case.args) for case in HIDDEN.cases[:2]]
-        for bias in (0.85, 1, 1.15):
-            for factor in np.geomspace(0.2, 8, 50):
-                shown, hidden = ((bias * mu, factor * sigma) for mu, sigma in forecasts)
-                lost = lost_on(VISIBLE, [shown] * 3)
-                assert lost == lost_on(HIDDEN, [shown, hidden] * 3), (model, bias, factor)
-                seen |= {(name, name in lost) for name in VISIBLE.weights}
-    assert len(seen) == 6
-
-
-def test_the_check_says_when_it_capped_a_loss():
-    message = try_on(VISIBLE, scaled(fit_predict, 0.25)).message
-    mu, sigma = scaled(fit_predict, 0.25)(*VISIBLE.cases[0].args)
-    losses = -stats.norm.logpdf(VISIBLE.cases[0].truth["y"], mu, sigma)
-    assert f"is {np.minimum(losses, 30).mean():.4g}," in message
-    assert f"capped at 30 for {np.sum(losses > 30)} of the stones" in message
-    assert "capped" not in try_on(VISIBLE, line).message
-
-
-def test_the_message_gives_the_figure_that_was_reached():
-    case = VISIBLE.cases[1]
-    assert f"{nll(case.truth['y'], *line(*case.args)):.4g}" in try_on(VISIBLE, line).message
-    assert re.search(r"cover [\d.]+% of small", try_on(VISIBLE, scaled(fit_predict, 2)).message)
-
-
-def test_a_few_tiny_sigmas_are_told_apart_from_a_sigma_that_is_small_everywhere():
-    def a_few_tiny(*args):
-        mu, sigma = fit_predict(*args)
-        return mu, np.where(np.arange(len(mu)) % 20 == 0, 1.0, sigma)
-
-    assert try_on(VISIBLE, a_few_tiny).mistake == "few_huge_misses"
-    assert try_on(VISIBLE, scaled(fit_predict, 0.4)).mistake == "overconfident"
-
-
-@pytest.mark.parametrize("wild_stones", [0, 10, 200])
-def test_memorising_the_public_prices_earns_nothing_in_grading(wild_stones):
-    known = {tuple(row[:6]): row[6] for row in PUBLIC}
-
-    def look_up(x_train, y_train, x_new):
-        mu, sigma = no_inputs(x_train, y_train, x_new)
-        sigma[:wild_stones] = 1e-3  # in the hope of a larger standard error
-        for i, row in enumerate(map(tuple, x_new)):
-            if row in known:
-                mu[i], sigma[i] = known[row] + 200 * (i % 5 == 0), 100
-        return mu, sigma
-
-    assert try_on(VISIBLE, look_up).share == 1
-    assert try_on(HIDDEN, look_up).share == 0
-
-
-def test_the_visible_check_uses_development_rows_and_the_hidden_one_no_public_row():
-    def scored(case):
-        return {(*x, y) for x, y in zip(case.args[2], case.truth["y"], strict=True)}
-
-    for shown, again, hidden in zip(
-        VISIBLE.cases, HIDDEN.cases[::2], HIDDEN.cases[1::2], strict=True
-    ):
-        assert scored(shown) == scored(again) <= set(map(tuple, PUBLIC[1000:2000]))
-        assert not scored(hidden) & set(map(tuple, PUBLIC))
-
-
-def test_the_line_collapses_out_of_scope_and_the_remedies_work():
-    light = X[:, 0] < 1
-    assert cross_validate(line, nll, X[light], Y[light], np.arange(light.sum()) % 10).mean() < 7.3
-    assert nll(Y[~light], *line(X[light], Y[light], X[~light])) > 20
-    assert line(X, Y, X)[0].min() < 0
-    heavy = PUBLIC[2000:][PUBLIC[2000:, 0] >= 1]
-    assert (
-        nll(heavy[:, 6], *fit_predict(X, Y, heavy[:, :6]))
-        < nll(heavy[:, 6], *line(X, Y, heavy[:, :6]))
-        < 10
-    )
-
-
-def test_the_stated_limits_and_baselines_are_those_of_the_check():
-    text, (case, step, cover), hidden = prose("week12"), VISIBLE.cases, HIDDEN.cases
-    (_, y_train, x_new), y = case.args, case.truth["y"]
-    assert (
-        f"first {len(y_train):,} development stones and scores it on the next {len(x_new)}" in text
-    )
-    assert f"a mean NLL of about {nll(y, y_train.mean(), y_train.std()):.1f}," in text
-    assert f"the line gets {nll(y, *line(*case.args)):.1f}" in text
-    assert all(f"a mean NLL of {each.truth['nll']} or less" in text for each in (case, step))
-    assert f"counts for more than {step.truth['cap']:g}" in text
-    assert "from {:.0%} to {:.0%}".format(*cover.truth["coverage"]) in text
-    for shown, graded in zip(VISIBLE.cases, hidden[1::2], strict=True):
-        assert all(
-            shown.truth[key] == graded.truth[key] for key in shown.truth.keys() - {"y", "slack"}
-        )
-        assert f"the same fit on {len(graded.truth['y']):,} stones" in text
-        assert graded.truth["slack"] == pytest.approx(3 * np.sqrt(1 / 700 + 1 / 4000))
-
-
-def test_the_harder_target_takes_more_than_the_first_recipe():
-    def richer(x_train, y_train, x_new):
-        def features(x):
-            grades = [x[:, [j]] == np.unique(X[:, j]) for j in (1, 2, 3)]
-            size = np.log(x[:, :1])
-            products = [size**2, size * x[:, 1:4], x[:, 2] * x[:, 3]]
-            return np.column_stack([size, *grades, x[:, :1] >= [0.5, 1], *products])
-
-        w = np.linalg.lstsq(features(x_train), np.log(y_train), rcond=None)[0]
-        mu = np.exp(features(x_new) @ w)
-        return mu, mu * np.std(y_train / np.exp(features(x_train) @ w))
-
-    assert "NLL below 7.2 is within reach" in prose("week12")
-    for seed in range(4, 9):
-        fold = k_fold(np.random.default_rng(seed).permutation(len(Y)), 10)
-        plain, rich = (cross_validate(each, nll, X, Y, fold) for each in (fit_predict, richer))
-        assert rich.mean() < 7.2 < plain.mean()
-
-
-def test_the_lab_has_the_columns_and_the_few_heavy_stones_that_it_speaks_of():
-    names = [name.split("_")[0] for name in load("diamonds")]
-    assert names == ["weight", "cut", "colour", "clarity", "depth", "table", "price"]
-    assert f"Only {np.sum(PUBLIC[2000:, 0] > 2)} test stones exceed 2 carats" in prose("week12")
-
-
 def test_the_checkpoint_is_the_references_value():
     assert f"With no gap it is {winners_optimism(0, 1):.3f}" in prose("week12")
     assert f"the result is {winners_optimism(1, 1):.3f}." in prose("week12")
@@ -274,13 +88,13 @@ def test_the_checkpoint_is_the_references_value():
 def test_the_lectures_numbers():
     text = prose("week12")
     for row in (MODEL_A, MODEL_B, np.subtract(MODEL_A, MODEL_B)):
-        assert (
-            " | ".join(f"{v:.2f}" for v in (*row, np.mean(row))) + f" | {stats.sem(row):.3f}"
-            in text
-        )
-    lowest = integrate.quad(lambda z: z * 100 * stats.norm.pdf(z) * stats.norm.sf(z) ** 99, -8, 8)[
-        0
-    ]
+        scores = " | ".join(f"{score:.2f}" for score in row)
+        assert f"{scores} | {np.mean(row):.2f} | {stats.sem(row):.3f}" in text
+
+    def density_of_the_lowest(z):
+        return 100 * stats.norm.pdf(z) * stats.norm.sf(z) ** 99
+
+    lowest, _ = integrate.quad(lambda z: z * density_of_the_lowest(z), -8, 8)
     error = stats.chi2(1).std() / 2 / np.sqrt(100)
     assert f"3.00 - {-lowest:.1f} \\times {error:.3f} = {3 + lowest * error:.2f}" in text
 
@@ -347,10 +161,7 @@ def test_nested_scores_agree_with_a_search_inside_scikit_learns_cross_validation
         )
         want.append(-search.fit(x[rest], y[rest]).score(x[~rest], y[~rest]))
 
-    def family(count):
-        return lambda x, y, new: (KNeighborsRegressor(count).fit(x, y).predict(new), None)
-
-    found = nested_scores(mean_miss, x, y, fold, *map(family, counts))
+    found = nested_scores(mean_miss, x, y, fold, *map(nearest, counts))
     assert found == pytest.approx(want)
 
 
@@ -450,9 +261,8 @@ def test_the_standard_error_across_folds_tends_to_be_too_small_for_squared_error
 def test_the_worked_derivations_numbers():
     (a, both), (_, b) = np.cov(MODEL_A, MODEL_B)
     left = np.var(np.subtract(MODEL_A, MODEL_B), ddof=1)
-    assert f"{a:.3f} + {b:.3f} - 2 \\times {both:.3f} = {left:.3f}$ of the {a + b:.3f}" in prose(
-        "week12"
-    )
+    said = f"{a:.3f} + {b:.3f} - 2 \\times {both:.3f} = {left:.3f}$ of the {a + b:.3f}"
+    assert said in prose("week12")
 
 
 def test_scikit_learns_folds_are_blocks_unless_shuffled():
@@ -466,19 +276,15 @@ def test_scikit_learns_folds_are_blocks_unless_shuffled():
 
 def test_a_searchs_best_score_is_a_validation_score_and_nesting_it_searches_again():
     x, y, loss = X[:40], Y[:40], "neg_mean_absolute_error"
-    search = GridSearchCV(KNeighborsRegressor(), {"n_neighbors": [1, 4]}, scoring=loss, cv=4).fit(
-        x, y
-    )
+    search = GridSearchCV(KNeighborsRegressor(), {"n_neighbors": [1, 4]}, scoring=loss, cv=4)
+    search.fit(x, y)
     table = np.array(
         [cross_val_score(KNeighborsRegressor(k), x, y, scoring=loss, cv=4) for k in (1, 4)]
     )
     assert search.best_score_ == pytest.approx(table.mean(axis=1).max())
     assert search.cv_results_["std_test_score"] == pytest.approx(table.std(axis=1, ddof=0))
 
-    def family(count):
-        return lambda x, y, new: (KNeighborsRegressor(count).fit(x, y).predict(new), None)
-
-    ours = nested_scores(mean_miss, x, y, np.arange(40) // 8, family(1), family(4))
+    ours = nested_scores(mean_miss, x, y, np.arange(40) // 8, nearest(1), nearest(4))
     assert cross_val_score(search, x, y, cv=5) == pytest.approx(-ours)
 
 

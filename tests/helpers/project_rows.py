@@ -12,23 +12,14 @@ from autograder.course.trials import hidden_trial, visible_trial
 from losslab import load
 
 NAMES = ["rodents", "packages", "flights"]
-
 EXERCISE = week("project").exercises["Forecaster"]
-
 VISIBLE = visible_trial(EXERCISE)
-
 HIDDEN = hidden_trial(EXERCISE, "test", "ana")
-
 LEVELS = VISIBLE.cases[0].args[2]
-
 CAP = VISIBLE.cases[0].truth["cap"]
-
 STEPS = list(VISIBLE.weights)
-
 AHEAD = STEPS[0]
-
 WRITTEN = {task.id: task for task in week("project").questions.written}
-
 every_data_set = pytest.mark.parametrize("name", NAMES)
 
 
