@@ -12,7 +12,6 @@ from reference.forecasts import Forecaster, Line
 from reference.limits import ScoredRows, promised
 
 LEVELS = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98])
-
 TRAINING, VALIDATION = 2000, 1000  # the first public rows, and the next
 
 # The most that one row's loss counts for, in the target's units.

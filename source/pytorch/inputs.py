@@ -11,7 +11,6 @@ import numpy as np
 from losslab.declare import Array
 
 Tensor = Any
-
 SIZES = (2, 3, 5, 8, 20, 50)
 
 # Sizes of the standard deviation. The squares of the tiny ones are below the library's floor.

@@ -170,7 +170,6 @@ WRONG_LINKS = [link(1, 0), link(0.5, 0), link(1, 1), link(1, 2), link(0.5, 2), l
 
 # A student may get the link wrong and make another mistake too. The first here is the right one.
 LINKS = [link(0.5, 1), *WRONG_LINKS]
-
 COMMON_LINKS = LINKS[:4]
 
 LOWER_LIMIT_SLOPES = Exercise(

@@ -131,22 +131,15 @@ def judged(shifts: tuple[float, ...], rtol: float, atol: float, arrays: Function
 
 
 PLAIN = [(toy_loss, gradient_a), (toy_loss, gradient_b), (toy_loss, gradient_c)]
-
 OTHER_UNITS = [(tiny_loss, gradient_e), (tiny_loss, gradient_f), (huge_loss, gradient_g)]
-
 HIDDEN = [(toy_loss, gradient_a), (toy_loss, gradient_d)]
-
 ONE_SIDE = [(zigzag_loss, gradient_h), (zigzag_loss, gradient_i), (zigzag_loss, gradient_j)]
-
 FAR_OUT = [(zigzag_loss, gradient_h), (zigzag_loss, gradient_k), (zigzag_loss, gradient_l)]
-
 SMALL = [(2, 2), (3, 3)]
 
 # Where a check looks, as shifts of every entry from the start.
 START, UP, DOWN, BOTH = (0.0,), (0.3,), (-0.3,), (0.3, -0.3)
-
 FAR_UP, FAR_DOWN, FAR_BOTH = (0.8,), (-0.8,), (0.8, -0.8)
-
 PLACES = (START, UP, DOWN, BOTH, FAR_UP, FAR_DOWN, FAR_BOTH)
 
 GRADIENT_IS_RIGHT = Exercise(
@@ -170,37 +163,37 @@ GRADIENT_IS_RIGHT = Exercise(
             "same_blind_spot",
             "you pass a wrong gradient that your colleague's check would pass too. "
             "Go back to your plot: what did it see that their check did not?",
-            judged(START, 1e-3, 0),
+            judged(START, rtol=1e-3, atol=0),
         ),
         Mistake(
             "one_direction",
             "you pass a gradient that is right wherever you looked, and wrong elsewhere. "
             "Which of the values that training may reach does your check never try?",
-            judged(UP, 1e-3, 0),
-            judged(DOWN, 1e-3, 0),
-            judged(FAR_UP, 1e-3, 0),
-            judged(FAR_DOWN, 1e-3, 0),
+            judged(UP, rtol=1e-3, atol=0),
+            judged(DOWN, rtol=1e-3, atol=0),
+            judged(FAR_UP, rtol=1e-3, atol=0),
+            judged(FAR_DOWN, rtol=1e-3, atol=0),
         ),
         Mistake(
             "stays_near_the_start",
             "you pass a gradient that is right near the start, and wrong further out. "
             "How far does your check move an entry, and how far may training move it?",
-            judged(BOTH, 1e-3, 0),
+            judged(BOTH, rtol=1e-3, atol=0),
         ),
         Mistake(
             "absolute_error",
             "your verdict changes with the units of the loss. What should an error be compared "
             "with? Beware that `np.allclose` has an absolute tolerance of its own, "
             "and that a constant added to a denominator is one too.",
-            *(judged(shifts, 1e-3, 1e-8) for shifts in PLACES),
-            *(judged(shifts, 0, 1e-4) for shifts in PLACES),
+            *(judged(shifts, rtol=1e-3, atol=1e-8) for shifts in PLACES),
+            *(judged(shifts, rtol=0, atol=1e-4) for shifts in PLACES),
         ),
         Mistake(
             "one_array_decides",
             "you pass a gradient that is right in one array and wrong in another. "
             "Does a `return` come too early, or does each array's verdict overwrite the last?",
             *(
-                judged(shifts, 1e-3, 0, arrays)
+                judged(shifts, rtol=1e-3, atol=0, arrays=arrays)
                 for shifts in (START, UP, BOTH, FAR_BOTH)
                 for arrays in (any, itemgetter(0), itemgetter(-1))
             ),

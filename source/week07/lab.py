@@ -16,8 +16,12 @@ def forecasts(rng: np.random.Generator) -> Inputs:
         yield y, mus, rng.normal(2 * np.log(scale), 1, (networks, n))
 
 
+def total_nll(y: Array, mu: Array, variance: Array) -> float:
+    return gaussian_nll(y, mu, np.sqrt(variance))
+
+
 def mean_nll(y: Array, mu: Array, variance: Array) -> float:
-    return gaussian_nll(y, mu, np.sqrt(variance)) / len(y)
+    return total_nll(y, mu, variance) / len(y)
 
 
 # `s` holds the log-variances.
@@ -26,19 +30,14 @@ scores_with = steps(
     mu=lambda mus: mus.mean(0),
     variance=lambda s, mus: np.exp(s).mean(0) + mus.var(0),
     rmse=lambda y, mu: np.sqrt(np.mean((y - mu) ** 2)),
-    nll=lambda y, mu, variance: mean_nll(y, mu, variance),
+    nll=mean_nll,
     result=lambda rmse, nll: (rmse, nll),
 )
 
 
 def per_row_or_total(variance: Function) -> list[Function]:
     """A wrong variance, alone and with an NLL that is left as a sum."""
-    return [
-        scores_with(variance=variance),
-        scores_with(
-            variance=variance, nll=lambda y, mu, variance: len(y) * mean_nll(y, mu, variance)
-        ),
-    ]
+    return [scores_with(variance=variance), scores_with(variance=variance, nll=total_nll)]
 
 
 def mean_of_members_nlls(y: Array, mus: Array, s: Array) -> float:
@@ -92,10 +91,8 @@ ENSEMBLE_SCORES = Exercise(
         Mistake(
             "total",
             "your NLL grows with the number of rows. `gaussian_nll` is a sum: over what?",
-            scores_with(
-                nll=lambda y, mu, variance, mus: len(y) * mean_nll(y, mu, variance) / len(mus)
-            ),
-            scores_with(nll=lambda y, mu, variance: len(y) * mean_nll(y, mu, variance)),
+            scores_with(nll=lambda y, mu, variance, mus: total_nll(y, mu, variance) / len(mus)),
+            scores_with(nll=total_nll),
         ),
     ],
 )

@@ -16,7 +16,7 @@ def log_factorial(y: Array) -> Array:
 
 def total_and_mean(nll: Function) -> list[Function]:
     """A wrong NLL, alone and divided by the number of observations as well."""
-    return [nll, lambda y, *mixture: nll(y, *mixture) / len(y)]
+    return [nll, lambda y, *model: nll(y, *model) / len(y)]
 
 
 def log_bell(r: Array, sigma: Array) -> Array:

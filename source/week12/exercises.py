@@ -36,6 +36,12 @@ def dealt_in_place(order: Array, k: int) -> Array:
     return fold
 
 
+def only_whole_rounds(order: Array, k: int) -> Array:
+    fold = turns(order) % k
+    fold[len(order) // k * k :] = 0
+    return dealt(order, fold)
+
+
 K_FOLD = Exercise(
     k_fold,
     criteria=[
@@ -95,9 +101,7 @@ K_FOLD = Exercise(
         Mistake(
             "leftovers_dropped",
             "the rows of the last, incomplete round are never dealt. Every row needs its turn.",
-            lambda order, k: dealt(
-                order, np.where(turns(order) < len(order) // k * k, turns(order) % k, 0)
-            ),
+            only_whole_rounds,
         ),
         Mistake(
             "overwrites_order",

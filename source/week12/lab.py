@@ -12,7 +12,6 @@ from reference.claims import fit_predict
 from reference.limits import ScoredRows, promised
 
 TRAINING, VISIBLE = 1000, 700  # the first public rows, and the next
-
 NLL_CAP = 30.0  # one oddly priced stone can cost a sharp model hundreds
 
 
