@@ -13,7 +13,7 @@ from .problem import Problem, explain
 from .sandbox.backends import BACK_ENDS, BEST, NONE
 
 ROSTER = "Moodle's grading worksheet, Canvas's gradebook, or a plain class list"
-OPTIONAL, REQUIRED = "?", ""
+OPTIONAL, REQUIRED = "?", ""  # for a command's WEEK, as argparse's `nargs`
 
 
 def at_least_one(text: str) -> int:
@@ -23,6 +23,8 @@ def at_least_one(text: str) -> int:
 
 
 class Parser(argparse.ArgumentParser):
+    """With errors of one line, and a short way to add each kind of option."""
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message}. See `{self.prog} --help`.\n")
 
@@ -161,6 +163,7 @@ def parser() -> Parser:
 
 
 def run(argv: list[str] | None) -> None:
+    """Call the function in `commands` that has the command's name, with its options by name."""
     arguments = vars(parser().parse_args(argv))
     if arguments.pop("version"):
         from .course.origin import kit_release

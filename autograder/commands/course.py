@@ -1,7 +1,6 @@
 """The instructor's commands: make, build and hand out a course."""
 
 import contextlib
-import itertools
 import os
 import shlex
 import subprocess
@@ -20,10 +19,17 @@ def demo(folder: Path | None, run: Callable[[list[str]], None]) -> None:
         print(f"\n$ losslab {shlex.join(arguments)}", flush=True)
         run(list(arguments))
 
-    names = (Path(f"demo-{n}" if n > 1 else "demo") for n in itertools.count(1))
-    paths = run_demo(folder or next(path for path in names if not path.exists()), losslab)
+    paths = run_demo(folder or _free_demo_folder(), losslab)
     lines = [f"{title:22}{path}" for title, path in paths.items()]
     print(with_notes("\nThat was a generated class. Look at:", lines))
+
+
+def _free_demo_folder() -> Path:
+    folder, number = Path("demo"), 1
+    while folder.exists():
+        number += 1
+        folder = Path(f"demo-{number}")
+    return folder
 
 
 def init(folder: Path, earlier: Path | None) -> None:
@@ -100,10 +106,12 @@ def build(week: str | None, check: bool) -> None:
     from ..build.syllabus_page import write_syllabus
 
     course = dated_course(week)
-    names = [week] if week else list(course.syllabus.weeks)
-    for name in [name for name in names if not week and weeks.is_left_alone(course, name)]:
-        print(f"{name}: left as it is, since it needs a library that is not installed")
-        names.remove(name)
+    names = []
+    for name in [week] if week else course.syllabus.weeks:
+        if not week and weeks.is_left_alone(course, name):
+            print(f"{name}: left as it is, since it needs a library that is not installed")
+        else:
+            names.append(name)
     if check:
         if drifted := ", ".join(weeks.drift(course, names)):
             raise Problem(f"Out of date or edited by hand: {drifted}. Run `losslab build`.")

@@ -12,11 +12,11 @@ def extend(week: str | None, sheet: Path) -> None:
 
     with its_ledger(week) as ledger:
         granted = read_extensions(ledger, week, sheet)
-    lines = [
-        f"{name}: {student} until {dates.weekday(until)} {dates.to_the_minute(until)}"
-        for name, students in granted.items()
-        for student, until in students.items()
-    ]
+    lines = []
+    for name, students in granted.items():
+        for student, until in students.items():
+            when = f"{dates.weekday(until)} {dates.to_the_minute(until)}"
+            lines.append(f"{name}: {student} until {when}")
     _written(counted(len(lines), "extension"), lines)
 
 

@@ -36,7 +36,6 @@ class Pages:
         sections = self._sections(standing, found)
         taught = [section for section in sections if section.item.kind is not Kind.OPINION]
         kept_back = [section for section in sections if section.is_kept_back]
-        together = sum(standing.shown.get(section.item.key, 0) for section in kept_back)
         pairs = {} if self.is_open else before_and_after(standing.current_scores)
         week = self.week
         may_show_total = gate.may_show_total(week.terms, standing.student, week.now, self.is_exam)
@@ -53,7 +52,7 @@ class Pages:
             is_waiting=any(section.score is None for section in sections),
             taught=taught,
             guesses=[section for section in sections if section.item.kind is Kind.OPINION],
-            kept_back=Pool([], together, sum(s.points for s in kept_back)) if kept_back else None,
+            kept_back=_together(standing, kept_back),
             concepts={name: CHANGES[pair] for name, pair in pairs.items() if pair in CHANGES},
         )
 
@@ -67,6 +66,14 @@ class Pages:
             sections.append(section)
         _pool_uneven_equals(sections)
         return sections
+
+
+def _together(standing: Standing, kept_back: list[Section]) -> Pool | None:
+    """The questions whose keys are still secret, as one figure."""
+    if not kept_back:
+        return None
+    score = sum(standing.shown.get(section.item.key, 0) for section in kept_back)
+    return Pool([], score, sum(section.points for section in kept_back))
 
 
 def _one_cause(sections: list[Section]) -> str:

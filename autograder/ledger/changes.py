@@ -10,6 +10,7 @@ from ..records.totals import WeekRecord
 REGRADED = "graded again"
 DIGITS = 6
 Snapshot = dict[str, Any]
+Cause = tuple[str, str]  # why, and who is behind it, if anyone is
 NOTHING: Snapshot = {"total": None, "items": {}, "result": 0, "override": 0, "basis": {}}
 # What to say when each thing that a total rests on has changed.
 CAUSES = {
@@ -44,9 +45,12 @@ def snapshot(week: WeekRecord, standing: Standing, outline: int) -> Snapshot:
     }
     rare = {"bonus": standing.bonus, "partners": standing.partners, "void": week.voided}
     basis |= {name: value for name, value in rare.items() if value}
+    items = {}
+    for score in standing.scores:
+        items[score.item.key] = [score.exact, score.mark.id if score.mark else 0]
     return {
         "total": standing.total,
-        "items": {s.item.key: [s.exact, s.mark.id if s.mark else 0] for s in standing.scores},
+        "items": items,
         "result": standing.result.id if standing.result else 0,
         "override": standing.override.id if standing.override else 0,
         "outline": outline,
@@ -66,17 +70,17 @@ class Comparison:
 
     def changes(self) -> list[Change]:
         """The total's, and then each item's."""
-        keys = dict.fromkeys([*self.now["items"], *self.before["items"]])
-        of_items = [change for key in keys if (change := self._of_item(key))]
+        of_items = []
+        for key in self.now["items"] | self.before["items"]:
+            if change := self._of_item(key):
+                of_items.append(change)
         of_items += self._of_marks_not_in_force()
         old, new = self.before["total"], self.now["total"]
         if old == new and self.before["override"] == self.now["override"]:
             return of_items
-        causes = [
-            *self._of_override(),
-            *((c.reason, c.who) for c in of_items),
-            *self._other_causes(),
-        ]
+        causes = self._of_override()
+        causes += [(change.reason, change.who) for change in of_items]
+        causes += self._other_causes()
         reasons = "; ".join(dict.fromkeys(reason for reason, _ in causes))
         who = next((who for _, who in causes if who), "")
         return [Change(self.standing.student, TOTAL, old, new, reasons, who), *of_items]
@@ -102,7 +106,8 @@ class Comparison:
         return change
 
     def _why_rescored(self, key: str, mark: int) -> str:
-        was, now = (side["basis"].get("void", {}).get(key) for side in (self.before, self.now))
+        was = self.before["basis"].get("void", {}).get(key)
+        now = self.now["basis"].get("void", {}).get(key)
         if was != now:
             return f"void: {now}" if now else "it is no longer void"
         if self.was_graded:
@@ -126,7 +131,7 @@ class Comparison:
                 found.append(Change(mark.student, cell, None, mark.score, reason, mark.marker))
         return found
 
-    def _of_override(self) -> list[tuple[str, str]]:
+    def _of_override(self) -> list[Cause]:
         last = self.week.facts.last(Override, self.standing.student)
         if last and last.id in self.new:
             return [(last.reason, last.marker)]
@@ -136,7 +141,7 @@ class Comparison:
             return [("the work that was given a total is back", "")]
         return [("the override was set aside: the work changed", "")]
 
-    def _other_causes(self) -> list[tuple[str, str]]:
+    def _other_causes(self) -> list[Cause]:
         old, new = self.before["basis"], self.now["basis"]
         changed = [name for name in old | new if old and old.get(name) != new.get(name)]
         causes = [CAUSES[name].format(new.get(name)) for name in changed if name in CAUSES]

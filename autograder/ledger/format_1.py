@@ -1,7 +1,6 @@
 """Turn a format 1 gradebook into facts. It is copied first, and changed in one transaction."""
 
 import json
-import re
 from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,9 +11,6 @@ from .. import files
 from ..adapter import edits, schema, structure
 from ..adapter.view import commented_cells
 from ..bundling.make import make_bundle
-from ..bundling.sources import files_beside, stock_timeout
-from ..course.folder import Course
-from ..course.outline import Item, Kind
 from ..course.submitted import Unreadable, take_in
 from ..grade.answers import prose_fingerprint
 from ..grade.bundle import Bundle
@@ -25,10 +21,11 @@ from ..grade.result import Held, ItemResult, Result, Status
 from ..problem import Problem
 from ..records import tables
 from ..records.facts import GivenRounding, Mark, Outline, SheetRow
-from ..records.standing import Score, Standing
+from ..records.standing import Standing
 from ..records.store import isolation_in
 from ..rounding import is_tie
 from . import folders
+from .format_1_rules import Stored, old_fingerprint, old_item, old_score
 from .formgrader import mark_from
 from .policies import take_in_policies
 from .week import WeekLedger
@@ -38,7 +35,6 @@ if TYPE_CHECKING:
 
 BACKUP_FILE = "gradebook.db.format-1"
 STALE = "format 1"  # a fingerprint that no bundle has
-Stored = dict[str, Any]  # a result as format 1 kept it
 
 
 def migrate(ledger: "Ledger") -> None:
@@ -88,7 +84,7 @@ class WeekMigration:
                 self.bundle = make_bundle(self.course, name)
             except Problem:  # then its results are stale, and `grade` will say what is wrong
                 self.bundle = None
-        self.fingerprint = _old_fingerprint(self.course, self.bundle) if self.bundle else ""
+        self.fingerprint = old_fingerprint(self.course, self.bundle) if self.bundle else ""
         self.work: dict[str, dict[str, tuple[str, Path]]] = defaultdict(dict)
 
     def run(self, shelf: list[Any]) -> None:
@@ -135,7 +131,7 @@ class WeekMigration:
             )
             self.week.note_asked(self.bundle.items)
         else:
-            items = [_old_item(item) for item in next(iter(self.stored.values()))["items"]]
+            items = [old_item(item) for item in next(iter(self.stored.values()))["items"]]
             outline = Outline(items=items, bundle=STALE, sources=STALE)
         self.commented = commented_cells(self.week.add(outline).items)
 
@@ -220,12 +216,12 @@ class WeekMigration:
     def _add_marks(self) -> None:
         db, name = self.ledger.db, self.week.name
         cells = structure.read_structure(db, name)
-        for edit in edits.read_edits(db, cells, None) if cells else ():
-            item, result = (
-                self.commented.get(edit.cell, edit.cell),
-                self.week.results.get(edit.student),
-            )
-            if not cells or not result or item not in result.items:
+        if cells is None:
+            return
+        for edit in edits.read_edits(db, cells, None):
+            item = self.commented.get(edit.cell, edit.cell)
+            result = self.week.results.get(edit.student)
+            if not result or item not in result.items:
                 continue
             points = cells.points.get(item, 0)
             about = edits.About(item, result.submission, result.items[item].answer, points)
@@ -247,65 +243,9 @@ class WeekMigration:
         exact -= sum(standing.exact_penalties.values())
         if standing.total is None or not is_tie(round(exact, 5)):
             return
-        earned = sum(_old_score(score) for score in standing.scores)
+        earned = sum(old_score(score) for score in standing.scores)
         penalty = round(earned * standing.lateness.share_lost, 6)
         if not self.course.has_syllabus:
             penalty = sum(standing.exact_penalties.values())
         if (total := round(earned - penalty, 2)) != standing.total:
             self.week.add(GivenRounding(student=standing.student, exact=exact, total=total))
-
-
-def _old_score(score: Score) -> float:
-    mark = score.mark
-    base = round(score.points * score.result.share, 6)
-    if mark and mark.score is not None:
-        base = mark.score
-    return base + (mark.extra or 0) if mark else base
-
-
-def _old_item(item: Stored) -> Item:
-    kind = Kind.ASSERTS
-    if item["by_hand"]:
-        kind = Kind.WRITTEN if item["written"] else Kind.MARKED_CODE
-    slots = [item["cell"].removeprefix("test_")]
-    return Item(item["notebook"], item["cell"], item["exercise"], kind, item["max_score"], slots)
-
-
-def _old_fingerprint(course: Course, bundle: Bundle) -> str:
-    """What format 1 would have a current result of this week carry."""
-    cells = []
-    for master in bundle.masters:
-        for cell in master.cells:
-            source = _old_guide(cell.item) if cell.item and cell.item.rubric else cell.source
-            if cell.kind == "code" or cell.item:
-                cells.append([source, cell.metadata.get("nbgrader", {})])
-    data = {name: files.digest(data) for name, data in files_beside(course, bundle.week).items()}
-    if not course.has_syllabus:
-        return files.digest("", cells, data, bundle.own_files, stock_timeout(course))
-    data = {
-        name: digest
-        for name, digest in data.items()
-        if not name.startswith(("checks.json", "losslab/"))
-    }
-    return files.digest(_old_declarations(course, bundle.week), cells, data, bundle.own_files, 10)
-
-
-def _old_guide(item: Item) -> str:
-    whole = sum(share for share, _ in item.rubric)
-    lines = [f"- {round(item.points * share / whole, 2):g}: {text}" for share, text in item.rubric]
-    return f"**Model answer.** {item.model.strip()}\n\n**Rubric.**\n\n" + "\n".join(lines)
-
-
-def _old_declarations(course: Course, week: str) -> str:
-    own = files.contents(course.root / "source" / week)
-    left_out = ("lesson.md", "samples.toml", "figures.py")
-    used = b"".join(data for name, data in own.items() if name not in left_out)
-    references = files.contents(course.root / "source" / "reference")
-
-    def is_imported(name: str) -> bool:
-        pattern = rf"(reference\.|from \.|from (reference|\.) import .*){Path(name).stem}\b"
-        return bool(re.search(pattern.encode(), used))
-
-    while named := list(filter(is_imported, references)):
-        used += b"".join(references.pop(name) for name in named)
-    return files.digest(used.replace(b"\r\n", b"\n"))

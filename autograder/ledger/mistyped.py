@@ -20,8 +20,9 @@ def refuse_mistyped(week: "WeekLedger") -> None:
         for student in students:
             if student not in register.students:
                 raise Problem(f"{SYLLABUS_FILE}, {where}: {register.why_unknown(student)}")
-    is_outline_current = week.outline and week.outline.bundle == week.bundle
-    for name in entry.void if is_outline_current else ():
+    if not (week.outline and week.outline.bundle == week.bundle):
+        return  # the items are not known until the week is graded again
+    for name in entry.void:
         try:
             item_named(week.record.items, name)
         except Problem as problem:

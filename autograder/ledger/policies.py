@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..course.syllabus import Entry, Syllabus
+from ..course.syllabus import Entry, Syllabus, Void
 from ..records import log, store
 from ..records.facts import WHOLE_TERM, Policies
 from ..records.log import POLICY, Change
@@ -12,19 +12,29 @@ if TYPE_CHECKING:
     from .ledger import Ledger
 
 
-def _of_the_week(entry: Entry) -> Iterator[str]:
+def _of_the_items(entry: Entry) -> Iterator[str]:
     for item, void in entry.void.items():
-        yield f"{item} is void, with {void}" if void == "full credit" else f"{item} is {void}"
+        if void is Void.FULL_CREDIT:
+            yield f"{item} is void, with {void}"
+        else:
+            yield f"{item} is {void}"
     for question, answer in entry.also_right.items():
         yield f"{question} also accepts {answer}"
+
+
+def _of_the_week(entry: Entry) -> Iterator[str]:
+    yield from _of_the_items(entry)
     if isinstance(entry.bonus, dict):
-        yield from (f"{student} has a bonus of {n:g}" for student, n in entry.bonus.items())
+        for student, points in entry.bonus.items():
+            yield f"{student} has a bonus of {points:g}"
     elif entry.bonus:
         yield f"all work has a bonus of {entry.bonus:g}"
     for student, until in entry.extensions.items():
         yield f"{student} has an extension until {until}"
-    yield from (f"{student} is excused" for student in entry.excused)
-    yield from (f"{' and '.join(sorted(group))} work together" for group in entry.groups)
+    for student in entry.excused:
+        yield f"{student} is excused"
+    for group in entry.groups:
+        yield f"{' and '.join(sorted(group))} work together"
     if entry.droppable is not None:
         yield "the week can be dropped" if entry.droppable else "the week is never dropped"
 
@@ -45,9 +55,12 @@ def take_in_policies(ledger: "Ledger", quietly: bool = False) -> None:
     if now == before:
         return
     store.add_fact(ledger.db, WHOLE_TERM, Policies(in_words=now, time=ledger.timestamp))
-    for week in {**before, **now} if not quietly else ():
+    if quietly:
+        return
+    for week in before | now:
         old, new = before.get(week, []), now.get(week, [])
-        said = [f"no longer so: {sentence}" for sentence in old if sentence not in new]
-        said += [sentence for sentence in new if sentence not in old]
+        kept = set(old) & set(new)
+        said = [f"no longer so: {sentence}" for sentence in old if sentence not in kept]
+        said += [sentence for sentence in new if sentence not in kept]
         changes = [Change("", POLICY, None, None, sentence) for sentence in said]
         log.add_changes(ledger.db, week, changes, ledger.now, ledger.who)

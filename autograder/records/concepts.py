@@ -7,13 +7,20 @@ from .standing import Score
 
 def before_and_after(scores: list[Score]) -> dict[str, tuple[bool | None, bool | None]]:
     """Whether each concept's questions were all answered rightly, or None where none was."""
+    found = {}
+    for score in scores:
+        concept = score.item.concept
+        if concept and score.item.kind is Kind.OPINION:
+            before = _is_right(scores, concept, Kind.OPINION)
+            found[concept] = before, _is_right(scores, concept, Kind.QUESTION)
+    return found
 
-    def is_right(concept: str, kind: Kind) -> bool | None:
-        asked = [s.result for s in scores if (s.item.concept, s.item.kind) == (concept, kind)]
-        answered = [r for r in asked if r.status not in (Status.UNANSWERED, Status.HELD)]
-        if not answered:
-            return None
-        return all(result.status is Status.CORRECT and not result.mistake for result in answered)
 
-    concepts = [s.item.concept for s in scores if s.item.kind is Kind.OPINION and s.item.concept]
-    return {c: (is_right(c, Kind.OPINION), is_right(c, Kind.QUESTION)) for c in concepts}
+def _is_right(scores: list[Score], concept: str, kind: Kind) -> bool | None:
+    rights = []
+    for score in scores:
+        is_asked = score.item.concept == concept and score.item.kind is kind
+        if is_asked and score.result.status not in (Status.UNANSWERED, Status.HELD):
+            # A wrong pre-question is credited all the same, but its mistake is named.
+            rights.append(score.result.status is Status.CORRECT and not score.result.mistake)
+    return all(rights) if rights else None

@@ -12,7 +12,9 @@ class Groups:
 
     def __init__(self, listed: list[list[str]], facts: Facts, submissions: Mapping[str, str]):
         self.facts, self.submissions = facts, submissions
-        self._of = {student: sorted(group) for group in listed for student in group}
+        self._of: dict[str, list[str]] = {}
+        for group in listed:
+            self._of |= dict.fromkeys(group, sorted(group))
         senders = defaultdict(list)
         for student, submission in sorted(submissions.items()):
             sent_by = [seen.group for seen in facts.sightings(student, submission) if seen.group]
@@ -44,5 +46,7 @@ class Groups:
     def marks(self, student: str) -> list[Mark]:
         """Oldest first. A mark on a group's answer counts, whichever member handed it in."""
         members = self.members(student)
-        marks = [mark for member in members for mark in self.facts.of(Mark, member)]
+        marks = []
+        for member in members:
+            marks += self.facts.of(Mark, member)
         return sorted(marks, key=lambda mark: mark.id)

@@ -38,7 +38,8 @@ class Timekeeper:
         for member in members:
             if stated := self._stated(member, counted):
                 return self._at(member, stated)
-        return min((self._of_sending(*pair) for pair in sent.items()), key=_preference)
+        options = [self._of_sending(member, submission) for member, submission in sent.items()]
+        return min(options, key=_preference)
 
     def _of_sending(self, student: str, submission: str) -> Lateness:
         """The same work may have been sent more than once. Its first time stands."""
@@ -79,6 +80,7 @@ class Timekeeper:
         return found
 
     def _untimed(self, arrival: Arrival) -> Lateness:
+        """Work with no time of its own is judged by when it was first seen, if that can tell."""
         terms, seen = self.terms, self.terms.moment(arrival.time)
         if terms.closed and not self._came_in_time(seen, terms.closed):
             return Lateness(unknown="it has no time, and turned up after the week was closed")
@@ -111,5 +113,6 @@ def _lack_of_time(arrival: Arrival) -> str:
 
 
 def _preference(option: Lateness) -> tuple[bool, bool, float, timedelta, bool]:
+    """Lowest for the time that is surest, and then for that which is kindest to the student."""
     is_untimed = option.handed_in is None
     return bool(option.unknown), option.is_assumed, option.share_lost, option.behind, is_untimed

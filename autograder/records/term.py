@@ -40,7 +40,8 @@ def _lowest(totals: dict[str, float], out_of: dict[str, float], syllabus: Syllab
     """By the share of its points that each earned. Early in a term, the best one stays."""
     droppable = [name for name in totals if syllabus.entry(name).can_be_dropped and out_of[name]]
     droppable.sort(key=lambda name: totals[name] / out_of[name])
-    return droppable[:-1][: syllabus.drop_lowest]
+    all_but_the_best = droppable[:-1]
+    return all_but_the_best[: syllabus.drop_lowest]
 
 
 def _letter(percent: float, grades: dict[str, float]) -> str:

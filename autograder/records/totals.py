@@ -33,17 +33,21 @@ class WeekRecord:
     results: dict[str, Result]  # each student's last
     groups: Groups
     earlier_answers: AnswerHistory = field(default_factory=set)
-    unmatched: set[str] = field(default_factory=set)
-    batches: list[datetime] = field(default_factory=list)
+    unmatched: set[str] = field(default_factory=set)  # the files in unmatched/
+    batches: list[datetime] = field(default_factory=list)  # when work was seen to come in
 
     @functools.cached_property
     def voided(self) -> dict[str, Void]:
         """By the item's key."""
-        named = self.terms.void.items()
-        return {item.key: void for name, void in named for item in items_named(self.items, name)}
+        found = {}
+        for name, void in self.terms.void.items():
+            for item in items_named(self.items, name):
+                found[item.key] = void
+        return found
 
     @functools.cached_property
     def _left_out(self) -> dict[str, float]:
+        """What each item that counts for nobody would have been worth."""
         points = current_points(self.items, self.terms.parts)
         return {key: points[key] for key, void in self.voided.items() if void is Void.LEFT_OUT}
 
@@ -67,6 +71,7 @@ def answers_in(result: Result) -> dict[str, str]:
 
 
 def standing(week: WeekRecord, student: str) -> Standing:
+    """In steps: whose work counts, its scores, its time, any override, the state, the total."""
     members, authors = week.groups.members(student), week.groups.authors(student)
     found = Standing(student, author=authors[0] if authors else student)
     found.partners = [member for member in members if member != student]
@@ -75,16 +80,22 @@ def standing(week: WeekRecord, student: str) -> Standing:
         found.result, found.scores = result, _scores(week, student, result)
         found.is_current = week.has_current_result(found.author)
     if found.submission:
-        sent = {name: week.submissions[name] for name in members if name in week.submissions}
-        sender = student if student in sent else found.author
-        sightings = week.facts.sightings(sender, sent[sender])
-        found.arrival = max(reversed(sightings), key=lambda seen: seen.upload, default=None)
-        timekeeper = Timekeeper(week.terms, week.facts, week.batches)
-        found.lateness = timekeeper.lateness(members, found.submission, sent)
+        _add_time(week, found, found.submission)
     found.override = _override(week, found)
     found.state, found.why = _state(week, found)
     _add_up(week, found)
     return found
+
+
+def _add_time(week: WeekRecord, found: Standing, counted: str) -> None:
+    """How the work came, from the student or else from their group's author, and how late."""
+    members = week.groups.members(found.student)
+    sent = {name: week.submissions[name] for name in members if name in week.submissions}
+    sender = found.student if found.student in sent else found.author
+    newest_first = reversed(week.facts.sightings(sender, sent[sender]))
+    found.arrival = max(newest_first, key=lambda seen: seen.upload, default=None)
+    timekeeper = Timekeeper(week.terms, week.facts, week.batches)
+    found.lateness = timekeeper.lateness(members, counted, sent)
 
 
 def _scores(week: WeekRecord, student: str, result: Result) -> list[Score]:
@@ -92,8 +103,8 @@ def _scores(week: WeekRecord, student: str, result: Result) -> list[Score]:
     scores = []
     for item in week.items:
         if judged := result.items.get(item.key):
-            about = (item.key, result.submission, judged.answer)
-            mark = last_mark(marks, *about, week.earlier_answers)
+            history = week.earlier_answers
+            mark = last_mark(marks, item.key, result.submission, judged.answer, history)
             scores.append(_score(week, item, judged, mark))
     return scores
 
@@ -104,7 +115,8 @@ def _score(week: WeekRecord, item: Item, judged: ItemResult, mark: Mark | None) 
         return Score(item, points, judged, mark, None, points, voided)
     by_person = points_given(mark, item, points) if mark else None
     exact = by_person
-    if by_person is None and not (judged.status in NEEDS_A_PERSON and points):
+    awaits_a_person = judged.status in NEEDS_A_PERSON and points != 0
+    if by_person is None and not awaits_a_person:
         exact = points * judged.share
     if mark and exact is not None:
         exact += mark.extra or 0
@@ -180,9 +192,7 @@ def _state_of_work(week: WeekRecord, found: Standing) -> tuple[State, str]:
 
 def _add_up(week: WeekRecord, found: Standing) -> None:
     """The total is rounded once. The figures around it are then fitted to it."""
-    by_notebook: dict[str, float] = defaultdict(float)
-    for score in found.scores if found.submission or found.override else ():
-        by_notebook[score.item.notebook] += score.exact or 0
+    by_notebook = _earned_by_notebook(found)
     for notebook, earned in by_notebook.items():
         found.exact_penalties[notebook] = _penalty(week.terms, found, notebook, earned)
     earned = sum(by_notebook.values())
@@ -190,16 +200,25 @@ def _add_up(week: WeekRecord, found: Standing) -> None:
     total = rounded(exact)
     found.penalty = rounded(rounded(earned) - total)
     given = week.facts.last(GivenRounding, found.student)
-    if given and round(given.exact - exact, 5) == 0:
+    if given and round(given.exact - exact, 5) == 0:  # an old gradebook rounded it the other way
         total = given.total
     found.earned = rounded(total + found.penalty)
+    if found.state is not State.GRADED:
+        return
     if found.override and found.override.score is not None:
         found.total = rounded(found.override.score * week.out_of / found.override.out_of)
-    elif found.state is State.GRADED:
+    else:
         found.bonus = rounded(bonus_for(week.terms, found))
         found.total = rounded(total + found.bonus)
-    if found.state is not State.GRADED:
-        found.total = None
+
+
+def _earned_by_notebook(found: Standing) -> dict[str, float]:
+    """Nothing, where the work that was scored has been taken away."""
+    earned: dict[str, float] = defaultdict(float)
+    if found.submission or found.override:
+        for score in found.scores:
+            earned[score.item.notebook] += score.exact or 0
+    return earned
 
 
 def bonus_for(terms: Terms, found: Standing) -> float:

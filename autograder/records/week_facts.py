@@ -33,7 +33,9 @@ class Facts:
     def worksheets(self) -> list[Extensions]:
         """Oldest first, of the assignment that the last one was for."""
         recorded = self.of(Extensions)
-        last = set(recorded[-1].participants) if recorded else set()
+        if not recorded:
+            return []
+        last = set(recorded[-1].participants)
         same = [sheet for sheet in recorded if last.intersection(sheet.participants)]
         return sorted(same, key=lambda sheet: sheet.as_of)
 
@@ -41,6 +43,9 @@ class Facts:
         """The arrivals of one submission that still count."""
         found: list[Arrival] = []
         for arrival in self.of(Arrival, student):
-            if arrival.submission == submission:
-                found = [arrival] if arrival.corrects else [*found, arrival]
+            if arrival.submission != submission:
+                continue
+            if arrival.corrects:
+                found.clear()
+            found.append(arrival)
         return found
