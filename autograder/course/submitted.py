@@ -23,6 +23,9 @@ def as_upload(name: str) -> str:
     return f"uploaded-{name}" if name in EXCHANGE_FILES else name
 
 
+Submitted = dict[str, bytes] | Unreadable
+
+
 def read_folder(folder: Path) -> dict[str, bytes]:
     """A student's own files. A letter in a name that is not valid text becomes a question mark."""
     try:
@@ -50,7 +53,7 @@ def fingerprint(work: Mapping[str, bytes]) -> str:
     return files.digest(sorted(parts))
 
 
-def take_in(folder: Path) -> tuple[dict[str, bytes] | Unreadable, str]:
+def take_in(folder: Path) -> tuple[Submitted, str]:
     """A folder's files, or why they cannot be had, and a fingerprint of either."""
     try:
         work = read_folder(folder)

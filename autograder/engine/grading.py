@@ -3,12 +3,12 @@
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from .. import files
 from ..bundling.make import make_bundle
 from ..course.submitted import TIMESTAMP_FILE, take_in
 from ..grade.bundle import Bundle
+from ..grade.result import Graded
 from ..grade.version import kit_version
 from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
@@ -19,9 +19,6 @@ from ..records.log import TOTAL
 from ..sandbox.backends import NONE
 from .running import Options, running, start_workers
 from .summary import Summary, Tally
-
-if TYPE_CHECKING:
-    from ..grade.grader import Graded
 
 SECONDS_BETWEEN_COMMITS = 1.0
 
@@ -154,7 +151,7 @@ class Grading:
                     finished, last_commit = [], time.monotonic()
             self._store(finished)
 
-    def _store(self, finished: list["Graded"]) -> None:
+    def _store(self, finished: list[Graded]) -> None:
         """Formgrader never has a notebook beside the rows of another answer, even after a kill."""
         students = [graded.student for graded in finished]
         for student in students:

@@ -5,15 +5,13 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..course.folder import STEPS, Course
+from ..course.submitted import Submitted
 from ..grade.bundle import Bundle
+from ..grade.result import Graded
 from ..grade.workers import worker_context
 from ..sandbox.backends import BEST, Isolation
-
-if TYPE_CHECKING:
-    from ..grade.grader import Graded, Submitted
 
 
 @dataclass
@@ -36,15 +34,16 @@ def running(
     course: Course,
     bundle: Bundle,
     options: Options,
-    submissions: Iterable[tuple[str, "Submitted"]],
+    submissions: Iterable[tuple[str, Submitted]],
     count: int,
-) -> Iterator[Iterator["Graded"]]:
+) -> Iterator[Iterator[Graded]]:
     """Results as they finish. Each submission has a name, and there are about `count` of them."""
-    from ..grade.cluster import cluster_pool  # these load numpy, and a rerun needs none of them
-    from ..grade.pool import grade_all, local_pool
+    from ..grade.pool import grade_all, local_pool  # a rerun does without
 
     isolation = Isolation(options.isolation, _private(course))
     if options.scheduler:
+        from ..grade.cluster import cluster_pool  # it loads the whole grader
+
         made = cluster_pool(bundle, isolation, options.scheduler)
     else:
         made = local_pool(bundle, isolation, min(options.jobs or cores(), count))

@@ -7,11 +7,12 @@ import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 
+from ..course.submitted import Submitted
 from ..problem import Problem
 from ..sandbox.backends import Isolation, NoIsolation
 from .bundle import Bundle
-from .grader import Graded, Submitted
 from .pool import Pool
+from .result import Graded
 from .submission import grade_submission
 from .version import kit_version
 

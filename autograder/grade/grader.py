@@ -4,14 +4,13 @@ import base64
 import contextlib
 import threading
 import weakref
-from dataclasses import dataclass, field
 
 from losslab.checking.verdict import Verdict
 
 from .. import files
 from ..course.outline import Kind
 from ..course.staff_code import staff_code
-from ..course.submitted import EXCHANGE_FILES, Unreadable, fingerprint
+from ..course.submitted import EXCHANGE_FILES, Submitted, Unreadable, fingerprint
 from ..course.week import Week, load_week
 from ..problem import Problem
 from ..sandbox.backends import Isolation, open_launcher
@@ -25,23 +24,13 @@ from .bundle import Bundle
 from .find import Found, Work, find
 from .own_solution import rehearse
 from .rebuild import rebuild
-from .result import Held, ItemResult, LaterHints, Result, Status
+from .result import Graded, Held, ItemResult, Result, Status
 from .run import Shared, run_notebook
 from .stand_ins import StandIns
 
-Submitted = dict[str, bytes] | Unreadable
 MAX_NAME_BYTES = 200
 
 _loading = threading.Lock()
-
-
-@dataclass
-class Graded:
-    student: str
-    result: Result
-    files: dict[str, bytes] = field(default_factory=dict)  # for autograded/
-    later_hints: dict[str, LaterHints] = field(default_factory=dict)  # by exercise
-    passed_over: dict[str, str] = field(default_factory=dict)  # why, by the back end's name
 
 
 def _item_result(answer: Answer, verdict: Verdict) -> ItemResult:

@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from dataclasses import dataclass
 
+from ..course.submitted import Submitted
 from ..problem import Problem
 from ..sandbox.backends import Isolation
 from .bundle import Bundle
-from .grader import Graded, Submitted
-from .submission import close_grader, grade_submission
+from .result import Graded
 from .workers import worker_context
 
 QUEUED_PER_WORKER = 3
@@ -46,6 +46,8 @@ _job: tuple[Bundle, Isolation]
 
 
 def _start(bundle: Bundle, isolation: Isolation) -> None:
+    from .submission import close_grader  # only a worker needs the grader, which is slow to load
+
     global _job
     _job = bundle, isolation
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -61,6 +63,8 @@ def _leave_with_parent() -> None:
 
 
 def _grade(student: str, submitted: Submitted) -> Graded:
+    from .submission import grade_submission
+
     bundle, isolation = _job
     return grade_submission(bundle, submitted, student, isolation)
 

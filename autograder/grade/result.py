@@ -60,5 +60,14 @@ class LaterHints:
     line: int | None  # in its cell
 
 
+@dataclass
+class Graded:
+    student: str
+    result: Result
+    files: dict[str, bytes] = field(default_factory=dict)  # for autograded/
+    later_hints: dict[str, LaterHints] = field(default_factory=dict)  # by exercise
+    passed_over: dict[str, str] = field(default_factory=dict)  # why, by the back end's name
+
+
 class Held(Exception):
     """No score can be given, for this reason."""

@@ -2,10 +2,12 @@
 
 import threading
 
+from ..course.submitted import Submitted
 from ..problem import Problem
 from ..sandbox.backends import Isolation
 from .bundle import Bundle
-from .grader import Graded, Grader, Submitted
+from .grader import Grader
+from .result import Graded
 
 ISOLATED = Isolation()
 

@@ -14,7 +14,7 @@ def worker_context() -> BaseContext:
     # Python's default is spawn on Windows, which cannot fork, and on macOS, where that is unsafe.
     if multiprocessing.get_all_start_methods()[0] == "spawn":
         return multiprocessing.get_context("spawn")
-    multiprocessing.set_forkserver_preload(["autograder.grade.pool"])
+    multiprocessing.set_forkserver_preload(["autograder.grade.pool", "autograder.grade.submission"])
     was_set = "PYTHONSAFEPATH" in os.environ
     os.environ["PYTHONSAFEPATH"] = "1"  # so that it imports nothing from the course's folder
     multiprocessing.forkserver.ensure_running()

@@ -7,11 +7,10 @@ as they like. So of the run that gives the scores, no word is shown.
 import copy
 
 from ..course.outline import QUESTIONS, Kind
-from ..course.submitted import Unreadable
+from ..course.submitted import Submitted, Unreadable
 from ..feedback.section import is_explained
 from ..grade.bundle import Bundle
 from ..grade.find import find
-from ..grade.grader import Submitted
 from ..grade.result import Held, Status
 from ..grade.submission import grade_submission
 from ..sandbox.backends import Isolation
