@@ -166,7 +166,7 @@ class QuickClassroom(Classroom):
 
     def grade(self, week="week03", *options):
         """No record has a `line`, since the search for it takes longer than grading."""
-        with mock.patch("autograder.later_hints.later_hints", return_value={}):
+        with mock.patch("autograder.later_hints.find_later_hints"):
             return self.grade_with_lines(week, *options)
 
     def grade_with_lines(self, week="week03", *options):
