@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 
-from . import files
+from . import dates, files
 from .course.folder import Course
 from .ledger.ledger import Ledger
 from .ledger.week import WeekLedger
@@ -79,7 +79,7 @@ def _table(course: Course, weeks: dict[str, Progress]) -> Iterator[str]:
     yield f"{'week':{width}}  {'due':16}  handed in{titles}"
     for name in course.weeks:
         due = course.syllabus.due(name) if course.has_syllabus else None
-        when = f"{due:%Y-%m-%d %H:%M}" if due else "-"
+        when = dates.to_the_minute(due) if due else "-"
         yield f"{name:{width}}  {when:16}  {_counts(weeks.get(name))}"
 
 
