@@ -3,9 +3,10 @@
 import sqlite3
 
 import pytest
-from classroom import Notebook, QuickClassroom, needs_isolation
+from classroom import Notebook, needs_isolation
 from nbgrader.api import Gradebook
 from plain_course import plain_course, released
+from quick_classroom import QuickClassroom
 
 from autograder.adapter.patches import notebook_submissions
 from autograder.course.folder import Course

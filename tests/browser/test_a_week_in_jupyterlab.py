@@ -4,10 +4,11 @@ import getpass
 import re
 
 import pytest
-from classroom import Notebook, QuickClassroom, needs_isolation
+from classroom import Notebook, needs_isolation
 from jupyter_lab import cell, do, lab, open_notebook, run_all, wait_for_kernel, write
 from lessons import week
 from playwright.sync_api import expect
+from quick_classroom import QuickClassroom
 
 pytestmark = needs_isolation
 QUESTIONS = week("week03").questions

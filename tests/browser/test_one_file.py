@@ -4,10 +4,10 @@ import json
 import uuid
 
 import pytest
-from classroom import QuickClassroom
 from jupyter_lab import cell, do, lab, run_all, wait_for_kernel
 from lessons import week
 from playwright.sync_api import expect
+from quick_classroom import QuickClassroom
 
 PRACTICE = week("week03").questions.practice
 PATH = "alone/week03.ipynb"

@@ -7,7 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from classroom import Classroom
 from in_chromium import served
-from lessons import WEEKS, week
+from lessons import TAUGHT, WEEKS, week
 from playwright.sync_api import expect
 from site_walk import found_in, secrets_of
 from slide_sizes import is_readable, measured
@@ -106,7 +106,7 @@ def test_a_query_stays_text(site, phone):
     expect(phone.get_by_role("status")).to_contain_text("Nothing was found")
 
 
-@pytest.mark.parametrize("name", [name for name in WEEKS if name.startswith("week")])
+@pytest.mark.parametrize("name", TAUGHT)
 def test_no_slide_overflows_or_has_to_shrink_far(site, page, name):
     page.goto(f"{site.address}/{name}-slides.html")
     slides = measured(page)

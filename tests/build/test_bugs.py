@@ -1,7 +1,8 @@
 """An exercise that hands out a wrong function to be mended."""
 
 import pytest
-from classroom import QuickClassroom, needs_isolation, zipped
+from classroom import needs_isolation, zipped
+from quick_classroom import QuickClassroom
 
 from losslab import check
 from losslab.stored import stored

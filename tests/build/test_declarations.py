@@ -3,8 +3,9 @@
 import re
 
 import pytest
-from classroom import QuickClassroom, needs_isolation
+from classroom import needs_isolation
 from lessons import ROOT
+from quick_classroom import QuickClassroom
 
 from autograder.build.weeks import build
 from autograder.course.folder import Course

@@ -4,9 +4,10 @@ import json
 import shutil
 
 import pytest
-from classroom import QuickClassroom, needs_isolation
+from classroom import needs_isolation
 from guide import follow_the_guide
 from kernel import kernel_in
+from quick_classroom import QuickClassroom
 
 pytestmark = needs_isolation
 AUTOMATIC = ["standardised", "Ridge", "test_penalty", "largest_weight", "plot_path"]

@@ -9,8 +9,9 @@ import zipfile
 
 import nbformat
 import pytest
-from classroom import ENVIRONMENT, Classroom, Notebook, QuickClassroom, needs_isolation, zipped
+from classroom import ENVIRONMENT, Classroom, Notebook, needs_isolation, zipped
 from lessons import ROOT
+from quick_classroom import QuickClassroom
 
 from autograder.course.folder import Course
 from autograder.release.handouts import working_copy

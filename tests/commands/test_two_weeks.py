@@ -7,8 +7,11 @@ import shutil
 import zipfile
 
 import pytest
-from classroom import Notebook, QuickClassroom, needs_isolation, zipped
+from classroom import Notebook, needs_isolation, zipped
 from lessons import week
+from quick_classroom import QuickClassroom
+
+from autograder import files
 
 pytestmark = needs_isolation
 WORKSHEET = """\ufeffIdentifier,"Full name","Email address",Status,Grade,"Maximum grade",\
@@ -127,17 +130,10 @@ def test_one_person_stays_one_student_and_no_file_is_dropped(term):
 
 
 def test_collecting_again_or_an_older_download_changes_nothing(room):
-    def everything():
-        return {
-            path: path.read_bytes()
-            for path in (room.root / "submitted").rglob("*")
-            if path.is_file()
-        }
-
-    before = everything()
+    before = files.contents(room.root / "submitted")
     room.run("collect", "week02", "m.zip", "--roster", "m.csv")
     assert "older" in room.run("collect", "week03", "c.zip")
-    assert everything() == before
+    assert files.contents(room.root / "submitted") == before
 
 
 def test_the_penalty_follows_the_settings_at_once_and_is_the_same_everywhere(room):
@@ -235,28 +231,22 @@ def test_status_names_the_next_step(room):
 
 
 def test_the_report_serves_before_the_lecture_and_flags_what_everyone_fails(tmp_path):
-    room, question = (
-        QuickClassroom.new(tmp_path),
-        next(q for q in week("week03").questions.pre if q.letters),
-    )
-    letter, option = next(
-        pair for pair in zip(question.letters, question.options, strict=True) if not pair[1].correct
-    )
-    for stage in ("before", "after"):
+    room = QuickClassroom.new(tmp_path)
+    question = next(each for each in week("week03").questions.pre if each.letters)
+    wrong = next(option for option in question.options if not option.correct)
+    letter = question.letters[question.options.index(wrong)]
+
+    def report_on(notebook):
         for student in "abcde":
-            notebook = Notebook.blank().write(question.id, f"answer = {letter!r}")
-            room.hand_in(
-                student,
-                notebook
-                if stage == "before"
-                else notebook.write("mse", "def mse(a, b): return sum((a - b) ** 2)"),
-            )
+            room.hand_in(student, notebook)
         room.run("grade", "week03")
         room.run("report", "week03")
         page = (tmp_path / "reports/week03.html").read_text()
-        assert option.misconception.replace("_", " ") in page and "0 of 5" in page
-        assert (
-            ("Look at <bdi>Mean squared error" in page)
-            == ("may need help" in page)
-            == (stage == "after")
-        )
+        assert wrong.misconception.replace("_", " ") in page and "0 of 5" in page
+        return page
+
+    notebook = Notebook.blank().write(question.id, f"answer = {letter!r}")
+    before = report_on(notebook)
+    after = report_on(notebook.write("mse", "def mse(a, b): return sum((a - b) ** 2)"))
+    for flag in ("Look at <bdi>Mean squared error", "may need help"):
+        assert flag in after and flag not in before

@@ -2,20 +2,20 @@
 
 import ast
 import inspect
+import operator
 import re
 from datetime import date
 from zoneinfo import ZoneInfo
 
 import pytest
 from classroom import Notebook
-from lessons import ROOT, WEEKS, figures_of, week
+from lessons import ROOT, TAUGHT, WEEKS, figures_of, week
 
 from autograder.build.definitions import definition_of
 from autograder.build.handout import handout
 from autograder.course.slide_marks import without_marks
 from autograder.site.lecture import lecture
 
-TAUGHT = [name for name in WEEKS if name.startswith("week")]
 CLIMB = [
     "Recap",
     "Recall cards",
@@ -144,18 +144,22 @@ def test_the_project_runs_beside_the_last_two_weeks():
     assert syllabus.due("project") == syllabus.due("week12")
 
 
+def has_one_right_choice(question):
+    return question.options[0].text and sum(option.correct for option in question.options) == 1
+
+
+def longest(options):
+    return max(options, key=lambda option: len(option.text))
+
+
+def shortest(options):
+    return min(options, key=lambda option: len(option.text))
+
+
 def test_neither_position_nor_length_gives_a_key_away():
-    asked = [
-        q
-        for name in WEEKS
-        for q in (*week(name).questions.asked.values(), *week(name).questions.practice)
-    ]
-    single = [
-        q.options for q in asked if q.options[0].text and sum(o.correct for o in q.options) == 1
-    ]
-    strategies = [
-        lambda o: max(o, key=lambda x: len(x.text)),
-        lambda o: min(o, key=lambda x: len(x.text)),
-    ]
-    for pick in [*strategies, *(lambda o, i=i: o[i] for i in (0, 1, 2, -1))]:
-        assert sum(pick(options).correct for options in single) < 0.4 * len(single)
+    asked = []
+    for name in WEEKS:
+        asked += [*week(name).questions.asked.values(), *week(name).questions.practice]
+    choices = [question.options for question in asked if has_one_right_choice(question)]
+    for pick in (longest, shortest, *map(operator.itemgetter, (0, 1, 2, -1))):
+        assert sum(pick(options).correct for options in choices) < 0.4 * len(choices)

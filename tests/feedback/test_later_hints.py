@@ -1,7 +1,8 @@
 """The later hints of a wrong function reach its feedback and its record."""
 
-from classroom import Notebook, QuickClassroom, needs_isolation
+from classroom import Notebook, needs_isolation
 from lessons import week
+from quick_classroom import QuickClassroom
 
 OVERWRITES = """def mse(y, y_hat):
     total = 0

@@ -6,9 +6,10 @@ import re
 import time
 
 import pytest
-from classroom import Notebook, QuickClassroom, code, needs_isolation
+from classroom import Notebook, code, needs_isolation
 from kernel import kernel_in
 from lessons import ROOT, week
+from quick_classroom import QuickClassroom
 
 BUILT = ROOT / "notebooks/week03"
 NOTEBOOKS = int(os.environ.get("LOSSLAB_NOTEBOOKS", "8"))

@@ -7,8 +7,9 @@ import time
 
 import psutil
 import pytest
-from classroom import ENVIRONMENT, Classroom, Notebook, QuickClassroom, needs_isolation
+from classroom import ENVIRONMENT, Classroom, Notebook, needs_isolation
 from processes import free_port, kill_with_children, wait_for_log
+from quick_classroom import QuickClassroom
 
 from autograder.course.folder import Course
 from autograder.demo.students import GeneratedClass, names

@@ -4,8 +4,11 @@ import re
 from unittest import mock
 
 import pytest
-from classroom import Notebook, QuickClassroom, needs_isolation, scores, text
+from classroom import Notebook, needs_isolation, scores, text
 from lessons import week
+from quick_classroom import QuickClassroom
+
+from autograder.bundling import lesson
 
 pytestmark = needs_isolation
 solved = Notebook.solved
@@ -101,7 +104,7 @@ LOSES_MSE = {
 @pytest.fixture(scope="module", autouse=True)
 def short_limit_for_cells():
     """Several of the lesson's cells call `mse`, and each waits for an endless one."""
-    with mock.patch("autograder.bundling.make.LESSON_CELL_SECONDS", 1):
+    with mock.patch.object(lesson, "LESSON_CELL_SECONDS", 1):
         yield
 
 

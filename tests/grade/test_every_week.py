@@ -1,8 +1,9 @@
 """Each shipped week, through the real engine."""
 
 import pytest
-from classroom import Notebook, QuickClassroom, needs_isolation
+from classroom import Notebook, needs_isolation
 from lessons import WEEKS, slow_but_for, week
+from quick_classroom import QuickClassroom
 
 pytestmark = needs_isolation
 

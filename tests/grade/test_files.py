@@ -3,8 +3,9 @@
 import json
 
 import pytest
-from classroom import Notebook, QuickClassroom, code, needs_isolation, scores, text, zipped
+from classroom import Notebook, code, needs_isolation, scores, text, zipped
 from lessons import week
+from quick_classroom import QuickClassroom
 
 pytestmark = needs_isolation
 solved, blank = Notebook.solved, Notebook.blank

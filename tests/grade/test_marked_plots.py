@@ -5,8 +5,9 @@ import io
 import json
 
 import pytest
-from classroom import Notebook, QuickClassroom, code, needs_isolation
+from classroom import Notebook, code, needs_isolation
 from PIL import Image
+from quick_classroom import QuickClassroom
 
 pytestmark = needs_isolation
 

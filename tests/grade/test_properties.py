@@ -1,6 +1,7 @@
 """Seeded property tests of the two readers that students can feed: notebooks, and replies."""
 
 import contextlib
+import functools
 import json
 import os
 import tempfile
@@ -29,22 +30,11 @@ from losslab.checking.verdict import judge
 quick = settings(
     derandomize=True, deadline=None, max_examples=int(os.environ.get("LOSSLAB_EXAMPLES", "100"))
 )
-with tempfile.TemporaryDirectory() as folder:
-    MASTER = make_bundle(Course(Classroom.new(Path(folder)).root), "week03").masters[0]
 TRIALS = [visible_trial(exercise) for exercise in week("week03").exercises.values()]
 OF_ONE_ARRAY = [trial for trial in TRIALS if not isinstance(trial.cases[0].want, tuple)]
-KEYS = [
-    "cells",
-    "cell_type",
-    "source",
-    "metadata",
-    "nbgrader",
-    "grade_id",
-    "worksheets",
-    "attachments",
-    "id",
-]
-KEYS += ["array", "kind", "shape", "tuple", "dict", "other", "def", "value", "error"]
+NOTEBOOK_KEYS = "cells cell_type source metadata nbgrader grade_id worksheets attachments id"
+REPLY_KEYS = "array kind shape tuple dict other def value error"
+KEYS = NOTEBOOK_KEYS.split() + REPLY_KEYS.split()
 WORDS = st.sampled_from(
     ["code", "markdown", "mse", "test_mse", "f", "AAAAAAAAAAA=", "def mse(", "\0", "%%x\n 1"]
 )
@@ -56,39 +46,33 @@ JSON = st.recursive(
     max_leaves=12,
 )
 NUMBERS = arrays.arrays(float, arrays.array_shapes(min_dims=0, max_dims=2, min_side=0, max_side=4))
+CELLS = st.fixed_dictionaries(
+    {"cell_type": WORDS, "source": JSON, "metadata": JSON, "attachments": JSON, "id": WORDS}
+)
+
+
+@functools.cache
+def week_3s_master():
+    with tempfile.TemporaryDirectory() as folder:
+        room = Classroom.new(Path(folder))
+        return make_bundle(Course(room.root), "week03").masters[0]
 
 
 @quick
-@given(
-    JSON
-    | st.fixed_dictionaries(
-        {
-            "cells": st.lists(
-                st.fixed_dictionaries(
-                    {
-                        "cell_type": WORDS,
-                        "source": JSON,
-                        "metadata": JSON,
-                        "attachments": JSON,
-                        "id": WORDS,
-                    }
-                )
-            )
-        }
-    )
-)
+@given(JSON | st.fixed_dictionaries({"cells": st.lists(CELLS)}))
 def test_any_json_is_held_or_rebuilt_around_the_whole_master(data):
+    master = week_3s_master()
     with contextlib.suppress(Held):
-        notebook = rebuild(MASTER, read_cells("x.ipynb", json.dumps(data).encode()))
-        assert [answer.item for answer in Work(MASTER, notebook).answers] == MASTER.items
-        assert [cell.master for cell in notebook if cell.master] == MASTER.cells
+        notebook = rebuild(master, read_cells("x.ipynb", json.dumps(data).encode()))
+        assert [answer.item for answer in Work(master, notebook).answers] == master.items
+        assert [cell.master for cell in notebook if cell.master] == master.cells
 
 
 @quick
 @given(st.randoms(use_true_random=True), st.booleans())
 def test_no_mix_of_harmless_edits_changes_an_answer(rng, strip):
     def answers(notebook):
-        rebuilt = rebuild(MASTER, read_cells("x.ipynb", bytes(notebook)))
+        rebuilt = rebuild(week_3s_master(), read_cells("x.ipynb", bytes(notebook)))
         return {cell.master.name: cell.answer for cell in rebuilt if cell.role is Role.SLOT}
 
     notebook = Notebook.solved()
@@ -107,8 +91,8 @@ def test_no_mix_of_harmless_edits_changes_an_answer(rng, strip):
         else:
             notebook.add(name, "print('trying something')", offset=rng.randrange(3))
     found = answers(notebook.stripped() if strip else notebook)
-    # A marker also sees code that has landed beside a plot.
-    assert expected.pop("plot_give_or_take") in found.pop("plot_give_or_take")
+    for task in week("week03").questions.written:  # a marker also sees code that lands beside it
+        assert expected.pop(task.id) in found.pop(task.id)
     assert found == expected
 
 

@@ -7,7 +7,8 @@ import time
 
 import psutil
 import pytest
-from classroom import ENVIRONMENT, Classroom, Notebook, QuickClassroom, needs_isolation
+from classroom import ENVIRONMENT, Classroom, Notebook, needs_isolation
+from quick_classroom import QuickClassroom
 
 from autograder.course.folder import Course
 from autograder.demo.students import GeneratedClass, names

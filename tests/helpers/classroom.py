@@ -1,9 +1,8 @@
 """Courses and submissions for tests, driven through the `losslab` command.
 
-A `QuickClassroom` suits most tests. A `Classroom` is for those about processes or the terminal.
+`Classroom` is for tests about processes or the terminal. Others use `quick_classroom`.
 """
 
-import contextlib
 import copy
 import csv
 import io
@@ -13,18 +12,11 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from concurrent.futures import Future
 from pathlib import Path
-from unittest import mock
 
 import pytest
 from lessons import ROOT
 
-from autograder import cli
-from autograder.grade import pool
-from autograder.grade.submission import grade_submission
-from autograder.problem import Problem
-from autograder.sandbox.backends import Isolation
 from autograder.sandbox.launch import ConfinedLauncher
 from autograder.scaffold.make import init, new_week
 
@@ -129,48 +121,6 @@ class Classroom:
     def rows(self, path, **options):
         text = (self.root / path).read_text(encoding="utf-8-sig")
         return list(csv.DictReader(io.StringIO(text), **options))
-
-
-@contextlib.contextmanager
-def _pool_of_this_thread(bundle, isolation, size):
-    if CANNOT_ISOLATE:
-        pytest.skip(CANNOT_ISOLATE)
-
-    def submit(student, submitted):
-        # With no folder named as private, copies of a course can share one warm process.
-        future = Future()
-        future.set_result(grade_submission(bundle, submitted, student, Isolation(isolation.name)))
-        return future
-
-    yield pool.Pool(submit, 1)
-
-
-class QuickClassroom(Classroom):
-    """Commands run in this process. Grading is real, in the sandbox, but starts no workers."""
-
-    local_pool = staticmethod(_pool_of_this_thread)
-
-    def run(self, *arguments):
-        with (
-            contextlib.chdir(self.root),
-            contextlib.redirect_stdout(io.StringIO()) as said,
-            mock.patch.object(pool, "local_pool", self.local_pool),
-        ):
-            cli.run([str(argument) for argument in arguments])
-        return said.getvalue()
-
-    def refuses(self, *arguments):
-        with pytest.raises(Problem) as refusal:
-            self.run(*arguments)
-        return str(refusal.value)
-
-    def grade(self, week="week03", *options):
-        """No record has a `line`, since the search for it takes longer than grading."""
-        with mock.patch("autograder.later_hints.find_later_hints"):
-            return self.grade_with_lines(week, *options)
-
-    def grade_with_lines(self, week="week03", *options):
-        return super().grade(week, *options)
 
 
 def code(source):

@@ -3,8 +3,8 @@
 import re
 import shlex
 
-from classroom import QuickClassroom
 from lessons import ROOT
+from quick_classroom import QuickClassroom
 
 BLOCK = re.compile(r"(?ms)(?:Replace `(\S+)`:\n\n)?^(`{3,4})(\w+)\n(.*?)^\2$")
 

@@ -7,6 +7,8 @@ from jupyter_client.manager import start_new_kernel
 from autograder import files
 from autograder.build.handout import handout
 
+IDLE = {"execution_state": "idle"}
+
 
 class Kernel:
     def __init__(self, manager, client, sends_ids):
@@ -36,9 +38,6 @@ class Kernel:
     def run_all(self, notebook):
         """What the last cell shows. After an error it goes on, as a student does by hand."""
         return [self.run_cell(cell) for cell in notebook.cells if cell["cell_type"] == "code"][-1]
-
-
-IDLE = {"execution_state": "idle"}
 
 
 @contextlib.contextmanager

@@ -17,6 +17,7 @@ ROOT = Path(__file__).parents[2]
 ALL_WEEKS = list(read_syllabus(ROOT).weeks)
 # `make test-torch` has torch, and tests the notebook that needs it.
 WEEKS = [name for name in ALL_WEEKS if name != "pytorch" or importlib.util.find_spec("torch")]
+TAUGHT = [name for name in WEEKS if name.startswith("week")]  # each has a lecture
 
 
 def slow_but_for(names, *kept):

@@ -2,7 +2,8 @@
 
 import json
 
-from classroom import Classroom, Notebook, QuickClassroom, code, text
+from classroom import Classroom, Notebook, code, text
+from quick_classroom import QuickClassroom
 
 from autograder import files
 
@@ -13,12 +14,14 @@ def cell(source, name, make=code, **role):
 
 
 def answer(name, head, body):
+    """A function that students write."""
     return cell(
         f"{head}\n    ### BEGIN SOLUTION\n    {body}\n    ### END SOLUTION", name, solution=True
     )
 
 
 def check(name, source, points=2):
+    """A test cell."""
     return cell(source, name, grade=True, locked=True, points=points)
 
 
@@ -75,6 +78,7 @@ def model_solution(room):
 
 
 def plain_course(root):
+    """An assignment `ps1` of two notebooks, which nbgrader itself has released."""
     folder = root / "source/ps1"
     (folder / "data").mkdir(parents=True)
     (folder / "data/tails.txt").write_text("1 0.1587\n2 0.0228\n")

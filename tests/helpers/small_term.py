@@ -14,9 +14,10 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from classroom import QuickClassroom, zipped
+from classroom import zipped
 from killing import killed_at
 from nbgrader.api import Gradebook, MissingEntry
+from quick_classroom import QuickClassroom
 
 WEEK, CODE, ESSAY, PRE, POST = "week09", "value_range", "explain_range", "pre_spread", "post_spread"
 SYLLABUS, LESSON = "source/course.toml", f"source/{WEEK}/lesson.md"
@@ -32,6 +33,7 @@ ON_TIME, DAY_LATE, TOO_LATE = "2026-09-27 10:00", "2026-09-28 10:00", "2026-10-1
 
 @functools.cache
 def _template():
+    """Built once for each process. The folder lasts as long as its cached holder."""
     holder = tempfile.TemporaryDirectory()
     room = QuickClassroom.small(Path(holder.name))
     room.run("build")
@@ -78,6 +80,7 @@ class Term(QuickClassroom):
         return cls(Path(shutil.copytree(_template().name, root)))
 
     def with_dates(self, due="2026-09-27"):
+        """A day late then costs a tenth, and after five days work earns nothing."""
         self.edit(SYLLABUS, "[weeks]", f"{POLICY}[weeks]")
         self.edit(SYLLABUS, "points =", f"due = {due}\npoints =")
         return self
@@ -122,9 +125,10 @@ class Term(QuickClassroom):
         return sorted(path.name for path in self.root.glob("submitted/*"))
 
     def hand_in(self, student, work, week=WEEK, time=None):
-        files = work if isinstance(work, dict) else {f"{week}.ipynb": work}
-        stamp = {"timestamp.txt": time.encode()} if time else {}
-        return super().hand_in(student, files | stamp, week)
+        folder = super().hand_in(student, work, week)
+        if time:
+            (folder / "timestamp.txt").write_bytes(time.encode())
+        return folder
 
     def collect(self, members, sheet=None, *options, week=WEEK):
         (self.root / "in.zip").write_bytes(
@@ -139,6 +143,7 @@ class Term(QuickClassroom):
         return super().grade(week, *options)
 
     def mark(self, student, score, item=ESSAY, week=WEEK):
+        """With None for the item, it sets the week's total."""
         which = ["--item", item] if item else []
         return self.run(
             "mark", week, "--student", student, *which, "--score", score, "--reason", "seen"
@@ -147,9 +152,10 @@ class Term(QuickClassroom):
     def totals(self, week=WEEK):
         """Each student's total, or their state if they have none."""
         rows = self.export(week)
-        return {
-            s: float(row["total"]) if row["total"] else row["status"] for s, row in rows.items()
-        }
+        totals = {}
+        for student, row in rows.items():
+            totals[student] = float(row["total"]) if row["total"] else row["status"]
+        return totals
 
     def feedback(self, student, week=WEEK):
         self.run("feedback", week)

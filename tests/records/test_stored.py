@@ -3,6 +3,7 @@
 Each zip in `tests/stored` is a small generated course as a release left it. None is made again.
 """
 
+import itertools
 import shutil
 import sqlite3
 
@@ -106,8 +107,7 @@ def test_the_term_goes_on_from_there(marked):
 
 
 def test_a_migration_backs_up_first_and_survives_a_kill_at_any_write(tmp_path):
-    writes = 1
-    while True:
+    for writes in itertools.count(1):
         room = unpacked("format-1-marked", tmp_path / str(writes))
         before = dump(room.root / "gradebook.db")
         was_killed = room.killed(writes, "status")
@@ -116,7 +116,6 @@ def test_a_migration_backs_up_first_and_survives_a_kill_at_any_write(tmp_path):
         assert is_whole(room) and dump(room.root / BACKUP) == before
         if not was_killed:
             break
-        writes += 1
     assert writes > 5
 
 

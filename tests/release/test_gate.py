@@ -6,10 +6,11 @@ from datetime import UTC, date, datetime, timedelta
 
 import nbformat
 import pytest
-from classroom import Notebook, QuickClassroom, needs_isolation, scores
+from classroom import Notebook, needs_isolation, scores
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lessons import ROOT, WEEKS, slow_but_for, week
+from quick_classroom import QuickClassroom
 from small_term import LESSON, ON_TIME, SYLLABUS, WEEK, Term, moodle, work, worksheet
 
 from autograder.build.compose import compose

@@ -6,9 +6,10 @@ import zipfile
 
 import nbformat
 import pytest
-from classroom import Notebook, QuickClassroom, code, needs_isolation, scores
+from classroom import Notebook, code, needs_isolation, scores
 from lessons import ROOT
 from lone_notebook import run, said, solved
+from quick_classroom import QuickClassroom
 
 from autograder import files
 from autograder.build.handout import handout

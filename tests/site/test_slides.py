@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from lessons import WEEKS, week
+from lessons import TAUGHT, week
 from small_term import LESSON, WEEK, work
 
 from autograder import files
@@ -190,7 +190,7 @@ def test_a_sentence_does_not_end_in_a_formula_or_an_abbreviation():
     assert sentences(" ".join(expected)) == expected
 
 
-@pytest.mark.parametrize("name", [name for name in WEEKS if name.startswith("week")])
+@pytest.mark.parametrize("name", TAUGHT)
 def test_a_shipped_lecture_is_marked_throughout_and_shows_every_figure(name):
     declared = week(name)
     blocks = blocks_of(declared)

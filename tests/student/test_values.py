@@ -69,24 +69,25 @@ def test_long_text_crosses_whole_and_huge_text_says_so():
     assert crossed(np.array(["a", "bc"])).dtype == np.dtype("U2")
 
 
+DAMAGE = [None, -1, 10**12, "U999999999", "object", [], {}, [[1]]]
+
+
+def some_place_in(holder, data):
+    """A list or a dict at any depth, and one of its keys."""
+    keys = list(holder) if isinstance(holder, dict) else range(len(holder))
+    key = data.draw(st.sampled_from(keys))
+    inner = holder[key]
+    if isinstance(inner, dict | list) and inner and data.draw(st.integers(0, 4)):
+        return some_place_in(inner, data)
+    return holder, key
+
+
 @quick
 @given(st.sampled_from([*TABLES.values(), {1: {2}}, np.array(["a"])]), st.data())
 def test_damaged_data_is_refused_or_compared_without_an_error(value, data):
-    encoded = holder = json.loads(json.dumps([encode(value)]))
-    while True:
-        key = data.draw(
-            st.sampled_from(list(holder) if isinstance(holder, dict) else range(len(holder)))
-        )
-        if (
-            not isinstance(holder[key], dict | list)
-            or not holder[key]
-            or data.draw(st.integers(0, 4)) == 0
-        ):
-            break
-        holder = holder[key]
-    holder[key] = data.draw(
-        st.sampled_from([None, -1, 10**12, "U999999999", "object", [], {}, [[1]]])
-    )
+    encoded = json.loads(json.dumps([encode(value)]))
+    holder, key = some_place_in(encoded, data)
+    holder[key] = data.draw(st.sampled_from(DAMAGE))
     try:
         decoded = decode(encoded[0])
     except ValueError:
@@ -206,10 +207,7 @@ def test_a_sealed_check_takes_what_is_near_and_never_more_than_the_hidden_one(va
 def test_a_sealed_value_can_be_checked_and_not_read(value):
     stored, _ = trials_of(value)
     assert "secret" not in stored and "271828" not in stored
-    assert try_on(Trial.from_json(json.loads(stored)), value).share == 1
-    assert (
-        try_on(
-            Trial.from_json(json.loads(stored)), decode(json.loads(stored)["cases"][0][2]).form
-        ).share
-        == 0
-    )
+    trial = Trial.from_json(json.loads(stored))
+    assert try_on(trial, value).share == 1
+    what_is_stored = decode(json.loads(stored)["cases"][0][2]).form
+    assert try_on(trial, what_is_stored).share == 0

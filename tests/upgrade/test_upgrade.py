@@ -3,8 +3,9 @@
 import shutil
 
 import pytest
-from classroom import QuickClassroom, needs_isolation
+from classroom import needs_isolation
 from lessons import ROOT, slow_but_for
+from quick_classroom import QuickClassroom
 
 from autograder import files
 from autograder.course import origin
@@ -102,13 +103,11 @@ def test_a_week_that_students_have_stays_with_its_references_until_it_is_named(n
     assert "cutoff_days = 5" in newer.text(SYLLABUS)
     newer.kit.edit(SYLLABUS, "cutoff_days = 1", "cutoff_days = 5")
     assert "week03 stays as it is, since students have it" in said
-    assert "Mended." in newer.text("source/week08/lesson.md") and "Mended." not in newer.text(
-        LESSON
-    )
+    assert "Mended." in newer.text("source/week08/lesson.md")
+    assert "Mended." not in newer.text(LESSON)
     assert "brand_new_loss" in newer.text("source/reference/losses.py")
-    assert "up to date" in newer.run("build", "week03") and "has mended week03" in newer.run(
-        "status"
-    )
+    assert "up to date" in newer.run("build", "week03")
+    assert "has mended week03" in newer.run("status")
     newer.run("upgrade", "week03", "--yes")
     assert newer.source() == files.contents(newer.kit.root / "source")
 

@@ -1,5 +1,6 @@
 """A late penalty is taken once: by us, or by the system that gets the grades."""
 
+import contextlib
 import tomllib
 from unittest import mock
 
@@ -27,8 +28,11 @@ def say(term, who):
     term.edit(SYLLABUS, "[late]\n", f'[late]\ntaken_by = "{who}"\n')
 
 
+@contextlib.contextmanager
 def typing(answer):
-    return mock.patch("builtins.input", return_value=answer), mock.patch("sys.stdin")
+    """In a terminal, at any prompt."""
+    with mock.patch("builtins.input", return_value=answer), mock.patch("sys.stdin"):
+        yield
 
 
 def test_no_upload_holds_a_penalty_until_someone_says_who_takes_it(late):
@@ -54,8 +58,7 @@ def test_it_is_left_to_whoever_takes_it_and_the_cutoff_is_ours(late, who, bos):
     ("typed", "who", "bos"), [("yes", "lms", "6.00"), ("N", "losslab", "5.40")]
 )
 def test_a_terminal_is_asked_once(late, typed, who, bos):
-    keys, terminal = typing(typed)
-    with keys, terminal:
+    with typing(typed):
         assert to_moodle(late, SHEET)[0][1] == bos
     assert tomllib.loads((late.root / SYLLABUS).read_text())["late"]["taken_by"] == who
     assert to_moodle(late, SHEET)[0][1] == bos
@@ -78,8 +81,7 @@ def test_the_answer_is_written_however_the_policy_is(tmp_path, text):
 
 
 def test_enter_alone_is_no_answer(late):
-    keys, terminal = typing("")
-    with keys, terminal:
+    with typing(""):
         assert "taken_by" in late.refuses(*command_to(late, "moodle", SHEET, WEEK))
 
 
@@ -122,8 +124,7 @@ def test_a_plain_course_says_it_in_its_settings(tmp_path):
         book.update_or_create_assignment("ps1", duedate=ON_TIME)
     command = command_to(room, "canvas", gradebook("ps1 (1)", points="2"), "ps1")
     assert 'c.Losslab.late_taken_by = "lms"' in room.refuses(*command)
-    keys, terminal = typing("y")
-    with keys, terminal:
+    with typing("y"):
         room.run(*command)
     assert to_canvas(room, gradebook("ps1 (1)", points="2"), "ps1")[0] == {"ana": ["2.00"]}
     assert room.totals("ps1") == {"ana": 0}
