@@ -1,7 +1,6 @@
 """The midterm's exercises. Their hints appear only in the feedback."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -88,16 +87,24 @@ def grouped(rng: Generator, unseen: bool) -> Inputs:
     for count, scale in [(2, 1.0), (4, 0.01), (7, 1e4)]:
         codes = 2.0 * np.cumsum(rng.integers(1, 4, count))
         train = rng.permutation(np.repeat(codes, 3 + np.arange(count)))
-        new = np.concatenate([codes[::-1], codes[-1:], [0, codes[0] + 1, 99] if unseen else []])
+        new = np.append(codes[::-1], codes[-1])
+        if unseen:
+            new = np.append(new, [0, codes[0] + 1, 99])
         yield train, scale * (train + rng.exponential(3, len(train))), new
 
 
-def _lookup(
+def look_up(
     groups: Array, y: Array, new: Array, centre: Function = np.mean, default: Function | None = None
 ) -> Array:
+    """Predict `centre(y)` of each group's rows, and `default(y, centres)` for an unseen group."""
     table = {group: centre(y[groups == group]) for group in np.unique(groups)}
     otherwise = default(y, list(table.values())) if default else centre(y)
     return np.array([table.get(group, otherwise) for group in new])
+
+
+def look_up_seen_groups_only(groups: Array, y: Array, new: Array) -> list[float]:
+    means = {group: y[groups == group].mean() for group in groups}
+    return [means[group] for group in new]
 
 
 PREDICT_BY_GROUP = Exercise(
@@ -111,30 +118,31 @@ PREDICT_BY_GROUP = Exercise(
             "not_the_mean",
             "a group's prediction does not minimise its squared error. "
             "Set the MSE's derivative to zero and solve.",
-            *(partial(_lookup, centre=f) for f in (np.median, np.sum, np.min, np.var)),
+            partial(look_up, centre=np.median),
+            partial(look_up, centre=np.sum),
+            partial(look_up, centre=np.min),
+            partial(look_up, centre=np.var),
         ),
         Mistake(
             "one_row_of_group",
             "only one training row of each group counts. Does each row overwrite the one before?",
-            *(
-                partial(_lookup, centre=lambda y, i=i: y[i], default=lambda y, means: y.mean())
-                for i in (0, -1)
-            ),
+            partial(look_up, centre=lambda y: y[0], default=lambda y, means: y.mean()),
+            partial(look_up, centre=lambda y: y[-1], default=lambda y, means: y.mean()),
         ),
         Mistake(
             "no_fallback",
             "a group with no training rows gets 0, NaN or an error. "
             "The docstring says what it should get.",
-            partial(_lookup, default=lambda y, means: 0.0),
-            partial(_lookup, default=lambda y, means: np.nan),
-            lambda groups, y, new: [{g: y[groups == g].mean() for g in groups}[g] for g in new],
+            partial(look_up, default=lambda y, means: 0.0),
+            partial(look_up, default=lambda y, means: np.nan),
+            look_up_seen_groups_only,
         ),
         Mistake(
             "wrong_fallback",
             "an unseen group's prediction is not the best for all the training rows. "
             "Each row should count equally.",
-            partial(_lookup, default=lambda y, means: np.mean(means)),
-            partial(_lookup, default=lambda y, means: np.median(y)),
+            partial(look_up, default=lambda y, means: np.mean(means)),
+            partial(look_up, default=lambda y, means: np.median(y)),
         ),
         Mistake(
             "ignores_groups",
@@ -145,8 +153,8 @@ PREDICT_BY_GROUP = Exercise(
             "wrong_rows",
             "you return a value for each group or each training row. "
             "One is needed for each new row, in order.",
-            lambda groups, y, new: _lookup(groups, y, np.unique(new)),
-            lambda groups, y, new: _lookup(groups, y, groups),
+            lambda groups, y, new: look_up(groups, y, np.unique(new)),
+            lambda groups, y, new: look_up(groups, y, groups),
         ),
     ],
 )
@@ -157,16 +165,12 @@ def forecasts(rng: Generator, shift: float, noise: float) -> Inputs:
     for n, m, scale in [(5, 4, 1.0), (30, 9, 0.01), (60, 25, 1e3)]:
         train, test = scale * rng.exponential(2, n), scale * rng.exponential(2, m)
         misses = rng.choice([-1, 1], m) * rng.uniform(0.5, 1.5, m)
-        yield (
-            train - train.mean() + test.mean() + shift * test.std(),
-            test,
-            test + noise * test.std() * misses,
-        )
+        train = train - train.mean() + test.mean() + shift * test.std()
+        yield train, test, test + noise * test.std() * misses
 
 
-def _skill(
-    train: Array, test: Array, y_hat: Array, error: Function = lambda r: np.mean(r**2)
-) -> float:
+def skill_by(train: Array, test: Array, y_hat: Array, error: Function) -> float:
+    """The skill score, with `error(residuals)` in place of the MSE."""
     return float(1 - error(test - y_hat) / error(test - train.mean()))
 
 
@@ -204,8 +208,8 @@ SKILL_SCORE = Exercise(
         Mistake(
             "other_error",
             "you compare RMSEs or absolute errors. The score compares mean squared errors.",
-            partial(_skill, error=np.linalg.norm),
-            partial(_skill, error=lambda r: np.mean(np.abs(r))),
+            partial(skill_by, error=np.linalg.norm),
+            partial(skill_by, error=lambda r: np.mean(np.abs(r))),
         ),
         Mistake(
             "share_that_remains",
@@ -237,24 +241,22 @@ SKILL_SCORE = Exercise(
 def power_laws(rng: Generator, unit_factor: bool) -> Inputs:
     for n, scale, a, p in [(3, 1.0, 2.0, 1.5), (10, 0.2, -0.5, -0.7), (40, 10.0, 3.0, 0.4)]:
         x = scale * rng.uniform(1.2, 4, n)
-        yield (
-            x,
-            x**p * rng.uniform(5, 9, n),
-            1.0 if unit_factor else a * rng.uniform(0.8, 1.2),
-            p * rng.uniform(0.9, 1),
-        )
+        y = x**p * rng.uniform(5, 9, n)
+        factor = 1.0 if unit_factor else a * rng.uniform(0.8, 1.2)
+        yield x, y, factor, p * rng.uniform(0.9, 1)
     if not unit_factor:
         yield rng.uniform(2, 4, 5), rng.uniform(5, 9, 5), 0.0, 2.0
         yield rng.uniform(2, 4, 6), rng.uniform(5, 9, 6), 2.0, 0.0
 
 
-def _chain(
+def chain_rule(
     by_a: Function = lambda x, a, p: x**p, by_p: Function = lambda x, a, p: a * x**p * np.log(x)
 ) -> Function:
     """The gradient that follows from these derivatives of the prediction."""
 
-    def gradient(x: Array, y: Array, a: float, p: float) -> tuple[Any, ...]:
-        return tuple(-2 * np.mean((y - a * x**p) * inner(x, a, p)) for inner in (by_a, by_p))
+    def gradient(x: Array, y: Array, a: float, p: float) -> tuple[float, float]:
+        r = y - a * x**p
+        return -2 * np.mean(r * by_a(x, a, p)), -2 * np.mean(r * by_p(x, a, p))
 
     return gradient
 
@@ -270,24 +272,24 @@ POWER_LAW_GRADIENT = Exercise(
         Mistake(
             "power_rule",
             "grad_p uses the rule for a changing base. Here x is fixed and the exponent changes.",
-            _chain(by_p=lambda x, a, p: a * p * x ** (p - 1)),
-            _chain(by_p=lambda x, a, p: p * x ** (p - 1)),
+            chain_rule(by_p=lambda x, a, p: a * p * x ** (p - 1)),
+            chain_rule(by_p=lambda x, a, p: p * x ** (p - 1)),
         ),
         Mistake(
             "factor_lost",
             "grad_p lacks a factor. Differentiate the whole prediction with respect to p, "
             "and keep every piece.",
-            _chain(by_p=lambda x, a, p: x**p * np.log(x)),
-            _chain(by_p=lambda x, a, p: a * x**p),
-            _chain(by_p=lambda x, a, p: a * np.log(x)),
+            chain_rule(by_p=lambda x, a, p: x**p * np.log(x)),
+            chain_rule(by_p=lambda x, a, p: a * x**p),
+            chain_rule(by_p=lambda x, a, p: a * np.log(x)),
         ),
         Mistake(
             "linear_habit",
             "grad_a is not this model's. How fast does this prediction change when a changes?",
-            _chain(by_a=lambda x, a, p: x),
-            _chain(by_a=lambda x, a, p: 1),
-            _chain(by_a=lambda x, a, p: a * x**p),
-            _chain(by_a=lambda x, a, p: x, by_p=lambda x, a, p: 1),
+            chain_rule(by_a=lambda x, a, p: x),
+            chain_rule(by_a=lambda x, a, p: 1),
+            chain_rule(by_a=lambda x, a, p: a * x**p),
+            chain_rule(by_a=lambda x, a, p: x, by_p=lambda x, a, p: 1),
         ),
         Mistake(
             "prediction_for_loss",
@@ -297,3 +299,11 @@ POWER_LAW_GRADIENT = Exercise(
         ),
     ],
 )
+
+# All of them, in the lesson's order.
+EXERCISES = [
+    EXPONENTIAL_NLL,
+    PREDICT_BY_GROUP,
+    SKILL_SCORE,
+    POWER_LAW_GRADIENT,
+]

@@ -23,7 +23,7 @@ def growths(rng: Generator) -> Inputs:
 
 DAYS_TO_REACH = Exercise(
     days_to_reach,
-    growths,
+    criteria=growths,
     mistakes=[
         Mistake(
             "ratio_of_logs",
@@ -61,7 +61,7 @@ def payment_plans(rng: Generator) -> Inputs:
 
 WORTH_TODAY = Exercise(
     worth_today,
-    payment_plans,
+    criteria=payment_plans,
     mistakes=[
         Mistake(
             "counts_from_zero",
@@ -91,7 +91,7 @@ def tins(rng: Generator) -> Inputs:
 
 TIN_SLOPE = Exercise(
     tin_slope,
-    tins,
+    criteria=tins,
     terms={
         "the slope of the lid and the base": lambda radius, volume: 4 * np.pi * radius,
         "the slope of the wall": lambda radius, volume: -2 * volume / radius**2,
@@ -128,7 +128,7 @@ def cooling_slope_with_its_bug(hours: Array, start: float, room: float, c: float
 
 COOLING_SLOPE = Exercise(
     cooling_slope,
-    teapots,
+    criteria=teapots,
     bug=cooling_slope_with_its_bug,
     mistakes=[
         Mistake(
@@ -157,7 +157,7 @@ def taps(rng: Generator) -> Inputs:
 
 BATH_GRADIENT = Exercise(
     bath_gradient,
-    taps,
+    criteria=taps,
     mistakes=[
         Mistake(
             "one_route_only",
@@ -191,7 +191,7 @@ def games(rng: Generator) -> Inputs:
 
 PRIZE_SUMMARY = Exercise(
     prize_summary,
-    games,
+    criteria=games,
     mistakes=[
         Mistake(
             "chances_ignored",
@@ -224,7 +224,7 @@ def shopping(rng: Generator) -> Inputs:
 
 EXTRA_COST = Exercise(
     extra_cost,
-    shopping,
+    criteria=shopping,
     atol=1e-9,
     mistakes=[
         Mistake(
@@ -255,3 +255,14 @@ EXTRA_COST = Exercise(
         ),
     ],
 )
+
+# All of them, in the lesson's order.
+EXERCISES = [
+    DAYS_TO_REACH,
+    WORTH_TODAY,
+    TIN_SLOPE,
+    COOLING_SLOPE,
+    BATH_GRADIENT,
+    PRIZE_SUMMARY,
+    EXTRA_COST,
+]

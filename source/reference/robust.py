@@ -162,4 +162,4 @@ def resistant_line(x: Array, y: Array) -> tuple[float, float]:
     lever = np.abs(x - np.median(x))
     kept = lever <= 5 * np.median(lever)
     # With no long lever left, a bounded pull is enough.
-    return reweighted_line(x[kept], y[kept], lambda r: 1 / np.maximum(np.abs(r), 1e-9), 100)
+    return reweighted_line(x[kept], y[kept], lambda r: 1 / np.maximum(np.abs(r), 1e-9), steps=20)

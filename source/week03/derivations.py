@@ -1,9 +1,10 @@
-"""Week 3's two derivations, and its bug."""
+"""Week 3's two derivations and its bug: their inputs, criteria and known mistakes."""
 
 from functools import partial
 
 import numpy as np
-from known_misses import Rng, misses
+from inputs import misses
+from numpy.random import Generator
 
 from losslab.declare import Array, Criterion, Exercise, Function, Inputs, Mistake
 from reference.squared_error import best_blend, lingering_fit, shift_rmse
@@ -11,7 +12,7 @@ from reference.squared_error import best_blend, lingering_fit, shift_rmse
 SIZES_AND_UNITS = [(3, 1.0), (4, 7.0), (9, 0.3), (20, 1e-3), (30, 2.0), (50, 1e3)]
 
 
-def two_apps(rng: Rng, ranges: list[tuple[float, float]]) -> Inputs:
+def two_apps(rng: Generator, ranges: list[tuple[float, float]]) -> Inputs:
     """Apps whose parabola has its bottom in each of the ranges in turn."""
     for case, (n, unit) in enumerate(SIZES_AND_UNITS):
         y_hat_b, u, noise = rng.normal(20, 5, n), misses(rng, n, 1), rng.normal(0, 1, n)
@@ -21,10 +22,12 @@ def two_apps(rng: Rng, ranges: list[tuple[float, float]]) -> Inputs:
 
 
 def bottom(y: Array, a: Array, b: Array) -> float:
+    """The weight at the bottom of the parabola. Here a and b are the two apps' predictions."""
     return float((y - b) @ (a - b) / np.sum((a - b) ** 2))
 
 
 def by_errors(y: Array, a: Array, b: Array, power: float) -> float:
+    """A weight on A that is B's share of the two MSEs, each raised to `power`."""
     error_a, error_b = np.mean((y - a) ** 2) ** power, np.mean((y - b) ** 2) ** power
     return float(error_b / (error_a + error_b))
 
@@ -35,16 +38,23 @@ def clipped_or_not(weight: Function) -> list[Function]:
 
 
 def slope_through(target: Array, u: Array) -> float:
+    """The least-squares slope of `target` on u, for a line through the origin."""
     return float(target @ u / (u @ u))
+
+
+def bottom_or_else(fixed: float, y: Array, a: Array, b: Array) -> float:
+    weight = bottom(y, a, b)
+    return weight if 0 <= weight <= 1 else fixed
 
 
 BEST_BLEND = Exercise(
     best_blend,
-    [
+    criteria=[
         Criterion("a blend beats both apps", 2, partial(two_apps, ranges=[(0.1, 0.4), (0.6, 0.9)])),
         Criterion("one app alone is best", 1, partial(two_apps, ranges=[(1.2, 2), (-0.8, -0.2)])),
     ],
-    [
+    weight=0.5,
+    mistakes=[
         Mistake(
             "out_of_range",
             "your weight can fall below 0 or above 1. Sketch a parabola whose bottom lies out "
@@ -100,10 +110,9 @@ BEST_BLEND = Exercise(
             "your weight is right while the parabola's bottom is within the range, and wrong when "
             "it is outside. Sketch that case: which allowed point is the lowest?",
             lambda y, a, b: min(abs(bottom(y, a, b)), 1),
-            *(
-                lambda y, a, b, fixed=fixed: bottom(y, a, b) if 0 <= bottom(y, a, b) <= 1 else fixed
-                for fixed in (0, 0.5, 1)
-            ),
+            partial(bottom_or_else, 0),
+            partial(bottom_or_else, 0.5),
+            partial(bottom_or_else, 1),
         ),
         Mistake(
             "two_on_one_side",
@@ -115,17 +124,14 @@ BEST_BLEND = Exercise(
         Mistake(
             "searched",
             "your weight is close, as the best point of a grid would be. Step 4 gives it exactly.",
-            *(
-                lambda y, a, b, digits=digits: round(best_blend(y, a, b), digits)
-                for digits in (2, 3)
-            ),
+            lambda y, a, b: round(best_blend(y, a, b), 2),
+            lambda y, a, b: round(best_blend(y, a, b), 3),
         ),
     ],
-    weight=0.5,
 )
 
 
-def repeated_trips(rng: Rng) -> Inputs:
+def repeated_trips(rng: Generator) -> Inputs:
     for n, unit in [(2, 1.0), *SIZES_AND_UNITS]:
         yield unit * (20 + 3 * misses(rng, n, 1)), float(rng.uniform(0.2, 0.85))
     for carry in (0.0, 1.0):
@@ -201,10 +207,17 @@ def with_noise_summing_to_zero(y: Array, carry: float) -> float:
     return float((y.sum() - carry * y[:-1].sum()) / (len(y) - carry * (len(y) - 1)))
 
 
+def with_first_trip_inheriting(y: Array, carry: float) -> tuple[float, float]:
+    mu = lingering_fit(y, carry)[0]
+    r = y - mu
+    return mu, root_mean_square(r - carry * np.roll(r, 1))
+
+
 LINGERING_FIT = Exercise(
     lingering_fit,
-    repeated_trips,
-    [
+    criteria=repeated_trips,
+    weight=0.75,
+    mistakes=[
         Mistake(
             "taken_as_independent",
             "your mu is the plain mean, which counts one jam again on every trip that it "
@@ -275,9 +288,7 @@ LINGERING_FIT = Exercise(
             "first_trip_inherits",
             "mu is right, and your first trip inherits noise from the last. What does an index of "
             "-1, or `np.roll`, pick up there?",
-            lambda y, carry: with_spread(
-                lambda r, fresh: root_mean_square(r - carry * np.roll(r, 1))
-            )(y, carry),
+            with_first_trip_inheriting,
         ),
         Mistake(
             "wrong_divisor",
@@ -287,7 +298,6 @@ LINGERING_FIT = Exercise(
             with_spread(lambda r, fresh: np.sqrt(fresh @ fresh)),
         ),
     ],
-    weight=0.75,
 )
 
 
@@ -299,7 +309,7 @@ def shift_rmse_with_its_bug(y: Array, y_hat: Array, trips: int) -> float:
     return float(np.sqrt(whole_shift))
 
 
-def shifts(rng: Rng) -> Inputs:
+def shifts(rng: Generator) -> Inputs:
     for case, (n, unit) in enumerate(SIZES_AND_UNITS):
         y = unit * rng.normal(20, 5, n)
         yield y, y - unit * misses(rng, n, (-1) ** case), int(rng.integers(2, 6)) + 4 * case
@@ -316,8 +326,10 @@ def from_parts(mean_square: Function) -> list[Function]:
 
 SHIFT_RMSE = Exercise(
     shift_rmse,
-    shifts,
-    [
+    criteria=shifts,
+    weight=0.25,
+    bug=shift_rmse_with_its_bug,
+    mistakes=[
         Mistake(
             "nothing_cancels",
             "your result grows as if every trip of a shift missed by the same amount. "
@@ -337,10 +349,12 @@ SHIFT_RMSE = Exercise(
             "roots_added",
             "your result is too large when there is both an offset and scatter. "
             "In the lecture's split of the expected squared error, what exactly is added?",
-            lambda y, p, trips: np.sqrt(trips) * np.std(y - p) + trips * abs(np.mean(y - p)),
-            lambda y, p, trips: np.sqrt(trips) * np.std(y - p) + trips * np.mean(y - p),
-            lambda y, p, trips: (
-                np.sqrt(trips) * root_mean_square(y - p) + trips * abs(np.mean(y - p))
+            lambda y, y_hat, trips: (
+                np.sqrt(trips) * np.std(y - y_hat) + trips * abs(np.mean(y - y_hat))
+            ),
+            lambda y, y_hat, trips: np.sqrt(trips) * np.std(y - y_hat) + trips * np.mean(y - y_hat),
+            lambda y, y_hat, trips: (
+                np.sqrt(trips) * root_mean_square(y - y_hat) + trips * abs(np.mean(y - y_hat))
             ),
         ),
         Mistake(
@@ -374,11 +388,9 @@ SHIFT_RMSE = Exercise(
             "sample_variance",
             "your result is a little too large, most of all with few past trips. The docstring "
             "makes the n residuals the whole distribution, so nothing needs correcting.",
-            lambda y, p, trips: np.sqrt(
-                trips * np.var(y - p, ddof=1) + (trips * np.mean(y - p)) ** 2
+            lambda y, y_hat, trips: np.sqrt(
+                trips * np.var(y - y_hat, ddof=1) + (trips * np.mean(y - y_hat)) ** 2
             ),
         ),
     ],
-    weight=0.25,
-    bug=shift_rmse_with_its_bug,
 )

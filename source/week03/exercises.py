@@ -1,48 +1,44 @@
 """Week 3's exercises: their inputs, criteria and known mistakes.
 
-The derivations and the bug are declared in `derivations.py`, and the lab in `lab.py`.
+The core of the tutorial is declared here. The derivations and the bug are in `derivations.py`,
+and the lab is in `lab.py`.
 """
 
-import numpy as np
-from derivations import BEST_BLEND, LINGERING_FIT, SHIFT_RMSE  # noqa: F401
-from known_misses import Draw, Rng, of_residuals, predictions
-from lab import (  # noqa: F401
-    LARGEST_MISS_SHARE,
-    MOST_LIKELY_MODEL,
-    RMSE_PER_TARGET,
-    SCALED_MSE,
-)
+from functools import partial
 
-from losslab.declare import Criterion, Exercise, Function, Inputs, Mistake
+import numpy as np
+from derivations import BEST_BLEND, LINGERING_FIT, SHIFT_RMSE
+from inputs import predictions
+from lab import LARGEST_MISS_SHARE, MOST_LIKELY_MODEL, RMSE_PER_TARGET, SCALED_MSE
+from numpy.random import Generator
+from slips import IN_SQUARED_UNITS, IN_THE_MEAN_SQUARE, of_residuals, under_root
+
+from losslab.declare import Criterion, Draw, Exercise, Function, Inputs, Mistake
 from reference.losses import mse, rmse
 from reference.squared_error import nll_from_mse, residuals, variance_estimate
 
 
-def too_low(rng: Rng) -> Inputs:
+def too_low(rng: Generator) -> Inputs:
     for n in (5, 30):
         y = rng.normal(20, 5, n)
         yield y, y - rng.uniform(0.5, 4, n)
 
 
-def cancelling(rng: Rng) -> Inputs:
+def cancelling(rng: Generator) -> Inputs:
     """Multiples of 1/64, so that the residuals add up to exactly 0 however they are summed."""
     for n in (6, 30):
         y, half = rng.integers(200, 900, n) / 64, rng.integers(20, 300, n // 2) / 64
         yield y, y - rng.permutation(np.concatenate([half, -half]))
 
 
-def under_root(mistake: Mistake) -> Mistake:
-    rooted = (lambda y, y_hat, f=f: np.sqrt(f(y, y_hat)) for f in mistake.functions)
-    return Mistake(mistake.name, mistake.hint, *rooted)
-
-
 RESIDUALS = Exercise(
     residuals,
-    [
+    criteria=[
         Criterion("misses in both directions", 2, predictions(1, -1)),
         Criterion("predictions too low", 1, too_low),
     ],
-    [
+    weight=0.25,
+    mistakes=[
         of_residuals(
             "prediction_minus_truth",
             "every sign is the wrong way round. A prediction that is too low "
@@ -88,20 +84,20 @@ RESIDUALS = Exercise(
             "against_a_mean",
             "a mean has taken the place of one of the arrays. Compare each observation with "
             "its own prediction.",
-            lambda y, p: y - y.mean(),
-            lambda y, p: y - p.mean(),
-            lambda y, p: p - y.mean(),
+            lambda y, y_hat: y - y.mean(),
+            lambda y, y_hat: y - y_hat.mean(),
+            lambda y, y_hat: y_hat - y.mean(),
         ),
         Mistake(
             "relative_error",
             "your result is a ratio, so it has lost the units of y. A residual is a plain "
             "difference.",
-            lambda y, p: (y - p) / y,
-            lambda y, p: (y - p) / p,
-            lambda y, p: y / p,
-            lambda y, p: 100 * (y - p) / y,
-            lambda y, p: (y - p) / np.std(y - p),
-            lambda y, p: (y - p) / y.std(),
+            lambda y, y_hat: (y - y_hat) / y,
+            lambda y, y_hat: (y - y_hat) / y_hat,
+            lambda y, y_hat: y / y_hat,
+            lambda y, y_hat: 100 * (y - y_hat) / y,
+            lambda y, y_hat: (y - y_hat) / np.std(y - y_hat),
+            lambda y, y_hat: (y - y_hat) / y.std(),
         ),
         Mistake(
             "added",
@@ -112,182 +108,29 @@ RESIDUALS = Exercise(
         Mistake(
             "squared_separately",
             "the values are changed before they are compared. Compare them as they are.",
-            lambda y, p: y**2 - p**2,
-            lambda y, p: abs(y) - abs(p),
+            lambda y, y_hat: y**2 - y_hat**2,
+            lambda y, y_hat: abs(y) - abs(y_hat),
         ),
     ],
-    weight=0.25,
 )
 
-# These slips are the same, and earn the same hint, with or without a root around them.
-IN_THE_MEAN_SQUARE = [
-    of_residuals(
-        "sum_not_mean",
-        "your result grows with the number of observations, as a total does. Should a "
-        "longer data set look worse?",
-        lambda r: (r**2).sum(),
-        lambda r: (r**2).sum() / 2,
-    ),
-    of_residuals(
-        "n_minus_1",
-        "your result is a little too large, and most on short inputs, as if you divided by "
-        "n - 1. Maximising the likelihood makes no such correction. Check your count.",
-        lambda r: (r**2).sum() / (len(r) - 1),
-    ),
-    of_residuals(
-        "count_fixed",
-        "you divide by 20, which suits the deliveries and no other data. Read the count from "
-        "the arguments.",
-        lambda r: (r**2).sum() / 20,
-    ),
-    of_residuals(
-        "square_of_mean",
-        "misses in opposite directions cancel in your result. They seem to be combined "
-        "before they are squared: check your brackets.",
-        lambda r: r.mean() ** 2,
-        lambda r: r.sum() ** 2 / len(r),
-        lambda r: r.sum() ** 2,
-    ),
-    of_residuals(
-        "recentred",
-        "a model that is always 5 too low would get 0 from you. `np.var` and `np.std` measure "
-        "from the residuals' own mean, and here misses count from zero.",
-        np.var,
-        lambda r: r.var(ddof=1),
-    ),
-    of_residuals(
-        "not_squared",
-        "positive and negative misses cancel in your result, as if they were never squared. "
-        "Is the power missing, or typed with a single `*`?",
-        np.mean,
-        np.sum,
-        lambda r: -r.mean(),
-        lambda r: 2 * r.mean(),
-        lambda r: -2 * r.mean(),
-    ),
-    of_residuals(
-        "absolute_not_squared",
-        "you work with the sizes of the misses, as the MAE does, and not with their "
-        "squares. A miss of 10 should count 100 times as much as a miss of 1.",
-        lambda r: abs(r).mean(),
-        lambda r: abs(r).sum(),
-    ),
-    of_residuals(
-        "half_kept",
-        "a factor of one half is left over from the Normal density. The MSE is a plain average, "
-        "so take it out.",
-        lambda r: (r**2).mean() / 2,
-    ),
-    of_residuals(
-        "not_the_mean",
-        "your result follows one middle or extreme miss and ignores the rest. Every "
-        "observation should count.",
-        lambda r: np.median(r**2),
-        lambda r: (r**2).max(),
-        lambda r: (r**2).min(),
-    ),
-    of_residuals(
-        "divided_in_loop",
-        "early observations count for less than late ones. Does your loop divide its "
-        "running total at every step? Check the indentation.",
-        lambda r: np.sum(r**2 * float(len(r)) ** np.arange(-len(r), 0)),
-    ),
-    of_residuals(
-        "one_observation_only",
-        "only the first or the last observation counts. Is `return` inside your loop, "
-        "or does the loop overwrite its total?",
-        lambda r: r[0] ** 2 / len(r),
-        lambda r: r[-1] ** 2 / len(r),
-    ),
-    of_residuals(
-        "observation_skipped",
-        "the first or the last observation is left out. `range(n)` starts at 0 and "
-        "already stops at n - 1.",
-        lambda r: r[1:] @ r[1:] / len(r),
-        lambda r: r[:-1] @ r[:-1] / len(r),
-    ),
-    Mistake(
-        "power_misplaced",
-        "the square reaches the values themselves and not the difference between them. A "
-        "power is worked out before a minus, so check your brackets.",
-        lambda y, p: np.mean(y**2 - p**2),
-        lambda y, p: np.mean(p**2 - y**2),
-        lambda y, p: np.mean(y - p**2),
-        lambda y, p: np.mean(p - y**2),
-        lambda y, p: np.mean(abs(y**2 - p**2)),
-        lambda y, p: np.mean((y**2 - p**2) ** 2),
-    ),
-    Mistake(
-        "against_a_mean",
-        "you measure spread around a mean. Each observation should be compared with its own "
-        "prediction.",
-        lambda y, p: y.var(),
-        lambda y, p: p.var(),
-        lambda y, p: y.var(ddof=1),
-        lambda y, p: np.mean((y - p.mean()) ** 2),
-        lambda y, p: np.mean((p - y.mean()) ** 2),
-        lambda y, p: abs(y.var() - p.var()),
-        lambda y, p: y.var() - p.var(),
-    ),
-    Mistake(
-        "broadcast",
-        "every observation is compared with every prediction. Has a column met a row, or is one "
-        "loop inside another? Only matching positions belong together.",
-        lambda y, p: np.mean((y[:, None] - p) ** 2),
-        lambda y, p: np.sum((y[:, None] - p) ** 2) / len(y),
-    ),
-    Mistake(
-        "added",
-        "a perfect prediction would not give 0. Look at the operator between the two arrays.",
-        lambda y, p: np.mean((y + p) ** 2),
-        lambda y, p: np.mean(y**2 + p**2),
-    ),
-    Mistake(
-        "relative_error",
-        "your result has lost its units, as if the misses were divided by the data or their "
-        "spread. Leave them in the units of y.",
-        lambda y, p: np.mean(((y - p) / y) ** 2),
-        lambda y, p: np.mean((y - p) ** 2) / y.var(),
-        lambda y, p: np.mean((y - p) ** 2) / y.mean() ** 2,
-    ),
-]
-IN_SQUARED_UNITS = [
-    *IN_THE_MEAN_SQUARE,
-    of_residuals(
-        "divided_twice",
-        "your result shrinks as the data grow, as if you divided by n twice. Is there a "
-        "division after a mean, or inside the square?",
-        lambda r: (r**2).mean() / len(r),
-    ),
-    of_residuals(
-        "root_taken",
-        "your result is in the units of y, and it should be in their square. Is there a root, "
-        "a norm or a standard deviation in your code?",
-        lambda r: np.sqrt((r**2).mean()),
-        np.std,
-        np.linalg.norm,
-        lambda r: np.linalg.norm(r) / len(r),
-        lambda r: r.std(ddof=1),
-        lambda r: np.sqrt(r @ r / (len(r) - 1)),
-    ),
-    of_residuals(
-        "square_of_mae",
-        "you average the sizes of the misses and square afterwards, so a big miss gets no "
-        "extra weight. Check the order of the steps.",
-        lambda r: abs(r).mean() ** 2,
-    ),
-]
 ONE_NUMBER = [
     Criterion("any misses, in any units", 3, predictions(1, -1)),
     Criterion("misses that cancel on average", 1, cancelling),
 ]
 
-MSE = Exercise(mse, ONE_NUMBER, IN_SQUARED_UNITS, weight=0.5)
+MSE = Exercise(
+    mse,
+    criteria=ONE_NUMBER,
+    weight=0.5,
+    mistakes=IN_SQUARED_UNITS,
+)
 
 RMSE = Exercise(
     rmse,
-    ONE_NUMBER,
-    [
+    criteria=ONE_NUMBER,
+    weight=0.25,
+    mistakes=[
         *map(under_root, IN_THE_MEAN_SQUARE),
         of_residuals(
             "root_missing",
@@ -325,9 +168,9 @@ RMSE = Exercise(
             "summarised_apart",
             "you summarise each array and then compare the summaries, so the pairs are lost. "
             "Start from the miss of each prediction.",
-            lambda y, p: np.mean(y**2) ** 0.5 - np.mean(p**2) ** 0.5,
-            lambda y, p: abs(np.mean(y**2) ** 0.5 - np.mean(p**2) ** 0.5),
-            lambda y, p: y.std() - p.std(),
+            lambda y, y_hat: np.mean(y**2) ** 0.5 - np.mean(y_hat**2) ** 0.5,
+            lambda y, y_hat: abs(np.mean(y**2) ** 0.5 - np.mean(y_hat**2) ** 0.5),
+            lambda y, y_hat: y.std() - y_hat.std(),
         ),
         of_residuals(
             "signed_mean",
@@ -337,13 +180,13 @@ RMSE = Exercise(
             lambda r: -r.mean(),
         ),
     ],
-    weight=0.25,
 )
 
 VARIANCE_ESTIMATE = Exercise(
     variance_estimate,
-    ONE_NUMBER,
-    [
+    criteria=ONE_NUMBER,
+    weight=0.25,
+    mistakes=[
         *IN_SQUARED_UNITS,
         of_residuals(
             "squared_again",
@@ -359,12 +202,13 @@ VARIANCE_ESTIMATE = Exercise(
             lambda r: np.var(abs(r)),
         ),
     ],
-    weight=0.25,
 )
 
 
 def summaries(sizes: tuple[int, ...], sigmas: tuple[float, ...], spread: float = 0.2) -> Draw:
-    def draw(rng: Rng) -> Inputs:
+    """An MSE, a count and a sigma that is within the share `spread` of each of `sigmas`."""
+
+    def draw(rng: Generator) -> Inputs:
         for n, typical in zip(sizes, sigmas, strict=True):
             sigma = typical * rng.uniform(1 - spread, 1 + spread)
             yield sigma**2 * rng.uniform(1.3, 4), n, sigma
@@ -372,16 +216,16 @@ def summaries(sizes: tuple[int, ...], sigmas: tuple[float, ...], spread: float =
     return draw
 
 
-def constant_term(m: float, n: int, sigma: float) -> float:
+def constant_term(mse: float, n: int, sigma: float) -> float:
     return n * np.log(2 * np.pi) / 2
 
 
-def scale_term(m: float, n: int, sigma: float) -> float:
+def scale_term(mse: float, n: int, sigma: float) -> float:
     return n * np.log(sigma)
 
 
-def misfit_term(m: float, n: int, sigma: float) -> float:
-    return n * m / sigma**2 / 2
+def misfit_term(mse: float, n: int, sigma: float) -> float:
+    return n * mse / sigma**2 / 2
 
 
 TERMS: dict[str, Function] = {
@@ -394,148 +238,178 @@ TERMS: dict[str, Function] = {
 def in_place_of(term: Function, name: str, hint: str, *pieces: Function) -> Mistake:
     """A mistake that gets one term of the NLL wrong and the other two right."""
     others = [other for other in TERMS.values() if other is not term]
-    return Mistake(
-        name, hint, *(lambda *a, f=f: f(*a) + sum(other(*a) for other in others) for f in pieces)
-    )
+
+    def nll(piece: Function, *args: float) -> float:
+        return piece(*args) + sum(other(*args) for other in others)
+
+    return Mistake(name, hint, *(partial(nll, piece) for piece in pieces))
+
+
+def with_logs_to(base: float) -> Function:
+    def nll(mse: float, n: int, sigma: float) -> float:
+        return nll_from_mse(0, n, sigma) / np.log(base) + misfit_term(mse, n, sigma)
+
+    return nll
+
+
+def log_of_the_product(mse: float, n: int, sigma: float) -> float:
+    likelihood = (2 * np.pi * sigma**2) ** (-n / 2) * np.exp(-misfit_term(mse, n, sigma))
+    return -np.log(likelihood)
 
 
 NLL_FROM_MSE = Exercise(
     nll_from_mse,
-    [
+    criteria=[
         Criterion(
             "any sigma", 2, summaries((3, 5, 12, 20, 40, 66), (2.0, 0.5, 7.0, 3.0, 0.02, 30.0))
         ),
         Criterion("sigma equal to 1", 1, summaries((4, 25), (1.0, 1.0), spread=0)),
         Criterion("thousands of observations", 1, summaries((2000, 5000), (400.0, 0.01))),
     ],
-    [
+    weight=0.25,
+    terms=TERMS,
+    mistakes=[
         Mistake(
             "mean_not_total",
             "your result is the NLL of one average observation. The docstring asks for the "
             "total over all of them.",
-            lambda m, n, s: nll_from_mse(m, 1, s),
+            lambda mse, n, sigma: nll_from_mse(mse, 1, sigma),
         ),
         Mistake(
             "counted_twice",
             "your result is n times too large. Is every term multiplied by the count twice?",
-            lambda m, n, s: n * nll_from_mse(m, n, s),
+            lambda mse, n, sigma: n * nll_from_mse(mse, n, sigma),
         ),
         Mistake(
             "sigma_as_variance",
             "you treat `sigma` as a variance, and it is a standard deviation. Check each "
             "place where it appears.",
-            lambda m, n, s: nll_from_mse(m, n, s**0.5),
+            lambda mse, n, sigma: nll_from_mse(mse, n, sigma**0.5),
         ),
         Mistake(
             "variance_as_sigma",
             "`sigma` is squared once too often, in the log and in the fraction. Check each "
             "place where it appears.",
-            lambda m, n, s: nll_from_mse(m, n, s**2),
+            lambda mse, n, sigma: nll_from_mse(mse, n, sigma**2),
         ),
         Mistake(
             "sigma_estimated",
             "your result does not depend on the `sigma` that is given. Use it as it is, even "
             "when another value would fit better.",
-            lambda m, n, s: nll_from_mse(m, n, m**0.5),
-            lambda m, n, s: nll_from_mse(m, n, 1.0),
+            lambda mse, n, sigma: nll_from_mse(mse, n, mse**0.5),
+            lambda mse, n, sigma: nll_from_mse(mse, n, 1.0),
         ),
         Mistake(
             "log_base",
             "your logarithms seem to be to base 10 or 2. Every log here is the natural one.",
-            *(
-                lambda m, n, s, b=b: nll_from_mse(0, n, s) / np.log(b) + misfit_term(m, n, s)
-                for b in (10, 2)
-            ),
+            with_logs_to(10),
+            with_logs_to(2),
         ),
         Mistake(
             "logs_counted_once",
             "the two log terms are counted once, and every observation brings its own. "
             "Check what the count multiplies.",
-            lambda m, n, s: nll_from_mse(n * m, 1, s),
+            lambda mse, n, sigma: nll_from_mse(n * mse, 1, sigma),
         ),
         Mistake(
             "product_out_of_range",
             "it works on short data and breaks on thousands of observations. A power of "
             "n or an exponential runs out of range, so simplify the log on paper first.",
-            lambda m, n, s: -np.log(np.exp(-nll_from_mse(m, n, s))),
-            lambda m, n, s: -np.log((2 * np.pi * s**2) ** (-n / 2) * np.exp(-misfit_term(m, n, s))),
+            lambda mse, n, sigma: -np.log(np.exp(-nll_from_mse(mse, n, sigma))),
+            log_of_the_product,
         ),
         in_place_of(
             misfit_term,
             "mse_as_sum",
             "the misfit term is n times too small. `mse_value` is an average, "
             "and the NLL holds the sum of the squares.",
-            lambda m, n, s: misfit_term(m, 1, s),
+            lambda mse, n, sigma: misfit_term(mse, 1, sigma),
         ),
         in_place_of(
             misfit_term,
             "count_divides",
             "the misfit term is divided by the count. What turns an average back into a sum?",
-            lambda m, n, s: misfit_term(m, 1, s) / n,
+            lambda mse, n, sigma: misfit_term(mse, 1, sigma) / n,
         ),
         in_place_of(
             misfit_term,
             "mse_squared",
             "`mse_value` is squared or rooted in your misfit term. It is already "
             "a mean of squares, so use it as it is.",
-            lambda m, n, s: misfit_term(m**2, n, s),
-            lambda m, n, s: misfit_term(m**0.5, n, s),
+            lambda mse, n, sigma: misfit_term(mse**2, n, sigma),
+            lambda mse, n, sigma: misfit_term(mse**0.5, n, sigma),
         ),
         in_place_of(
             misfit_term,
             "denominator_brackets",
             "your misfit term grows with `sigma`, and it should shrink. "
             "Python works from left to right, so put brackets around the whole denominator.",
-            lambda m, n, s: n * m / 2 * s**2,
+            lambda mse, n, sigma: n * mse / 2 * sigma**2,
         ),
         in_place_of(
             misfit_term,
             "sigma_not_squared",
             "your misfit term has units left over. The MSE is in squared "
             "units, so check the power of `sigma` beneath it.",
-            lambda m, n, s: n * m / (2 * s),
-            lambda m, n, s: n * m / s,
-            lambda m, n, s: n * m / (4 * s),
-            lambda m, n, s: n * m / 2,
+            lambda mse, n, sigma: n * mse / (2 * sigma),
+            lambda mse, n, sigma: n * mse / sigma,
+            lambda mse, n, sigma: n * mse / (4 * sigma),
+            lambda mse, n, sigma: n * mse / 2,
         ),
         in_place_of(
             constant_term,
             "constant_counted_once",
             "the constant term is counted once, and every "
             "observation brings its own. Check what the count multiplies.",
-            lambda m, n, s: constant_term(m, 1, s),
+            lambda mse, n, sigma: constant_term(mse, 1, sigma),
         ),
         in_place_of(
             constant_term,
             "count_floored",
             "it is right for an even count and wrong for an odd one. `//` throws away the half.",
-            lambda m, n, s: constant_term(m, n - n % 2, s),
+            lambda mse, n, sigma: constant_term(mse, n - n % 2, sigma),
         ),
         in_place_of(
             constant_term,
             "pi_rounded",
             "your constant term is very slightly off, as if pi were typed with a "
             "few digits. numpy has it in full.",
-            *(lambda m, n, s, pi=pi: n * np.log(2 * pi) / 2 for pi in (3.14, 3.141, 3.142)),
+            lambda mse, n, sigma: n * np.log(2 * 3.14) / 2,
+            lambda mse, n, sigma: n * np.log(2 * 3.141) / 2,
+            lambda mse, n, sigma: n * np.log(2 * 3.142) / 2,
         ),
         in_place_of(
             scale_term,
             "scale_counted_once",
             "the scale term is counted once, and every observation brings "
             "its own. Check what the count multiplies.",
-            lambda m, n, s: np.log(s),
+            lambda mse, n, sigma: np.log(sigma),
         ),
         in_place_of(
             scale_term,
             "log_missing",
             "your scale term grows too fast with `sigma`, or the wrong thing is "
             "inside its log. Check the brackets there.",
-            lambda m, n, s: n * s,
-            lambda m, n, s: n * s**2 / 2,
-            lambda m, n, s: np.log(n * s),
-            lambda m, n, s: n * np.log(s) ** 2 / 2,
+            lambda mse, n, sigma: n * sigma,
+            lambda mse, n, sigma: n * sigma**2 / 2,
+            lambda mse, n, sigma: np.log(n * sigma),
+            lambda mse, n, sigma: n * np.log(sigma) ** 2 / 2,
         ),
     ],
-    terms=TERMS,
-    weight=0.25,
 )
+
+# All of them, in the lesson's order.
+EXERCISES = [
+    RESIDUALS,
+    MSE,
+    RMSE,
+    VARIANCE_ESTIMATE,
+    NLL_FROM_MSE,
+    BEST_BLEND,
+    LINGERING_FIT,
+    SHIFT_RMSE,
+    LARGEST_MISS_SHARE,
+    RMSE_PER_TARGET,
+    SCALED_MSE,
+    MOST_LIKELY_MODEL,
+]

@@ -1,4 +1,8 @@
-"""Week 3's figures and its made-up deliveries."""
+"""Week 3's figures and its made-up deliveries.
+
+Students can read this file, so it spells out no exercise's answer. A figure that needs one takes
+the student's function, a roundabout way, or numbers that were worked out beforehand.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -34,7 +38,7 @@ DISTANCE = np.array(
 MINUTES = np.array(
     [7, 11, 17, 12, 20, 21, 18, 16, 20, 26, 27, 30, 25, 28, 33, 28, 32, 36, 36, 47], dtype=float
 )
-BEST_PACE, LOWEST_MSE = 4.0, 9.0
+BEST_PACE, LOWEST_MSE, BEST_SIGMA = 4.0, 9.0, 3.0
 PACES = np.linspace(3, 5, 41)
 PACE_LABEL = "pace w (min per km)"
 ROUTE = {"xlabel": "distance x (km)", "ylabel": "time y (min)", "xlim": (0, 11), "ylim": (0, 55)}
@@ -55,10 +59,12 @@ def _bowl(pace: Any) -> Any:
 
 
 def _surprise(pace: float, spread: float) -> float:
+    """The NLL of the deliveries."""
     return -float(np.log(_bell(MINUTES - pace * DISTANCE, 0, spread)).sum())
 
 
 def _route(axis: Any, pace: float, sticks: bool = True) -> None:
+    """Draw the deliveries, the line for this pace, and a stick for each miss."""
     if sticks:
         axis.vlines(DISTANCE, pace * DISTANCE, MINUTES, color=ORANGE)
     axis.plot([0, 11], [0, 11 * pace], color=BLUE)
@@ -70,15 +76,16 @@ def _route(axis: Any, pace: float, sticks: bool = True) -> None:
 def observation_model() -> None:
     rng = np.random.default_rng(3)
     distance = rng.uniform(2.5, 10, 400)
-    minutes = rng.normal(BEST_PACE * distance, 3)
+    minutes = rng.normal(BEST_PACE * distance, BEST_SIGMA)
     times = np.linspace(0, 55, 166)
-    overall = np.mean([_bell(times, BEST_PACE * x, 3) for x in np.linspace(2.5, 10, 40)], axis=0)
+    bells = [_bell(times, BEST_PACE * x, BEST_SIGMA) for x in np.linspace(2.5, 10, 40)]
+    overall = np.mean(bells, axis=0)
 
     def draw(x: float) -> Figure:
         figure, (left, right) = canvas(
             "A prediction is the centre of a bell, and each distance has its own", 2
         )
-        bell = _bell(times, BEST_PACE * x, 3)
+        bell = _bell(times, BEST_PACE * x, BEST_SIGMA)
         left.plot(distance, minutes, ".", color=GREY, markersize=3)
         left.plot([0, 11], [0, 11 * BEST_PACE], color=INK)
         left.fill_betweenx(times, x, x + 11 * bell, where=bell > 2e-4, color=BLUE, alpha=0.6)
@@ -113,6 +120,7 @@ def same_minimum() -> None:
         figure, (route, nll, bowl) = canvas(title, 3, left=0.07, wspace=0.36)
         _route(route, pace)
         route.set_title("The misses", y=1)
+        # The NLL is a parabola in the pace, so three of its points give all of it.
         parabola = np.poly1d(np.polyfit([3, 4, 5], [_surprise(w, sigma) for w in (3, 4, 5)], 2))
         for axis, curve, name, top in (
             (nll, parabola, f"NLL at σ = {sigma:g} min", 200),
@@ -150,8 +158,8 @@ def two_pulls() -> None:
     ):
         axis.plot(sigmas, curve, style, color=colour)
         axis.text(8.1, max(curve[-1], 4), name, color=colour, va="center")
-    axis.plot(3, total.min(), "o", color=INK)
-    axis.text(3, total.min() + 4, "lowest", ha="center")
+    axis.plot(BEST_SIGMA, total.min(), "o", color=INK)
+    axis.text(BEST_SIGMA, total.min() + 4, "lowest", ha="center")
     axis.set(xlabel="σ (min)", ylabel="contribution to the NLL", xlim=(1, 9.4), ylim=(0, 90))
     show(
         figure,
@@ -206,13 +214,11 @@ def mean_only() -> None:
         figure, (left, right) = canvas(
             "Whatever the shape or spread, squared error is lowest at the mean", 2
         )
-        density = np.sum(
-            [share * _bell(times, centre, spread) for share, centre, spread in routes[route]],
-            axis=0,
-        )
-        floor = sum(
-            share * (spread**2 + (centre - 20) ** 2) for share, centre, spread in routes[route]
-        )
+        density = np.zeros(len(times))
+        floor = 0.0  # the expected squared error of predicting the mean
+        for share, centre, spread in routes[route]:
+            density += share * _bell(times, centre, spread)
+            floor += share * (spread**2 + (centre - 20) ** 2)
         left.fill_between(times, density, color=BLUE, alpha=0.6)
         left.plot([guess] * 2, [0, 0.28], color=RED)
         left.text(guess, 0.22, "c ", color=RED, ha="right")
@@ -256,7 +262,7 @@ def free_sigmas() -> None:
     sizes = np.abs(MINUTES - paces[:, None] * DISTANCE)
     with np.errstate(divide="ignore"):
         own = np.sum(np.log(sizes / NormalDist().pdf(1)), axis=1)
-    own[np.isin(paces, pits)] = 0
+    own[np.isin(paces, pits)] = 0  # below the picture, since minus infinity would leave a gap
     shared = [_surprise(pace, math.sqrt(_bowl(pace))) for pace in PACES]
     figure, axis = canvas("With a σ for each delivery, the NLL is full of bottomless pits")
     axis.plot(PACES, shared, "--", color=BLUE, linewidth=2, label="one shared σ")

@@ -1,11 +1,13 @@
-"""The exercises of week 3's lab."""
+"""Week 3's lab: its inputs, criteria and known mistakes."""
 
 from functools import partial
 
 import numpy as np
-from known_misses import Draw, Rng, misses, of_residuals, predictions
+from inputs import misses, predictions
+from numpy.random import Generator
+from slips import of_residuals
 
-from losslab.declare import Array, Criterion, Exercise, Function, Inputs, Mistake
+from losslab.declare import Array, Criterion, Draw, Exercise, Function, Inputs, Mistake
 from reference.squared_error import (
     largest_miss_share,
     most_likely_model,
@@ -15,11 +17,12 @@ from reference.squared_error import (
 
 LARGEST_MISS_SHARE = Exercise(
     largest_miss_share,
-    [
+    criteria=[
         Criterion("the largest miss is negative", 1, predictions(-1)),
         Criterion("the largest miss is positive", 1, predictions(1)),
     ],
-    [
+    weight=0.25,
+    mistakes=[
         of_residuals(
             "signed_maximum",
             "it looks for the largest miss in one direction only. A miss of -10 is larger "
@@ -93,24 +96,31 @@ LARGEST_MISS_SHARE = Exercise(
             "largest_observation",
             "you pick the largest observation, which may be well predicted. Choose by the "
             "size of the miss.",
-            lambda y, p: (y - p)[y.argmax()] ** 2 / np.sum((y - p) ** 2),
-            lambda y, p: (y**2).max() / (y @ y),
-            lambda y, p: (y.max() - p.max()) ** 2 / np.sum((y - p) ** 2),
+            lambda y, y_hat: (y - y_hat)[y.argmax()] ** 2 / np.sum((y - y_hat) ** 2),
+            lambda y, y_hat: (y**2).max() / (y @ y),
+            lambda y, y_hat: (y.max() - y_hat.max()) ** 2 / np.sum((y - y_hat) ** 2),
         ),
     ],
-    weight=0.25,
 )
+
+
+def misses_by_target(rng: Generator, n: int, d: int) -> Array:
+    """A row of n residuals for each of d targets."""
+    return np.array([misses(rng, n, 1) for _ in range(d)])
 
 
 def tables(*shapes: tuple[int, int], scaled: bool = False) -> Draw:
     """Targets in very different units, and with `scaled` a scale for each."""
 
-    def draw(rng: Rng) -> Inputs:
+    def draw(rng: Generator) -> Inputs:
         for n, d in shapes:
             units = rng.permutation([0.02, 3.0, 40.0, 700.0])[:d]
             y = units * rng.normal(6, 5, (n, d))
-            y_hat = y - units * np.column_stack([misses(rng, n, 1) for _ in range(d)])
-            yield (y, y_hat, units * rng.uniform(1.5, 3, d)) if scaled else (y, y_hat)
+            y_hat = y - units * misses_by_target(rng, n, d).T
+            if scaled:
+                yield y, y_hat, units * rng.uniform(1.5, 3, d)
+            else:
+                yield y, y_hat
 
     return draw
 
@@ -126,8 +136,9 @@ def by_targets(scaled: bool) -> list[Criterion]:
 
 RMSE_PER_TARGET = Exercise(
     rmse_per_target,
-    by_targets(scaled=False),
-    [
+    criteria=by_targets(scaled=False),
+    weight=0.25,
+    mistakes=[
         of_residuals(
             "wrong_shape",
             "you work along the rows, which mixes the targets of one case. Each column should "
@@ -191,108 +202,108 @@ RMSE_PER_TARGET = Exercise(
             lambda r: np.sqrt((r[:, [0, 1]] ** 2).mean(0)),
         ),
     ],
-    weight=0.25,
 )
 
 SCALED_MSE = Exercise(
     scaled_mse,
-    by_targets(scaled=True),
-    [
+    criteria=by_targets(scaled=True),
+    weight=0.25,
+    mistakes=[
         of_residuals(
             "scale_not_squared",
             "your result still changes with the units. The scale and the residual "
             "must each be squared, once: check your brackets.",
-            lambda r, s: np.mean(r**2 / s),
-            lambda r, s: np.mean((r / s**2) ** 2),
-            lambda r, s: np.mean(r / s**2),
+            lambda r, scale: np.mean(r**2 / scale),
+            lambda r, scale: np.mean((r / scale**2) ** 2),
+            lambda r, scale: np.mean(r / scale**2),
         ),
         of_residuals(
             "scale_multiplies",
             "a larger scale makes a target count for more in your result, and it should "
             "count for less. Is the scale on the wrong side of the fraction?",
-            lambda r, s: np.mean((r * s) ** 2),
-            lambda r, s: np.mean(r**2 * s),
+            lambda r, scale: np.mean((r * scale) ** 2),
+            lambda r, scale: np.mean(r**2 * scale),
         ),
         of_residuals(
             "scale_ignored",
             "your result does not depend on `scale`, so the target with the largest numbers "
             "still decides it. Use that argument.",
-            lambda r, s: np.mean(r**2),
-            lambda r, s: np.mean(r**2 / r.var(0)),
+            lambda r, scale: np.mean(r**2),
+            lambda r, scale: np.mean(r**2 / r.var(0)),
         ),
         of_residuals(
             "one_scale_for_all",
             "the targets are pooled before they are scaled, or share one scale. Each "
             "column needs its own.",
-            lambda r, s: np.mean(r**2) / s.mean() ** 2,
-            lambda r, s: np.mean(r**2) / (s @ s),
-            lambda r, s: np.mean(r**2) / np.mean(s**2),
-            lambda r, s: np.mean(np.mean(r**2) / s**2),
-            lambda r, s: np.mean(r**2) / s[0] ** 2,
-            lambda r, s: np.mean(r**2) / s.mean(),
+            lambda r, scale: np.mean(r**2) / scale.mean() ** 2,
+            lambda r, scale: np.mean(r**2) / (scale @ scale),
+            lambda r, scale: np.mean(r**2) / np.mean(scale**2),
+            lambda r, scale: np.mean(np.mean(r**2) / scale**2),
+            lambda r, scale: np.mean(r**2) / scale[0] ** 2,
+            lambda r, scale: np.mean(r**2) / scale.mean(),
         ),
         of_residuals(
             "wrong_count",
             "your result is too large by a count of rows or targets. The average is over all "
             "n times d entries: check your divisor and its brackets.",
-            lambda r, s: np.sum((r / s) ** 2),
-            lambda r, s: np.sum((r / s) ** 2) / len(r),
-            lambda r, s: np.sum((r / s) ** 2) / len(s),
-            lambda r, s: np.sum((r / s) ** 2) / len(r) * len(s),
+            lambda r, scale: np.sum((r / scale) ** 2),
+            lambda r, scale: np.sum((r / scale) ** 2) / len(r),
+            lambda r, scale: np.sum((r / scale) ** 2) / len(scale),
+            lambda r, scale: np.sum((r / scale) ** 2) / len(r) * len(scale),
         ),
         of_residuals(
             "root_taken",
             "there is a root in your result. This loss is a mean of squares, so if you start "
             "from RMSEs, undo their roots before you average.",
-            lambda r, s: np.mean((r / s) ** 2) ** 0.5,
-            lambda r, s: np.mean((r**2).mean(0) ** 0.5 / s),
-            lambda r, s: np.mean((r**2).mean(0) ** 0.5 / s) ** 2,
-            lambda r, s: np.mean((r**2).mean(0) ** 0.5 / s**2),
+            lambda r, scale: np.mean((r / scale) ** 2) ** 0.5,
+            lambda r, scale: np.mean((r**2).mean(0) ** 0.5 / scale),
+            lambda r, scale: np.mean((r**2).mean(0) ** 0.5 / scale) ** 2,
+            lambda r, scale: np.mean((r**2).mean(0) ** 0.5 / scale**2),
         ),
         of_residuals(
             "not_squared",
             "the scaled misses are not squared before they are averaged. Check the power and "
             "its brackets.",
-            lambda r, s: np.mean(r / s),
-            lambda r, s: np.mean(abs(r / s)),
-            lambda r, s: np.mean(r / s) ** 2,
+            lambda r, scale: np.mean(r / scale),
+            lambda r, scale: np.mean(abs(r / scale)),
+            lambda r, scale: np.mean(r / scale) ** 2,
         ),
         of_residuals(
             "recentred",
             "a model that is too low throughout goes unpunished. `np.var` measures from the "
             "residuals' own mean, and here misses count from zero.",
-            lambda r, s: np.var(r / s),
-            lambda r, s: np.mean(r.var(0) / s**2),
+            lambda r, scale: np.var(r / scale),
+            lambda r, scale: np.mean(r.var(0) / scale**2),
         ),
         Mistake(
             "one_side_scaled",
             "only one of the two arrays is scaled, so a perfect prediction would not give 0. "
             "A division is worked out before a minus: check your brackets.",
-            lambda y, p, s: np.mean((y - p / s) ** 2),
-            lambda y, p, s: np.mean((y / s - p) ** 2),
+            lambda y, y_hat, scale: np.mean((y - y_hat / scale) ** 2),
+            lambda y, y_hat, scale: np.mean((y / scale - y_hat) ** 2),
         ),
         Mistake(
             "own_scale",
             "you work out a scale from the data and leave the given one unused. Use the argument.",
-            lambda y, p, s: np.mean((y - p) ** 2 / y.var(0)),
+            lambda y, y_hat, scale: np.mean((y - y_hat) ** 2 / y.var(0)),
         ),
     ],
-    weight=0.25,
 )
 
 
-def rival_models(rng: Rng, widths: list[int]) -> Inputs:
+def rival_models(rng: Generator, widths: list[int]) -> Inputs:
     """One model that is even-handed, one that favours each target, and two poor ones.
 
     Each of the first kinds wins in turn, narrowly, so that no fixed weighting picks every winner.
     """
     for case, d in enumerate(widths):
         n = 4 + 3 * case
+        # `errors` has a row for each model, with its RMSE on each target.
         lopsided = np.exp(1.5 / d - 1.5 * np.eye(d))
         errors = np.vstack([np.ones(d), lopsided, rng.uniform(3, 4, (2, d))])
         errors *= rng.uniform(1, 1.04, errors.shape)
         errors[case % (d + 1)] *= 0.9
-        r = np.array([[misses(rng, n, 1) for _ in range(d)] for _ in errors]).transpose(0, 2, 1)
+        r = np.array([misses_by_target(rng, n, d) for _ in errors]).transpose(0, 2, 1)
         r *= errors[:, None] / np.sqrt(np.mean(r**2, axis=1, keepdims=True))
         y = rng.normal(size=(n, d))
         y = 20 + 5 * y / y.std(axis=0)
@@ -310,12 +321,28 @@ def chosen_by(loss: Function, spread: Function = rmse_per_target) -> Function:
     return choose
 
 
+def pooled_mse(y: Array, y_hat: Array) -> float:
+    return np.mean((y - y_hat) ** 2)
+
+
+def sum_of_errors(y: Array, y_hat: Array) -> float:
+    return np.sum(rmse_per_target(y, y_hat))
+
+
 def standardised_loss(y: Array, y_hat: Array) -> float:
     return scaled_mse(y, y_hat, y.std(axis=0))
 
 
 def product_of_errors(y: Array, y_hat: Array) -> float:
     return float(np.prod(rmse_per_target(y, y_hat)))
+
+
+def recentred_sigmas(y: Array, y_hat: Array) -> Array:
+    return np.std(y - y_hat, axis=0)
+
+
+def variances(y: Array, y_hat: Array) -> Array:
+    return rmse_per_target(y, y_hat) ** 2
 
 
 def spread_of_targets(y: Array, y_hat: Array) -> Array:
@@ -333,26 +360,21 @@ def with_one_sigma(y: Array, y_hat: Array) -> Array:
 
 MOST_LIKELY_MODEL = Exercise(
     most_likely_model,
-    [
+    criteria=[
         Criterion("two targets", 2, partial(rival_models, widths=[2, 2, 2, 2, 2, 2])),
         Criterion("any number of targets", 1, partial(rival_models, widths=[3, 3, 4, 3, 4, 1])),
     ],
-    [
+    weight=0.5,
+    mistakes=[
         Mistake(
             "units_decide",
             "your choice would change with the units of a target. Are numbers in different "
             "units added somewhere? Start from the likelihood of the whole table.",
-            chosen_by(lambda y, y_hat: np.mean((y - y_hat) ** 2)),
-            chosen_by(lambda y, y_hat: np.sum(rmse_per_target(y, y_hat))),
-            chosen_by(lambda y, y_hat: np.mean((y - y_hat) ** 2), with_one_sigma),
-            chosen_by(
-                lambda y, y_hat: np.mean((y - y_hat) ** 2),
-                lambda y, y_hat: np.std(y - y_hat, axis=0),
-            ),
-            chosen_by(
-                lambda y, y_hat: np.sum(rmse_per_target(y, y_hat)),
-                lambda y, y_hat: rmse_per_target(y, y_hat) ** 2,
-            ),
+            chosen_by(pooled_mse),
+            chosen_by(sum_of_errors),
+            chosen_by(pooled_mse, with_one_sigma),
+            chosen_by(pooled_mse, recentred_sigmas),
+            chosen_by(sum_of_errors, variances),
         ),
         Mistake(
             "spread_of_targets",
@@ -379,16 +401,16 @@ MOST_LIKELY_MODEL = Exercise(
             "variance_for_sigma",
             "the model is right, and your sigmas are in squared units. "
             "The docstring asks for standard deviations.",
-            chosen_by(product_of_errors, lambda y, y_hat: rmse_per_target(y, y_hat) ** 2),
+            chosen_by(product_of_errors, variances),
         ),
         Mistake(
             "recentred",
             "a model that is too low throughout goes unpunished. `np.std` measures from the "
             "residuals' own mean, and here the noise is centred on the predictions.",
-            chosen_by(product_of_errors, lambda y, y_hat: np.std(y - y_hat, axis=0)),
+            chosen_by(product_of_errors, recentred_sigmas),
             chosen_by(
                 lambda y, y_hat: np.prod(np.std(y - y_hat, axis=0)),
-                lambda y, y_hat: np.std(y - y_hat, axis=0),
+                recentred_sigmas,
             ),
         ),
         Mistake(
@@ -426,5 +448,4 @@ MOST_LIKELY_MODEL = Exercise(
             chosen_by(product_of_errors, lambda y, y_hat: np.linalg.norm(y - y_hat, axis=0)),
         ),
     ],
-    weight=0.5,
 )

@@ -1,28 +1,25 @@
-"""Week 4's two derivations, and its bug."""
+"""Week 4's two derivations and its bug: their inputs, criteria and known mistakes."""
 
 from functools import partial
 
 import numpy as np
-from known_fits import by_width, exchanged
+from inputs import by_width
 from numpy.random import Generator
+from slips import exchanged
 
 from losslab.declare import Array, Criterion, Exercise, Function, Inputs, Mistake
-from reference import linear
+from reference.linear import best_rate, mse_gradient, original_units, rate_limits, steps_needed
 
 
 def scalings(rng: Generator, widths: list[int], offset: float) -> Inputs:
     for d, scale in zip(widths, (1.0, 0.02, 500.0), strict=True):
         spread = scale * rng.uniform(1.5, 4, d)
-        yield (
-            rng.normal(0, 3, d),
-            float(rng.uniform(2, 9)),
-            offset * scale * rng.uniform(1, 9, d),
-            spread,
-        )
+        w, b = rng.normal(0, 3, d), float(rng.uniform(2, 9))
+        yield w, b, offset * scale * rng.uniform(1, 9, d), spread
 
 
 ORIGINAL_UNITS = Exercise(
-    linear.original_units,
+    original_units,
     criteria=[
         Criterion(
             "features that were already centred", 1, partial(scalings, widths=[1, 2, 4], offset=0)
@@ -31,64 +28,64 @@ ORIGINAL_UNITS = Exercise(
     ],
     weight=0.5,
     mistakes=[
-        exchanged(linear.original_units),
+        exchanged(original_units),
         Mistake(
             "weights_not_rescaled",
             "the weights are not per raw unit. How much does z change when x rises by 1?",
-            lambda w, b, c, s: (w, b - (w / s) @ c),
-            lambda w, b, c, s: (w / s**2, b - (w / s**2) @ c),
+            lambda w, b, centre, spread: (w, b - (w / spread) @ centre),
+            lambda w, b, centre, spread: (w / spread**2, b - (w / spread**2) @ centre),
         ),
         Mistake(
             "times_spread",
             "a wider feature gets a larger weight. One raw unit is a small part of a wide "
             "feature's standard deviation: should it be worth more, or less?",
-            lambda w, b, c, s: (w * s, b - (w * s) @ c),
-            lambda w, b, c, s: (w * s, b + (w * s) @ c),
-            lambda w, b, c, s: (w * s, b - w @ c),
-            lambda w, b, c, s: (w * s, b),
+            lambda w, b, centre, spread: (w * spread, b - (w * spread) @ centre),
+            lambda w, b, centre, spread: (w * spread, b + (w * spread) @ centre),
+            lambda w, b, centre, spread: (w * spread, b - w @ centre),
+            lambda w, b, centre, spread: (w * spread, b),
         ),
         Mistake(
             "weights_as_data",
             "the weights are shifted as if they were feature values. "
             "Put z's formula into the model and expand.",
-            lambda w, b, c, s: (w * s + c, b),
-            lambda w, b, c, s: ((w - c) / s, b),
+            lambda w, b, centre, spread: (w * spread + centre, b),
+            lambda w, b, centre, spread: ((w - centre) / spread, b),
         ),
         Mistake(
             "intercept_unchanged",
             "the intercept is unchanged. Centring moved the point where every feature is 0, "
             "so it has to move too.",
-            lambda w, b, c, s: (w / s, b),
+            lambda w, b, centre, spread: (w / spread, b),
         ),
         Mistake(
             "shift_sign",
             "the intercept moves the wrong way. "
             "At the centre, both models must predict b: try that on paper.",
-            lambda w, b, c, s: (w / s, b + (w / s) @ c),
+            lambda w, b, centre, spread: (w / spread, b + (w / spread) @ centre),
         ),
         Mistake(
             "shift_in_wrong_units",
             "the intercept moves by the wrong amount. Each centre is in raw units: "
             "which weight turns it into y's?",
-            lambda w, b, c, s: (w / s, b - w @ c),
-            lambda w, b, c, s: (w / s, b - (w / s**2) @ c),
-            lambda w, b, c, s: (w / s, b - np.sum(c / s)),
-            lambda w, b, c, s: (w / s, b - np.sum(c)),
+            lambda w, b, centre, spread: (w / spread, b - w @ centre),
+            lambda w, b, centre, spread: (w / spread, b - (w / spread**2) @ centre),
+            lambda w, b, centre, spread: (w / spread, b - np.sum(centre / spread)),
+            lambda w, b, centre, spread: (w / spread, b - np.sum(centre)),
         ),
         Mistake(
             "spreads_pooled",
             "the intercept's shift uses one spread for all the features. "
             "Divide each by its own, and then add.",
-            lambda w, b, c, s: (w / s, b - w @ c / s.sum()),
-            lambda w, b, c, s: (w / s, b - w @ c / s.mean()),
+            lambda w, b, centre, spread: (w / spread, b - w @ centre / spread.sum()),
+            lambda w, b, centre, spread: (w / spread, b - w @ centre / spread.mean()),
         ),
         Mistake(
             "shifts_not_added",
             "the features' shifts are not added into one intercept. "
             "Each feature contributes its own, in full.",
-            lambda w, b, c, s: (w / s, b - w / s * c),
-            lambda w, b, c, s: (w / s, b - np.mean(w / s * c)),
-            lambda w, b, c, s: (w / s, np.sum(b - w / s * c)),
+            lambda w, b, centre, spread: (w / spread, b - w / spread * centre),
+            lambda w, b, centre, spread: (w / spread, b - np.mean(w / spread * centre)),
+            lambda w, b, centre, spread: (w / spread, np.sum(b - w / spread * centre)),
         ),
     ],
 )
@@ -96,7 +93,7 @@ ORIGINAL_UNITS = Exercise(
 
 def gradient_at(x: Array, y: Array, w: Array, b: float) -> Array:
     """Every derivative in one array, with the intercept's last."""
-    return np.append(*linear.mse_gradient(x, y, w, b))
+    return np.append(*mse_gradient(x, y, w, b))
 
 
 def from_shifts(rate: Function, intercept: float = 1) -> Function:
@@ -113,6 +110,7 @@ def from_shifts(rate: Function, intercept: float = 1) -> Function:
 
 
 def lowest_point(r: Array, u: Array) -> float:
+    """The rate at which the residuals r + rate * u have their lowest mean square."""
     return float(-(r @ u) / (u @ u))
 
 
@@ -122,14 +120,8 @@ def with_curvatures_apart(x: Array, y: Array, w: Array, b: float) -> float:
     return float(np.sum(squares) / (curvatures @ squares))
 
 
-def with_gradient_as(change: Function) -> Function:
-    """The best rate along `change(g)`, in place of the gradient itself."""
-
-    def found(x: Array, y: Array, w: Array, b: float) -> float:
-        g = change(gradient_at(x, y, w, b))
-        return lowest_point(y - x @ w - b, x @ g[:-1] + g[-1])
-
-    return found
+def with_step_of_length_one(x: Array, y: Array, w: Array, b: float) -> float:
+    return best_rate(x, y, w, b) * float(np.linalg.norm(gradient_at(x, y, w, b)))
 
 
 def with_intercept_above_only(x: Array, y: Array, w: Array, b: float) -> float:
@@ -146,9 +138,18 @@ def with_old_intercept(x: Array, y: Array, w: Array, b: float) -> float:
     return lowest_point(y - x @ w - b, x @ gradient_at(x, y, w, b)[:-1] + b)
 
 
+def without_features(x: Array, y: Array, w: Array, b: float) -> float:
+    return lowest_point(y - x @ w - b, np.full(len(y), gradient_at(x, y, w, b).sum()))
+
+
+def with_targets_for_residuals(x: Array, y: Array, w: Array, b: float) -> float:
+    g = gradient_at(x, y, w, b)
+    return lowest_point(y, x @ g[:-1] + g[-1])
+
+
 BEST_RATE = Exercise(
-    linear.best_rate,
-    criteria=by_width(lambda x, y, w, b: (x, y, w, b)),
+    best_rate,
+    criteria=by_width("x y w b"),
     weight=0.75,
     mistakes=[
         Mistake(
@@ -179,14 +180,14 @@ BEST_RATE = Exercise(
             "one_weight_alone",
             "your rate is the same wherever you start, so it cannot depend on the direction of "
             "the step. The lecture's table is for one weight. Write the residuals after a step.",
-            lambda x, y, w, b: linear.rate_limits(x).min() / 2,
-            lambda x, y, w, b: linear.rate_limits(x).min(),
+            lambda x, y, w, b: rate_limits(x).min() / 2,
+            lambda x, y, w, b: rate_limits(x).min(),
             lambda x, y, w, b: 1 / (2 * np.mean(x**2)),
             lambda x, y, w, b: 1 / (2 * np.mean(x**2, axis=0).sum() + 2),
             lambda x, y, w, b: 1 / (2 * np.mean(x**2, axis=0).sum()),
-            lambda x, y, w, b: min(linear.rate_limits(x).min(), 1) / 2,
-            lambda x, y, w, b: linear.rate_limits(x).mean() / 2,
-            lambda x, y, w, b: linear.rate_limits(x).min() / (2 * x.shape[1]),
+            lambda x, y, w, b: min(rate_limits(x).min(), 1) / 2,
+            lambda x, y, w, b: rate_limits(x).mean() / 2,
+            lambda x, y, w, b: rate_limits(x).min() / (2 * x.shape[1]),
         ),
         Mistake(
             "overlap_ignored",
@@ -224,23 +225,21 @@ BEST_RATE = Exercise(
             "step_without_features",
             "your rate does not follow what the step does to the predictions. A weight's move "
             "reaches each house through that house's feature: write out one new residual.",
-            lambda x, y, w, b: lowest_point(
-                y - x @ w - b, np.full(len(y), gradient_at(x, y, w, b).sum())
-            ),
+            without_features,
         ),
         Mistake(
             "start_taken_for_zero",
             "your rate suits a start from zero, as in the example, and no other. What are the "
             "residuals before the step?",
-            lambda x, y, w, b: linear.best_rate(x, y, 0 * w, 0.0),
-            lambda x, y, w, b: from_shifts(lambda r, u: lowest_point(y, u))(x, y, w, b),
+            lambda x, y, w, b: best_rate(x, y, 0 * w, 0.0),
+            with_targets_for_residuals,
         ),
         Mistake(
             "another_step",
             "your rate is the best for a step of another length than descent takes. Does your "
             "gradient have all its factors? `mse_gradient` does.",
-            with_gradient_as(lambda g: g / np.linalg.norm(g)),
-            lambda x, y, w, b: with_gradient_as(lambda g: g * len(y) / 2)(x, y, w, b),
+            with_step_of_length_one,
+            lambda x, y, w, b: best_rate(x, y, w, b) * 2 / len(y),
         ),
         Mistake(
             "wrong_sums",
@@ -266,7 +265,8 @@ def steps_needed_with_its_bug(curvatures: Array, rate: float, share: float) -> i
 
 def bowls(rng: Generator) -> Inputs:
     """Bold rates and cautious ones in turn, as a share of the limit."""
-    for case, (d, unit) in enumerate([(2, 1.0), (2, 5.0), (3, 0.01), (4, 1.0), (5, 80.0), (7, 2)]):
+    sizes_and_units = [(2, 1.0), (2, 5.0), (3, 0.01), (4, 1.0), (5, 80.0), (7, 2)]
+    for case, (d, unit) in enumerate(sizes_and_units):
         for boldness in (rng.uniform(0.95, 0.99), rng.uniform(0.05, 0.4)):
             curvatures = unit * rng.permutation(np.append(10, rng.uniform(1.5, 4, d - 1)))
             rate = boldness * 2 / curvatures.max()
@@ -274,11 +274,13 @@ def bowls(rng: Generator) -> Inputs:
 
 
 def steps_at(factor: float, share: float) -> float:
+    """The steps, not rounded, after which a distance that shrinks by `factor` is at `share`."""
     return np.log(share) / np.log(abs(factor))
 
 
-def slowest_of(curvatures: Array, rate: float) -> float:
-    return np.max(abs(1 - rate * curvatures))
+def exact_steps(curvatures: Array, rate: float, share: float) -> float:
+    """The right count, before it is rounded up."""
+    return steps_at(np.max(abs(1 - rate * curvatures)), share)
 
 
 def from_each(combine: Function) -> list[Function]:
@@ -292,11 +294,16 @@ def from_each(combine: Function) -> list[Function]:
 
 def with_factor(factor: Function) -> Function:
     """The count for a wrong `factor(factors)`, from the directions' factors with their signs."""
-    return lambda bends, rate, share: np.ceil(steps_at(factor(1 - rate * bends), share))
+    return lambda curvatures, rate, share: np.ceil(steps_at(factor(1 - rate * curvatures), share))
+
+
+def doubled_if_it_overshoots(curvatures: Array, rate: float, share: float) -> int:
+    steps = steps_needed_with_its_bug(curvatures, rate, share)
+    return 2 * steps if rate * curvatures.max() > 1 else steps
 
 
 STEPS_NEEDED = Exercise(
-    linear.steps_needed,
+    steps_needed,
     criteria=bowls,
     weight=0.25,
     bug=steps_needed_with_its_bug,
@@ -305,15 +312,15 @@ STEPS_NEEDED = Exercise(
             "steepest_only",
             "you now watch only the steepest direction, so a cautious rate looks too quick. "
             "Is the same direction always the last to arrive?",
-            lambda bends, rate, share: np.ceil(steps_at(1 - rate * bends.max(), share)),
-            lambda bends, rate, share: int(steps_at(1 - rate * bends.max(), share)),
+            with_factor(np.min),
+            lambda curvatures, rate, share: int(steps_at(1 - rate * curvatures.max(), share)),
         ),
         Mistake(
             "one_direction_is_enough",
             "you stop while some directions are still on their way. Every one has to arrive.",
-            lambda bends, rate, share: np.ceil(steps_at(abs(1 - rate * bends).min(), share)),
-            lambda bends, rate, share: np.ceil(steps_at(abs(1 - rate * bends).mean(), share)),
-            lambda bends, rate, share: np.ceil(steps_at(1 - rate * bends.mean(), share)),
+            with_factor(lambda factors: abs(factors).min()),
+            with_factor(lambda factors: abs(factors).mean()),
+            with_factor(np.mean),
             *from_each(np.mean),
             *from_each(lambda steps: steps[0]),
             *from_each(lambda steps: steps[-1]),
@@ -322,9 +329,9 @@ STEPS_NEEDED = Exercise(
             "not_rounded_up",
             "you are up to a step short. Descent takes whole steps, "
             "and after the last one the goal must have been met.",
-            lambda bends, rate, share: steps_at(slowest_of(bends, rate), share),
-            lambda bends, rate, share: int(steps_at(slowest_of(bends, rate), share)),
-            lambda bends, rate, share: round(steps_at(slowest_of(bends, rate), share)),
+            exact_steps,
+            lambda *args: int(exact_steps(*args)),
+            lambda *args: round(exact_steps(*args)),
         ),
         Mistake(
             "directions_in_turn",
@@ -338,21 +345,19 @@ STEPS_NEEDED = Exercise(
             "which only its own factor shrinks: follow two of them by hand.",
             with_factor(np.prod),
             with_factor(np.sum),
-            lambda bends, rate, share: np.ceil(steps_at(1 - rate * bends.sum(), share)),
+            lambda curvatures, rate, share: np.ceil(steps_at(1 - rate * curvatures.sum(), share)),
         ),
         Mistake(
             "overshoot_counted_double",
             "your count is right for cautious rates only. A direction that overshoots still "
             "shrinks at every step: by what factor, and is it always the slowest?",
-            lambda bends, rate, share: (
-                steps_needed_with_its_bug(bends, rate, share) * (2 if rate * bends.max() > 1 else 1)
-            ),
+            doubled_if_it_overshoots,
         ),
         Mistake(
             "one_step_too_many",
             "you are one step over. If the logarithm gives 4.2, how many steps are needed, and "
             "how often have you rounded up?",
-            lambda *args: linear.steps_needed(*args) + 1,
+            lambda *args: steps_needed(*args) + 1,
         ),
         Mistake(
             "rounding_blamed",

@@ -1,4 +1,8 @@
-"""Figures for week 4. Fits and paths come from closed forms, or from the student's own results."""
+"""Week 4's figures: lines, descent and splits, on the Ames houses.
+
+Students can read this file, so it spells out no exercise's answer. A figure that needs one takes
+the student's function, a roundabout way, or numbers that were worked out beforehand.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -28,6 +32,7 @@ PRICE, AREA = "price (thousand dollars)", "living area (thousand sq ft)"
 
 @cache
 def _houses() -> tuple[np.ndarray, np.ndarray]:
+    """The areas and prices of 40 houses, both in thousands."""
     ames = load("ames")
     return ames["living_area_sqft"][::75] / 1000, ames["price_usd"][::75] / 1000
 
@@ -103,13 +108,15 @@ def curved_but_linear() -> None:
 
 
 def draw_step_size(rate: float) -> Figure:
-    steps = np.arange(9)
-    path = 120 - 120 * (1 - 5 * rate) ** steps
-    reach = 1.2 * np.abs(path - 120).max()
-    low, high = 120 - reach, 120 + reach
-    grid = np.linspace(low, high, 80)
     bowl = np.polynomial.Polynomial([36_250, -600, 2.5])
-    factor = f"{1 - 5 * rate:z.2f}".replace("-", "−")
+    best, curvature = 120, 5  # of that bowl
+    shrinks_by = 1 - curvature * rate
+    steps = np.arange(9)
+    path = best - best * shrinks_by**steps
+    reach = 1.2 * np.abs(path - best).max()
+    low, high = best - reach, best + reach
+    grid = np.linspace(low, high, 80)
+    factor = f"{shrinks_by:z.2f}".replace("-", "−")
     figure, (left, right) = canvas(
         f"Each step multiplies the distance to the minimum by {factor}", 2, left=0.12
     )
@@ -122,7 +129,7 @@ def draw_step_size(rate: float) -> Figure:
     left.set_ylabel("MSE (thousand dollars)²")
     for axis in (left, right):
         axis.locator_params(nbins=4)
-    right.axhline(120, color=GREY, linestyle="--")
+    right.axhline(best, color=GREY, linestyle="--")
     right.plot(steps, path, "o-", color=RED, markersize=4)
     right.set(ylim=(low, high), xlabel="step t", ylabel="weight w (dollars per sq ft)")
     right.set_xticks(steps[::2])
@@ -141,23 +148,26 @@ def step_size() -> None:
     )
 
 
+def _valley_path(best: np.ndarray, shape: np.ndarray, steps: int) -> np.ndarray:
+    """Where descent from 0 is after each step, in a bowl of this shape whose bottom is `best`."""
+    rate = 0.25
+    curvatures, directions = np.linalg.eigh(2 * shape)
+    shares_left = (1 - rate * curvatures) ** np.arange(steps + 1)[:, None]
+    return best - (shares_left * (best @ directions)) @ directions.T
+
+
 def draw_valley(steps: int) -> Figure:
     area, price = _houses()
     best = np.polyfit(area, price, 1)
+    # A move away from the best weight and intercept adds move @ shape @ move to the MSE.
     shape = np.array([[area.var() + area.mean() ** 2, area.mean()], [area.mean(), 1]])
-    bends, axes = np.linalg.eigh(2 * shape)
-    path = best - ((1 - 0.25 * bends) ** np.arange(steps + 1)[:, None] * (best @ axes)) @ axes.T
-    grid = np.stack(np.meshgrid(np.linspace(-20, 230, 50), np.linspace(-110, 130, 50)), axis=-1)
-    excess = np.einsum("...i,ij,...j", grid - best, shape, grid - best)
+    path = _valley_path(best, shape, steps)
+    weights, intercepts = np.meshgrid(np.linspace(-20, 230, 50), np.linspace(-110, 130, 50))
+    moves = np.stack([weights, intercepts], axis=-1) - best
+    excess = np.sum(moves @ shape * moves, axis=-1)
     figure, (left, right) = canvas("Descent zigzags across the valley, then creeps along it", 2)
-    left.contour(
-        grid[..., 0],
-        grid[..., 1],
-        excess,
-        [60, 400, 2000, 8000, 25000],
-        colors=GREY,
-        linewidths=0.7,
-    )
+    levels = [60, 400, 2000, 8000, 25000]
+    left.contour(weights, intercepts, excess, levels, colors=GREY, linewidths=0.7)
     left.plot(*path.T, ".-", color=RED, linewidth=1, markersize=4)
     left.text(0, -8, "start", ha="center", va="top")
     left.plot(*best, "*", color=INK, markersize=11)
@@ -212,7 +222,7 @@ def draw_split(threshold: float, title: str = "A split predicts one mean on each
     figure, axis = canvas(title)
     _scatter(axis)
     axis.axvline(threshold, ymax=0.89, color=GREY, linestyle="--")
-    if np.ptp(side):
+    if np.ptp(side):  # there are houses on both sides
         levels = np.polyval(np.polyfit(side, price, 1), [0, 1])
         axis.hlines(levels, [0, threshold], [threshold, 3], color=RED, linewidth=2)
         said = f"removes {np.corrcoef(side, price)[0, 1] ** 2:.0%} of the squared error"

@@ -1,4 +1,4 @@
-"""The exercise of week 4's lab, which is judged by where descent would arrive."""
+"""Week 4's lab, whose exercise is judged by where descent would arrive."""
 
 from functools import partial
 from typing import Any
@@ -40,19 +40,20 @@ def recorded_tables(rng: Generator, widths: list[int], offsets: list[float]) -> 
 
 
 def arrives(result: Any, args: Any, truth: Any) -> tuple[str, str] | None:
+    """Whether 200 steps end within 0.1% of the lowest MSE, which is 1. `truth` is the targets."""
     table, rate = result
     n, d = table.shape
+    # No step need be taken: each one covers the share `strides` of what is left in each direction.
     directions, lengths, _ = np.linalg.svd(np.insert(table, 0, 1, axis=1), full_matrices=False)
     strides = rate * 2 * lengths**2 / n
     if rate <= 0:
         return "not_a_rate", "a learning rate has to be above 0."
     if strides.max() >= 2:
-        is_off_centre = np.any(abs(table.mean(axis=0)) > table.std(axis=0))
-        next_step = (
-            "Print its `rate_limits`, and each column's mean: what makes the bowl so steep?"
-            if is_off_centre
-            else "What did the worked derivation find about many weights that move together?"
-        )
+        next_step = "What did the worked derivation find about many weights that move together?"
+        if np.any(abs(table.mean(axis=0)) > table.std(axis=0)):
+            next_step = (
+                "Print its `rate_limits`, and each column's mean: what makes the bowl so steep?"
+            )
         return "diverges", (
             f"with {d} features, descent on your table diverges at the rate {rate:.2g}. {next_step}"
         )

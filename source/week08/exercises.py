@@ -1,4 +1,8 @@
-"""Week 8's four losses: their inputs, criteria and known mistakes."""
+"""Week 8's exercises: their inputs, criteria and known mistakes.
+
+The core of the tutorial is declared here. The derivations and the bug are in `derivations.py`,
+and the lab is in `lab.py`.
+"""
 
 import math
 from collections.abc import Iterator
@@ -6,20 +10,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from derivations import BAKING_PLAN, QUANTILE_LINE, TWO_SCALES
+from lab import RESISTANT_LINE, REWEIGHTED_LINE
 from numpy.random import Generator
-from robust_derivations import BAKING_PLAN as BAKING_PLAN
-from robust_derivations import QUANTILE_LINE as QUANTILE_LINE
-from robust_derivations import TWO_SCALES as TWO_SCALES
-from robust_lab import RESISTANT_LINE as RESISTANT_LINE
-from robust_lab import REWEIGHTED_LINE as REWEIGHTED_LINE
 
 from losslab.declare import Array, Criterion, Exercise, Function, Inputs, Mistake
-from reference.robust import (
-    huber_loss,
-    laplace_nll,
-    pinball_loss,
-    student_t_nll,
-)
+from reference.robust import huber_loss, laplace_nll, pinball_loss, student_t_nll
 
 # Laplace and Student-t noise
 
@@ -53,6 +49,7 @@ LAPLACE_NLL = Exercise(
         Criterion("a centre for each reading", 1, partial(readings, shared=False)),
         Criterion("a reading far out in a tail", 1, far_readings),
     ],
+    weight=0.25,
     terms={
         "the 2 inside the logarithm": lambda y, mu, b: len(y) * np.log(2),
         "the logarithm of the scale": lambda y, mu, b: len(y) * np.log(b),
@@ -99,7 +96,6 @@ LAPLACE_NLL = Exercise(
             lambda y, mu, b: laplace_nll(y, np.median(y), b),
         ),
     ],
-    weight=0.25,
 )
 
 
@@ -115,23 +111,24 @@ def t_extremes(rng: Generator) -> Inputs:
 
 
 def gammas(nu: float, log_gamma: Function = math.lgamma) -> float:
+    """The pair of log-gamma terms in the Student-t's constant."""
     return log_gamma(nu / 2) - log_gamma((nu + 1) / 2)
 
 
-def student(
+def t_nll_with(
     y: Array,
     mu: Array,
     b: float,
     nu: float,
-    constant: Function = lambda nu, n: gammas(nu) + np.log(nu * np.pi) / 2,
+    constant: Function = lambda nu: gammas(nu) + np.log(nu * np.pi) / 2,
     power: Function = lambda nu: (nu + 1) / 2,
     inside: Function = lambda r, b, nu: 1 + (r / b) ** 2 / nu,
 ) -> float:
     """The Student-t NLL, with steps that a mistake can replace."""
-    return np.sum(constant(nu, len(y)) + np.log(b) + power(nu) * np.log(inside(y - mu, b, nu)))
+    return np.sum(constant(nu) + np.log(b) + power(nu) * np.log(inside(y - mu, b, nu)))
 
 
-def overflowing_constant(nu: float, n: int) -> float:
+def overflowing_constant(nu: float) -> float:
     return gammas(nu, lambda u: np.log(math.gamma(u))) + np.log(nu * np.pi) / 2
 
 
@@ -142,6 +139,7 @@ STUDENT_T_NLL = Exercise(
         Criterion("a centre for each reading", 1, partial(t_readings, shared=False)),
         Criterion("a large nu, and many readings", 1, t_extremes),
     ],
+    weight=0.25,
     terms={
         "the pair of log-gamma terms": lambda y, mu, b, nu: len(y) * gammas(nu),
         "the term with pi in it": lambda y, mu, b, nu: len(y) * np.log(nu * np.pi) / 2,
@@ -154,43 +152,42 @@ STUDENT_T_NLL = Exercise(
         Mistake(
             "no_constant",
             "the constant is missing. You need it to compare this model with other families.",
-            partial(student, constant=lambda nu, n: 0),
+            partial(t_nll_with, constant=lambda nu: 0),
         ),
         Mistake(
             "gamma_overflow",
             "the gamma function overflows for a large nu. "
             "Use the function that gives its log directly.",
-            partial(student, constant=overflowing_constant),
+            partial(t_nll_with, constant=overflowing_constant),
         ),
         Mistake(
             "wrong_power",
             "the factor before the residual's logarithm is off. "
             "Check its brackets, its 1 and its half.",
-            partial(student, power=lambda nu: nu + 0.5),
-            partial(student, power=lambda nu: nu / 2),
+            partial(t_nll_with, power=lambda nu: nu + 0.5),
+            partial(t_nll_with, power=lambda nu: nu / 2),
         ),
         Mistake(
             "scale_misused",
             "the residual is not counted in scales. Its term should have no units: check it.",
-            partial(student, inside=lambda r, b, nu: 1 + r**2 / nu),
-            partial(student, inside=lambda r, b, nu: 1 + r**2 / b / nu),
-            lambda y, mu, b, nu: student(y * b, mu, b, nu),
+            partial(t_nll_with, inside=lambda r, b, nu: 1 + r**2 / nu),
+            partial(t_nll_with, inside=lambda r, b, nu: 1 + r**2 / b / nu),
+            lambda y, mu, b, nu: t_nll_with(y * b, mu, b, nu),
         ),
         Mistake(
             "nu_misplaced",
             "inside the logarithm, nu is missing or misplaced. What should it divide?",
-            partial(student, inside=lambda r, b, nu: 1 + (r / b) ** 2),
-            partial(student, inside=lambda r, b, nu: 1 + (r / b / nu) ** 2),
+            partial(t_nll_with, inside=lambda r, b, nu: 1 + (r / b) ** 2),
+            partial(t_nll_with, inside=lambda r, b, nu: 1 + (r / b / nu) ** 2),
         ),
         Mistake(
             "one_miscounted",
             "the 1 inside the logarithm is missing or doubled. "
             "`np.log1p` adds it; `np.log` does not.",
-            partial(student, inside=lambda r, b, nu: (r / b) ** 2 / nu),
-            partial(student, inside=lambda r, b, nu: 2 + (r / b) ** 2 / nu),
+            partial(t_nll_with, inside=lambda r, b, nu: (r / b) ** 2 / nu),
+            partial(t_nll_with, inside=lambda r, b, nu: 2 + (r / b) ** 2 / nu),
         ),
     ],
-    weight=0.25,
 )
 
 # Huber's loss and the pinball loss
@@ -226,7 +223,8 @@ def pieces_averaged_apart(y: Array, y_hat: Array, delta: float) -> float:
 
 HUBER_LOSS = Exercise(
     huber_loss,
-    near_and_far,
+    criteria=near_and_far,
+    weight=0.25,
     mistakes=[
         Mistake(
             "pieces_do_not_meet",
@@ -282,7 +280,6 @@ HUBER_LOSS = Exercise(
             pieces_averaged_apart,
         ),
     ],
-    weight=0.25,
 )
 
 
@@ -306,7 +303,8 @@ def sides_averaged_apart(y: Array, y_hat: Array, tau: float) -> float:
 
 PINBALL_LOSS = Exercise(
     pinball_loss,
-    levels,
+    criteria=levels,
+    weight=0.25,
     terms={
         "the cost of points above": lambda y, y_hat, tau: tau * np.mean((y - y_hat).clip(0)),
         "the cost of points below": lambda y, y_hat, tau: (1 - tau) * np.mean((y_hat - y).clip(0)),
@@ -355,5 +353,17 @@ PINBALL_LOSS = Exercise(
             *charged(lambda r, tau: np.where(r > 0, tau, 1 - tau)),
         ),
     ],
-    weight=0.25,
 )
+
+# All of them, in the lesson's order.
+EXERCISES = [
+    LAPLACE_NLL,
+    STUDENT_T_NLL,
+    HUBER_LOSS,
+    PINBALL_LOSS,
+    BAKING_PLAN,
+    TWO_SCALES,
+    QUANTILE_LINE,
+    REWEIGHTED_LINE,
+    RESISTANT_LINE,
+]

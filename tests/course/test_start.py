@@ -76,7 +76,8 @@ def test_the_pattern_for_a_plot_runs_and_its_title_is_true(monkeypatch):
     monkeypatch.setenv("MPLBACKEND", "agg")
     lesson = (week("start").folder / "lesson.md").read_text()
     pattern = lesson[lesson.index("    import matplotlib") : lesson.index("`plt.plot`")]
-    exec(textwrap.dedent(pattern), scope := {"penguins": load("penguins")})
+    scope = {"penguins": load("penguins")}
+    exec(textwrap.dedent(pattern), scope)
     points = scope["plt"].gca().collections[0].get_offsets()
     scope["plt"].close()
     assert np.corrcoef(points.T)[0, 1] > 0.8

@@ -107,6 +107,14 @@ def test_the_whole_path_agrees_with_a_scikit_learn_pipeline(seed):
     assert evaluate_split(fig.nearest_neighbours, x, y, train, test) == pytest.approx(expected)
 
 
+def test_the_neighbours_agree_with_scikit_learn_on_more_rows_than_are_taken_at_once():
+    rng = np.random.default_rng(0)
+    x, y, x_new = rng.normal(size=(50, 3)), rng.normal(size=50), rng.normal(size=(70, 3))
+    assert len(x_new) > 2 * fig.ROWS_AT_ONCE
+    expected = KNeighborsRegressor(10).fit(x, y).predict(x_new)
+    assert fig.nearest_neighbours(x, y, x_new) == pytest.approx(expected)
+
+
 def test_group_splits_agree_with_scikit_learn():
     for code, expected in enumerate(LeaveOneGroupOut().split(PLACE, groups=GROUPS)):
         assert all(map(np.array_equal, split_by_group(GROUPS, np.array([code])), expected))

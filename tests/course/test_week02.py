@@ -107,17 +107,11 @@ def test_bad_input_is_refused(function, args):
 
 def test_the_nll_is_tried_on_everything_that_the_lesson_announces():
     rng = np.random.default_rng(1)
-    cases = [
-        case
-        for criterion in week("week02").exercises["gaussian_nll"].criteria
-        for case in criterion.draw(rng)
-    ]
-    assert {(np.ndim(mu), np.ndim(sigma)) for _, mu, sigma in cases} == {
-        (0, 0),
-        (0, 1),
-        (1, 0),
-        (1, 1),
-    }
+    cases = []
+    for criterion in week("week02").exercises["gaussian_nll"].criteria:
+        cases += criterion.draw(rng)
+    dimensions = {(np.ndim(mu), np.ndim(sigma)) for _, mu, sigma in cases}
+    assert dimensions == {(0, 0), (0, 1), (1, 0), (1, 1)}
     assert max(len(y) for y, _, _ in cases) >= 2000
     assert max(np.abs((y - mu) / sigma).max() for y, mu, sigma in cases) >= 200
 

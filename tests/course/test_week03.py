@@ -43,7 +43,8 @@ def penguins():
     """What the lesson's own cell makes: the species, the targets and the models."""
     lesson = (week("week03").folder / "lesson.md").read_text()
     cell = re.search(r"```python\n(penguins = load.*?)```", lesson, re.DOTALL)[1]
-    exec(cell, made := {"np": np, "load": load})
+    made = {"np": np, "load": load}
+    exec(cell, made)
     return made["species"], made["y"], made["models"]
 
 
@@ -129,10 +130,8 @@ def test_the_figures_precomputed_bowl_is_the_deliveries_mse():
 
 def test_two_of_newcombs_readings_double_sigma_and_hardly_move_the_centre():
     times = load("newcomb")["time_above_24800_ns"]
-    (centre, sigma), (kept_centre, kept_sigma) = (
-        stats.norm.fit(times),
-        stats.norm.fit(np.sort(times)[2:]),
-    )
+    centre, sigma = stats.norm.fit(times)
+    kept_centre, kept_sigma = stats.norm.fit(np.sort(times)[2:])
     share = largest_miss_share(times, np.full(len(times), centre))
     assert sigma > 2 * kept_sigma
     assert abs(centre - kept_centre) < 2

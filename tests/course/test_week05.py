@@ -88,9 +88,9 @@ def test_mismatched_shapes_are_refused(call, bad):
 
 
 def standardised(model):
-    return [
-        (a - a[TRAIN].mean()) / (a[TRAIN].std() or 1) for a in (INCOME, SPREAD_INPUTS[model], FOOD)
-    ]
+    """The mean's input, the spread's input and the target, on the training rows' scale."""
+    columns = INCOME, SPREAD_INPUTS[model], FOOD
+    return [(column - column[TRAIN].mean()) / (column[TRAIN].std() or 1) for column in columns]
 
 
 @functools.cache
@@ -99,10 +99,11 @@ def parameters(model):
 
 
 def outputs(model):
-    (x, u, _), (w, b, v, c) = standardised(model), parameters(model)
-    return FOOD[TRAIN].mean() + FOOD[TRAIN].std() * (w * x + b), v * u + c + np.log(
-        FOOD[TRAIN].var()
-    )
+    """The mean and the log-variance for every household, in francs."""
+    x, u, _ = standardised(model)
+    w, b, v, c = parameters(model)
+    mu = FOOD[TRAIN].mean() + FOOD[TRAIN].std() * (w * x + b)
+    return mu, v * u + c + np.log(FOOD[TRAIN].var())
 
 
 @pytest.mark.parametrize("model", SPREAD_INPUTS)
@@ -142,18 +143,15 @@ def on_many_splits():
     There is a row for each of 200 splits.
     """
     orders = np.array([np.random.default_rng(seed).permutation(235) for seed in range(200)])
-    train, test = (
-        orders[:, :118],
-        np.array([rows[np.argsort(INCOME[rows])] for rows in orders[:, 118:]]),
-    )
+    train = orders[:, :118]
+    test = np.array([rows[np.argsort(INCOME[rows])] for rows in orders[:, 118:]])
     mean = functools.partial(np.mean, axis=1, keepdims=True)
     x, y, results = INCOME[train] - mean(INCOME[train]), FOOD[train], {}
     for model, spread in SPREAD_INPUTS.items():
         centre, scale = mean(spread[train]), spread[train].std(axis=1, keepdims=True) + 1e-12
         u, v, c = (spread[train] - centre) / scale, 0, np.log(y.var(axis=1, keepdims=True))
-        for _ in range(
-            100
-        ):  # weighted least squares and scoring in turn: the lab's optimum, in far fewer steps
+        # Weighted least squares and scoring in turn reach the lab's optimum in far fewer steps.
+        for _ in range(100):
             k = np.exp(-v * u - c)
             x_bar, y_bar = mean(k * x) / mean(k), mean(k * y) / mean(k)
             w = mean(k * (x - x_bar) * y) / mean(k * (x - x_bar) ** 2)
@@ -168,10 +166,8 @@ def test_what_the_lab_says_about_other_splits():
     results, held_out = on_many_splits()
     nll, error, thirds = {}, {}, {}
     for model, (r, s) in results.items():
-        nll[model], error[model] = (
-            -stats.norm.logpdf(r, 0, np.exp(s / 2)).mean(axis=1),
-            np.linalg.norm(r, axis=1),
-        )
+        nll[model] = -stats.norm.logpdf(r, 0, np.exp(s / 2)).mean(axis=1)
+        error[model] = np.linalg.norm(r, axis=1)
         thirds[model] = (abs(r) <= 1.96 * np.exp(s / 2)).reshape(200, 3, 39).mean(axis=2).T
     worse = error["log income"] > error["none"]
     assert np.all(np.maximum(nll["income"], nll["log income"]) < nll["none"])

@@ -83,7 +83,7 @@ def draw_hill(east: float, north: float) -> Figure:
     axis.quiver(east, north, *gradient, angles="xy", scale_units="xy", scale=8, color=RED, zorder=3)
     axis.plot(east, north, "o", color=INK, zorder=4)
     axis.plot(0, 0, "^", color=BLUE, markersize=9)
-    axis.text(-8.8, 3.55, "gradient ({:g}, {:g})".format(*gradient + 0.0), color=RED)
+    axis.text(-8.8, 3.55, f"gradient ({gradient[0]:zg}, {gradient[1]:zg})", color=RED)
     axis.text(-8.8, -3.8, "heights in metres; the triangle is the summit", color=INK)
     axis.set(xlabel="x₁, east of the summit (km)", ylabel="x₂, north of it (km)")
     axis.set(xlim=(-9, 9), ylim=(-4, 4), aspect="equal")

@@ -1,6 +1,7 @@
-"""Week 8's figures.
+"""Week 8's figures: heavy tails, quantiles and robust lines.
 
-The lecture's losses are added up from their slopes; the other curves come from your functions.
+Students can read this file, so it spells out no exercise's answer. A figure that needs one takes
+the student's function, a roundabout way, or numbers that were worked out beforehand.
 """
 
 from collections.abc import Callable, Mapping
@@ -42,6 +43,7 @@ PALE = "#d0d0d0"
 STEADY_G = np.array([498.0, 499.0, 501.0, 502.0])
 TRIP_KM = np.array([1.0, 2, 3, 4, 5, 6, 7, 8, 9, 10, 8])
 TRIP_MINUTES = np.array([5.0, 7, 14, 15, 22, 21, 29, 34, 34, 41, 32])
+# The slope and the intercept of the line for each quantile of Engel's budgets.
 ENGEL_LINES = {0.9: (0.6863, 67.35), 0.5: (0.5602, 81.48), 0.1: (0.4018, 110.14)}
 
 
@@ -114,8 +116,10 @@ def draw_parcel(fifth: float) -> Figure:
     low, high = 498.3, 502.3
     for name, centres in PARCEL_CENTRES.items():
         now = np.interp(fifth, FIFTH_G, centres)
-        marker = "^" if now > high else "v" if now < low else "o"
-        label = f"{name}: {now:.2f} g" + ("" if marker == "o" else ", off the chart")
+        marker, label = "o", f"{name}: {now:.2f} g"
+        if not low <= now <= high:
+            marker = "^" if now > high else "v"
+            label += ", off the chart"
         axis.plot(FIFTH_G, centres, label=label, **LOOKS[name])
         axis.plot(fifth, np.clip(now, low, high), marker, color=LOOKS[name]["color"], clip_on=False)
     axis.axvline(fifth, color=GREY, linewidth=1, zorder=0)

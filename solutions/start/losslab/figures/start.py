@@ -17,7 +17,7 @@ from losslab.figures.canvas import (
 
 DISTANCES = np.arange(1.0, 10.0)
 MINUTES = np.array([7.5, 10.0, 16.0, 17.5, 24.0, 26.5, 32.5, 34.0, 39.5])
-STRAY = 7
+STRAY = 7  # the delivery that the slider delays
 # For each kind of noise: the name of its loss, and what it charges for a miss in minutes.
 NOISES = {
     "Normal": ("squared error", lambda miss: miss * miss / 18),
@@ -30,7 +30,8 @@ def _best_line(minutes: np.ndarray, noise: str) -> np.ndarray:
     """Try many lines, and keep the one that costs least."""
     starts, paces = np.meshgrid(np.arange(-8, 8, 0.05), np.arange(3, 8, 0.02))
     lines = starts.reshape(-1, 1) + paces.reshape(-1, 1) * DISTANCES
-    return lines[NOISES[noise][1](minutes - lines).sum(axis=1).argmin()]
+    _, cost = NOISES[noise]
+    return lines[cost(minutes - lines).sum(axis=1).argmin()]
 
 
 def _draw(delay: int, noise: str) -> Figure:

@@ -1,4 +1,8 @@
-"""Week 1's figures, and the two ready-made models that its lab evaluates."""
+"""Week 1's figures, and the two ready-made models that its lab evaluates.
+
+Students can read this file, so it spells out no exercise's answer. A figure that needs one takes
+the student's function, a roundabout way, or numbers that were worked out beforehand.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -22,6 +26,7 @@ from losslab.figures.canvas import (
 
 Array = np.ndarray
 AREA, PRICE = "living area (square feet)", "price (thousand dollars)"
+ROWS_AT_ONCE = 32  # a small table of distances is worked through much faster than a large one
 
 # For each number of neighbours in `memorising`:
 # the average miss on training and on held-out houses.
@@ -48,13 +53,17 @@ def nearest_neighbours(x_train: Array, y_train: Array, x_new: Array, n_near: int
 
     Rows tied for last place all count.
     """
-    distance = np.zeros((len(x_new), len(x_train)))
-    for new, known in zip(x_new.T, x_train.T, strict=True):
-        distance += np.square(np.subtract.outer(new, known))
-    # The margin keeps rounding, which differs between machines, from breaking a tie.
-    furthest = np.partition(distance, n_near - 1, axis=1)[:, [n_near - 1]]
-    near = distance <= furthest * (1 + 1e-9)
-    return near @ y_train / near.sum(axis=1)
+    predictions = []
+    for start in range(0, len(x_new), ROWS_AT_ONCE):
+        rows = x_new[start : start + ROWS_AT_ONCE]
+        distance = np.zeros((len(rows), len(x_train)))
+        for new, known in zip(rows.T, x_train.T, strict=True):
+            distance += np.square(np.subtract.outer(new, known))
+        # The margin keeps rounding, which differs between machines, from breaking a tie.
+        furthest = np.partition(distance, n_near - 1, axis=1)[:, [n_near - 1]]
+        near = distance <= furthest * (1 + 1e-9)
+        predictions.extend(near @ y_train / near.sum(axis=1))
+    return np.array(predictions)
 
 
 def typical_price(x_train: Array, y_train: Array, x_new: Array) -> Array:
@@ -197,7 +206,7 @@ def sampling() -> None:
         (price[ames["year_built"] >= 1990], "^", ORANGE, "drawn from houses built since 1990"),
     )
 
-    places = np.concatenate([np.arange(30), np.arange(40, 70)])
+    places = np.concatenate([np.arange(30), np.arange(40, 70)])  # two groups of 30, with a gap
 
     def draw(size: int) -> Figure:
         rng = np.random.default_rng(3)
@@ -268,7 +277,8 @@ def small_town() -> tuple[Array, Array, Array, Array]:
     """Areas and prices, in thousands of dollars, of 40 training houses and of 200 others."""
     ames = load("ames")
     area, price = ames["living_area_sqft"], ames["price_usd"] / 1000
-    return area[8::72][:40], price[8::72][:40], area[1::12][:200], price[1::12][:200]
+    train, other = np.arange(8, len(area), 72)[:40], np.arange(1, len(area), 12)[:200]
+    return area[train], price[train], area[other], price[other]
 
 
 @needs_matplotlib
@@ -347,7 +357,8 @@ def path() -> None:
         axis.text(place, 0.7, step, ha="center", va="center", bbox=box, fontsize=9.5)
         axis.text(place, 0.42, note, ha="center", va="top", fontsize=9, color=INK)
     axis.plot([0, 6], [0.7, 0.7], color=GREY)
-    axis.plot([0.53, 1.31, 2.13, 3.56, 4.24, 5.52], np.full(6, 0.7), ">", color=GREY, markersize=5)
+    arrowheads = [0.53, 1.31, 2.13, 3.56, 4.24, 5.52]
+    axis.plot(arrowheads, np.full(6, 0.7), ">", color=GREY, markersize=5)
     axis.set(xlim=(-0.5, 6.5), ylim=(0, 1))
     axis.set_axis_off()
     show(
@@ -362,14 +373,11 @@ def path() -> None:
 def split_rows(split: Callable[[int, int], Any]) -> None:
     figure, axis = canvas("Each seed should hold out a different scattering of rows", height=2.7)
     for seed in range(4):
-        for rows, style, colour, label in zip(
-            split(50, seed), ".s", (BLUE, ORANGE), ("train", "test"), strict=True
-        ):
-            axis.plot(
-                rows, np.full(len(rows), seed), style, color=colour, label=None if seed else label
-            )
+        train, test = split(50, seed)
+        axis.plot(train, np.full(len(train), seed), ".", color=BLUE)
+        axis.plot(test, np.full(len(test), seed), "s", color=ORANGE)
     axis.set(xlabel="row number", ylabel="seed", yticks=range(4), ylim=(-0.5, 4.3))
-    axis.legend(loc="upper right", ncols=2, frameon=False, borderaxespad=0)
+    axis.legend(["train", "test"], loc="upper right", ncols=2, frameon=False, borderaxespad=0)
     show(
         figure,
         "Your splits of 50 rows for four seeds, "

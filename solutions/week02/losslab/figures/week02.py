@@ -1,4 +1,8 @@
-"""Figures for week 2: Normal noise and likelihood."""
+"""Week 2's figures: Normal noise and likelihood.
+
+Students can read this file, so it spells out no exercise's answer. A figure that needs one takes
+the student's function, a roundabout way, or numbers that were worked out beforehand.
+"""
 
 from collections.abc import Callable
 from statistics import NormalDist
@@ -37,14 +41,15 @@ def _heights(bell: NormalDist, values: np.ndarray) -> np.ndarray:
 
 
 def _histogram(axis: Any, values: np.ndarray, edges: np.ndarray, label: str | None = None) -> None:
-    axis.stairs(
-        np.histogram(values, edges, density=True)[0], edges, fill=True, color=SKY, label=label
-    )
+    heights, _ = np.histogram(values, edges, density=True)
+    axis.stairs(heights, edges, fill=True, color=SKY, label=label)
 
 
 def _five_shot_likelihood(centre: Any, width: float) -> Any:
     """A short cut that holds for the five shots alone: their best value, and how it falls away."""
-    return 8.1006e-7 * (4 / width) ** 5 * np.exp(2.5 * (1 - (16 + (centre - 2) ** 2) / width**2))
+    peak, best_centre, best_width = 8.1006e-7, 2, 4
+    misfit = (best_width**2 + (centre - best_centre) ** 2) / width**2
+    return peak * (best_width / width) ** 5 * np.exp(2.5 * (1 - misfit))
 
 
 def _draw_coin(tosses: int) -> Figure:
@@ -112,15 +117,13 @@ def nudges() -> None:
         "Add up small nudges, none of them bell-shaped, and a bell appears", 3, height=3.0
     )
     rng, grid = np.random.default_rng(3), np.linspace(-16, 16, 120)
-    for axis, count in zip(axes, (1, 2, 12), strict=True):
+    panels = {"1 nudge": 1, "2 nudges": 2, "12 nudges": 12}
+    for axis, (title, count) in zip(axes, panels.items(), strict=True):
         reach = 5 * np.sqrt(3 / count)  # so that every total has a spread of 5 cm
-        _histogram(
-            axis, rng.uniform(-reach, reach, (20_000, count)).sum(axis=1), np.arange(-16, 16.5, 1)
-        )
+        totals = rng.uniform(-reach, reach, (20_000, count)).sum(axis=1)
+        _histogram(axis, totals, np.arange(-16, 16.5, 1))
         axis.plot(grid, _heights(NormalDist(0, 5), grid), color=INK)
-        axis.set(
-            ylim=(0, 0.09), xlabel="total error (cm)", title=f"{count} nudge{'s' * (count > 1)}"
-        )
+        axis.set(ylim=(0, 0.09), xlabel="total error (cm)", title=title)
     axes[0].set_ylabel(DENSITY)
     show(
         figure,
@@ -185,11 +188,8 @@ def units() -> None:
 
 def _draw_fit(mu: float, sigma: float) -> Figure:
     figure, (data, score) = canvas("The shots stay fixed, and the likelihood scores each bell", 2)
-    model, grid, centres = (
-        NormalDist(mu, sigma),
-        np.linspace(-15, 19, 140),
-        np.linspace(-6, 10, 100),
-    )
+    model = NormalDist(mu, sigma)
+    grid, centres = np.linspace(-15, 19, 140), np.linspace(-6, 10, 100)
     stems, here = _heights(model, FIVE_SHOTS), _five_shot_likelihood(mu, sigma)
     data.plot(grid, _heights(model, grid), color=BLUE, lw=2)
     data.vlines(FIVE_SHOTS, 0, stems, color=RED)
@@ -283,10 +283,10 @@ def your_density(density: Function) -> None:
 def landscape(nll: Function, mu: float, sigma: float) -> None:
     figure, axis = canvas("Your two estimates should sit at the lowest point of your NLL")
     centres, widths = np.linspace(-4, 8, 41), np.linspace(2, 10, 41)
+    surface = []
     with np.errstate(all="ignore"):
-        surface = [
-            [nll(FIVE_SHOTS.copy(), centre, width) for centre in centres] for width in widths
-        ]
+        for width in widths:
+            surface.append([nll(FIVE_SHOTS.copy(), centre, width) for centre in centres])
     axis.contour(
         centres, widths, surface, levels=np.arange(14.5, 18.1, 0.5), colors=BLUE, linewidths=1
     )

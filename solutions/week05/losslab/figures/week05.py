@@ -1,4 +1,8 @@
-"""Figures for week 5, and the simulated deliveries that the lecture and tutorial use."""
+"""Week 5's figures, and the simulated deliveries that the lecture and tutorial use.
+
+Students can read this file, so it spells out no exercise's answer. A figure that needs one takes
+the student's function, a roundabout way, or numbers that were worked out beforehand.
+"""
 
 from collections.abc import Callable
 from statistics import NormalDist
@@ -126,16 +130,15 @@ def two_models() -> None:
 
 
 def _bargain(residual: float) -> Figure:
-    figure, axis = canvas(
-        "A point's loss is lowest when σ equals the size of its residual"
-        if residual
-        else "With a residual of 0, a point's loss falls without end as σ shrinks"
-    )
+    title = "A point's loss is lowest when σ equals the size of its residual"
+    if residual == 0:
+        title = "With a residual of 0, a point's loss falls without end as σ shrinks"
+    figure, axis = canvas(title)
     s = np.linspace(-4, 6, 101)
     bells = [NormalDist(0, variance**0.5) for variance in np.exp(s)]
-    floor, total = (
-        np.log([NormalDist().pdf(0) / bell.pdf(at) for bell in bells]) for at in (0, residual)
-    )
+    peak = NormalDist().pdf(0)
+    floor = np.log([peak / bell.pdf(0) for bell in bells])
+    total = np.log([peak / bell.pdf(residual) for bell in bells])
     axis.plot(s, floor, "--", color=ORANGE, label="log term")
     axis.plot(
         s, total - floor, ":", color=RED, linewidth=2, label=f"residual term, r = {residual:g}"
@@ -171,7 +174,8 @@ def _attenuation(sigma: float) -> Figure:
     km = np.array([2.0, 4, 5, 7, 8, 10, 12, 19])
     minutes = _typical(km) + np.array([1.0, -2, 1, 2, -2, -1, 1, 18])
     sigmas = np.append(np.full(7, 2.0), sigma)
-    equal, weighted = (np.polyval(np.polyfit(km, minutes, 1, w=w), KM) for w in (None, 1 / sigmas))
+    equal = np.polyval(np.polyfit(km, minutes, 1), KM)
+    weighted = np.polyval(np.polyfit(km, minutes, 1, w=1 / sigmas), KM)
     axis.errorbar(
         km, minutes, sigmas, fmt="o", color=INK, markersize=4, label="trips, with bars of ± σ"
     )
@@ -201,22 +205,11 @@ def attenuation() -> None:
 @needs_matplotlib
 def more_data() -> None:
     figure, axes = canvas("More data pins down the line and leaves the scatter as it was", panels=2)
-    for axis, n in zip(axes, (6, 400), strict=True):
+    for axis, (n, colour, size) in zip(axes, [(6, INK, 8), (400, GREY, 3)], strict=True):
         for seed in range(20):
-            axis.plot(
-                KM,
-                np.polyval(np.polyfit(*deliveries(n, seed), 1), KM),
-                color=BLUE,
-                alpha=0.4,
-                linewidth=1,
-            )
-        axis.plot(
-            *deliveries(n),
-            ".",
-            color=INK if n < 10 else GREY,
-            markersize=8 if n < 10 else 3,
-            zorder=1,
-        )
+            line = np.polyfit(*deliveries(n, seed), 1)
+            axis.plot(KM, np.polyval(line, KM), color=BLUE, alpha=0.4, linewidth=1)
+        axis.plot(*deliveries(n), ".", color=colour, markersize=size, zorder=1)
         axis.set(**DELIVERY_AXES)
         axis.set_title(f"20 lines, each fitted to {n} new trips", fontsize=11)
     show(
@@ -289,9 +282,9 @@ def other_splits(scores: Function, yours: Function, plain: Function, income: Arr
         )
     print("mean coverage (and its range) by third, poorest first")
     for name, table in [("yours", thirds), ("one variance", plain_thirds)]:
-        ranges = [
-            f"{c.mean():4.0%} ({c.min():4.0%} to {c.max():4.0%})" for c in np.transpose(table)
-        ]
+        ranges = []
+        for third in np.transpose(table):
+            ranges.append(f"{third.mean():4.0%} ({third.min():4.0%} to {third.max():4.0%})")
         print(f"{name:>12}:", "   ".join(ranges))
 
 

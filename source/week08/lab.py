@@ -1,4 +1,4 @@
-"""Week 8's lab: inputs, criteria and known mistakes."""
+"""Week 8's lab: its inputs, criteria and known mistakes."""
 
 from functools import partial
 from typing import Any
@@ -7,12 +7,10 @@ import numpy as np
 from numpy.random import Generator
 
 from losslab.declare import Array, Criterion, Exercise, Function, Inputs, Mistake, WithTruth
-from reference.robust import (
-    resistant_line,
-    reweighted_line,
-)
+from reference.robust import resistant_line, reweighted_line
 
 
+# Two functions to hand over as `weight_of`.
 def fading(r: Array) -> Array:
     return 1 / (4 + r**2)
 
@@ -52,6 +50,10 @@ def plain_mean(values: Array, omega: Array) -> float:
     return float(np.mean(values))
 
 
+def mean_of_products(values: Array, omega: Array) -> float:
+    return float(np.mean(omega * values))
+
+
 def centred_on(for_slope: Function, for_intercept: Function) -> Function:
     """The weighted line's formula, with these two kinds of mean."""
 
@@ -73,9 +75,11 @@ def refit(
     """Reweighting, with steps that a mistake can replace."""
 
     def line(x: Array, y: Array, weight_of: Function, steps: int) -> tuple[float, float]:
-        (w, b), omega = start(x, y), np.ones(len(x))
+        w, b = start(x, y)
+        omega = np.ones(len(x))
         for _ in range(steps + extra_steps):
-            omega = weight_of(residual(x, y, w, b)) * (omega if piled_up else 1)
+            fresh = weight_of(residual(x, y, w, b))
+            omega = fresh * omega if piled_up else fresh
             w, b = fit(x, y, omega)
         return w, b
 
@@ -88,12 +92,15 @@ def either_fit(**changes: Any) -> list[Function]:
 
 
 def nothing_until_a_step(x: Array, y: Array, weight_of: Function, steps: int) -> Any:
-    return reweighted_line(x, y, weight_of, steps - 1) if steps else (0.0, 0.0)
+    if steps == 0:
+        return 0.0, 0.0
+    return reweighted_line(x, y, weight_of, steps - 1)
 
 
 REWEIGHTED_LINE = Exercise(
     reweighted_line,
-    reweightings,
+    criteria=reweightings,
+    weight=0.5,
     mistakes=[
         Mistake(
             "weights_squared",
@@ -163,7 +170,7 @@ REWEIGHTED_LINE = Exercise(
             "weights_not_totalled",
             "halving every weight changes your line, and it should not. What does a weighted mean "
             "divide by?",
-            refit(centred_on(*[lambda values, omega: np.mean(omega * values)] * 2)),
+            refit(centred_on(mean_of_products, mean_of_products)),
         ),
         Mistake(
             "points_moved",
@@ -182,7 +189,6 @@ REWEIGHTED_LINE = Exercise(
             refit(lambda x, y, omega: squared_fit(x, y, 1 / omega)),
         ),
     ],
-    weight=0.5,
 )
 
 SCATTER = 0.25

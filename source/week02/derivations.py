@@ -3,19 +3,21 @@
 from functools import partial
 
 import numpy as np
-from week02_shared import Rng, skewed
+from inputs import skewed
+from numpy.random import Generator
 
 from losslab.declare import Array, Exercise, Function, Inputs, Mistake
 from reference.normal import combine_readings, estimate_flow, estimate_sigma, shared_sigma
 
 
-def instruments(rng: Rng) -> Inputs:
+def instruments(rng: Generator) -> Inputs:
     for n, scale in [(2, 1.0), (3, 4.0), (4, 0.02), (7, 0.3), (12, 50.0), (40, 1e3)]:
         sigma = scale * np.linspace(0.5, 3, n) * rng.uniform(0.9, 1.1, n)
         yield skewed(rng, n, scale), rng.permutation(sigma)
 
 
 def weighted_by(power: float) -> Function:
+    """The average with this power of sigma as its weights. The right power is -2."""
     return lambda y, sigma: np.average(y, weights=sigma**power)
 
 
@@ -26,7 +28,8 @@ def with_powers(above: float, below: float) -> Function:
 
 COMBINE_READINGS = Exercise(
     combine_readings,
-    instruments,
+    criteria=instruments,
+    weight=0.5,
     mistakes=[
         Mistake(
             "plain_average",
@@ -55,10 +58,12 @@ COMBINE_READINGS = Exercise(
             lambda y, sigma: np.mean(y / sigma**2),
             lambda y, sigma: np.sum(y / sigma**2) * np.sum(sigma**2),
             lambda y, sigma: np.sum(y / sigma**2) / np.sum(sigma**2),
-            *(
-                with_powers(*powers)
-                for powers in [(-2, -1), (-1, -2), (-2, 1), (-1, 1), (-1, 0), (0, -2)]
-            ),
+            with_powers(above=-2, below=-1),
+            with_powers(above=-1, below=-2),
+            with_powers(above=-2, below=1),
+            with_powers(above=-1, below=1),
+            with_powers(above=-1, below=0),
+            with_powers(above=0, below=-2),
             lambda y, sigma: np.sum(y / sigma**2) * np.mean(sigma**2),
             lambda y, sigma: np.sum(y / sigma**2) * np.sum(sigma**-2.0),
         ),
@@ -75,11 +80,10 @@ COMBINE_READINGS = Exercise(
             weighted_by(-4),
         ),
     ],
-    weight=0.5,
 )
 
 
-def meter_readings(rng: Rng) -> Inputs:
+def meter_readings(rng: Generator) -> Inputs:
     for n, flow in [(2, 10.0), (3, 0.5), (5, 80.0), (8, 0.01), (20, 3.0), (60, 2e3)]:
         fraction = rng.uniform(0.15, 0.4)
         z = rng.uniform(0.1, 0.6, n) * np.resize([4, -1, -3], n)
@@ -97,13 +101,15 @@ def as_if_unscattered(y: Array, fraction: float) -> float:
 
 
 def with_log_reversed(y: Array, fraction: float, sign: int) -> float:
+    """A root of the quadratic that follows when the log term's slope has the wrong sign."""
     root = np.sqrt(y.mean() ** 2 - 4 * fraction**2 * np.mean(y**2))
     return (y.mean() + sign * root) / (2 * fraction**2)
 
 
 ESTIMATE_FLOW = Exercise(
     estimate_flow,
-    meter_readings,
+    criteria=meter_readings,
+    weight=0.75,
     mistakes=[
         Mistake(
             "sigma_held_still",
@@ -196,17 +202,19 @@ ESTIMATE_FLOW = Exercise(
             root_of(lambda y, fraction: [1 - fraction**2, -2 * y.mean(), np.mean(y**2)]),
         ),
     ],
-    weight=0.75,
 )
 
 
-def teams(rng: Rng) -> Inputs:
+def teams(rng: Generator) -> Inputs:
+    """Shuffled shots of players who differ in their centres, spreads and numbers of shots."""
     for sizes, scale in [
         ([2, 3], 1.0),
+        ([3, 2], 0.5),
         ([5, 2, 3], 4.0),
         ([4, 4], 0.03),
+        ([2, 7], 10.0),
         ([6, 20, 3, 9], 200.0),
-    ] * 2:
+    ]:
         codes = rng.choice(np.arange(5, 30), len(sizes), replace=False)
         shots = [skewed(rng, n, scale * 3**rank) for rank, n in enumerate(sizes)]
         order = rng.permutation(sum(sizes))
@@ -244,13 +252,15 @@ def pooled(weights: Function) -> list[Function]:
 
 
 def each_corrected(sigmas: Array, counts: Array, power: int) -> float:
+    """A weighted average of this power of the sigmas, when each has divided by n - 1."""
     corrected = sigmas * np.sqrt(counts / (counts - 1))
     return np.average(corrected**power, weights=counts) ** (1 / power)
 
 
 SHARED_SIGMA = Exercise(
     shared_sigma,
-    teams,
+    criteria=teams,
+    weight=0.25,
     bug=shared_sigma_with_its_bug,
     mistakes=[
         Mistake(
@@ -315,5 +325,4 @@ SHARED_SIGMA = Exercise(
             from_players(partial(each_corrected, power=1)),
         ),
     ],
-    weight=0.25,
 )

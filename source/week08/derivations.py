@@ -1,4 +1,4 @@
-"""Week 8's two derivations and its bug: inputs, criteria and known mistakes."""
+"""Week 8's two derivations and its bug: their inputs, criteria and known mistakes."""
 
 from functools import partial
 from typing import Any
@@ -7,13 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from losslab.declare import Array, Criterion, Exercise, Function, Inputs, Mistake
-from reference.robust import (
-    baking_plan,
-    quantile_line,
-    two_scales,
-)
-
-# The derivations
+from reference.robust import baking_plan, quantile_line, two_scales
 
 
 def bakeries(rng: Generator, refunds: bool) -> Inputs:
@@ -27,18 +21,25 @@ def bakeries(rng: Generator, refunds: bool) -> Inputs:
 
 
 def quantile_by(method: Any, rounding: Function = float) -> Function:
+    """The loaves that `np.quantile` gives by this method."""
     return lambda demand, tau: rounding(np.quantile(demand, tau, method=method))
 
 
 def day_at(index: Function, arrange: Function = np.sort) -> Function:
     """The demand at the position `index(tau * n)`, counted from 0."""
-    return lambda demand, tau: arrange(demand)[min(int(index(tau * len(demand))), len(demand) - 1)]
+
+    def loaves(demand: Array, tau: float) -> float:
+        position = int(index(tau * len(demand)))
+        return arrange(demand)[min(position, len(demand) - 1)]
+
+    return loaves
 
 
 BETWEEN_DAYS = [quantile_by("linear", rounding) for rounding in (float, round, np.ceil, np.floor)]
 
 
 def plan(level: Function, loaves: Function, demand: Array, *money: float) -> tuple[float, float]:
+    """A plan with tau from `level(price, cost, refund)`, which bakes `loaves(demand, tau)`."""
     tau = level(*money)
     return tau, float(loaves(demand, np.clip(tau, 0, 1)))
 
@@ -55,11 +56,16 @@ def plans_baking(*ways: Function) -> list[Function]:
 
 
 def right_level(price: float, cost: float, refund: float) -> float:
-    return baking_plan(np.ones(1), price, cost, refund)[0]
+    return (price - cost) / (price - refund)
 
 
-def share_of(typical: Function, rounding: Function, demand: Array, tau: float) -> float:
-    return rounding(tau * typical(demand))
+def shares_of(typical: Function) -> list[Function]:
+    """Loaves that are the share tau of `typical(demand)`, with each way of rounding."""
+    return [
+        lambda demand, tau: round(tau * typical(demand)),
+        lambda demand, tau: np.ceil(tau * typical(demand)),
+        lambda demand, tau: int(tau * typical(demand)),
+    ]
 
 
 BAKING_PLAN = Exercise(
@@ -68,6 +74,7 @@ BAKING_PLAN = Exercise(
         Criterion("unsold loaves are thrown away", 1, partial(bakeries, refunds=False)),
         Criterion("unsold loaves go to the farmer", 1, partial(bakeries, refunds=True)),
     ],
+    weight=0.5,
     mistakes=[
         Mistake(
             "sides_swapped",
@@ -138,16 +145,9 @@ BAKING_PLAN = Exercise(
             "share_of_loaves",
             "the level is right, but it is used as a share of the loaves. In step 5 it is a share "
             "of what?",
-            *plans_baking(
-                *(
-                    partial(share_of, typical, rounding)
-                    for typical in (np.mean, np.max)
-                    for rounding in (round, np.ceil, int)
-                )
-            ),
+            *plans_baking(*shares_of(np.mean), *shares_of(np.max)),
         ),
     ],
-    weight=0.5,
 )
 
 
@@ -169,15 +169,20 @@ def sides(y: Array, y_hat: Array) -> tuple[Array, Array]:
     return (y_hat - y)[y < y_hat], (y - y_hat)[y > y_hat]
 
 
-def from_totals(scale: Function, total: Function = np.sum) -> list[Function]:
-    """Each scale is `scale(its side's total, the other's, n)`, also with n lost."""
+def each_scale(scale: Function, total: Function = np.sum, keeps_n: bool = True) -> Function:
+    """Each scale is `scale(its side's total, the other's, n)`."""
 
-    def scales(keeps_n: bool, y: Array, y_hat: Array) -> tuple[float, float]:
+    def scales(y: Array, y_hat: Array) -> tuple[float, float]:
         early, late = map(total, sides(y, y_hat))
         n = len(y) if keeps_n else 1
         return scale(early, late, n), scale(late, early, n)
 
-    return [partial(scales, True), partial(scales, False)]
+    return scales
+
+
+def from_totals(scale: Function, total: Function = np.sum) -> list[Function]:
+    """The same, and also with n lost."""
+    return [each_scale(scale, total), each_scale(scale, total, keeps_n=False)]
 
 
 def right_scale(own: float, other: float, n: int) -> float:
@@ -198,7 +203,8 @@ def in_ratio(power: float, first: int, y: Array, y_hat: Array) -> tuple[float, .
 
 TWO_SCALES = Exercise(
     two_scales,
-    trips,
+    criteria=trips,
+    weight=1,
     mistakes=[
         Mistake(
             "each_side_alone",
@@ -234,7 +240,7 @@ TWO_SCALES = Exercise(
             "your scales are not in minutes: doubling every residual does not double them. Check "
             "the units of each term, and that no scale is left on the right-hand side.",
             *from_totals(lambda own, other, n: np.sqrt(own / n)),
-            *from_totals(lambda own, other, n: np.sqrt(own) / n)[:1],
+            each_scale(lambda own, other, n: np.sqrt(own) / n),
             *from_totals(lambda own, other, n: (own + own * other) / n),
             *from_totals(lambda own, other, n: (own + np.sqrt(own + other)) / n),
             *from_totals(lambda own, other, n: (np.sqrt(own) + np.sqrt(other)) / n),
@@ -257,13 +263,10 @@ TWO_SCALES = Exercise(
             "and `late` totals or means, and how many trips pay for the height?",
             over_own_counts,
             *from_totals(right_scale, total=np.mean),
-            *from_totals(lambda own, other, n: right_scale(own, other, 2), total=np.mean)[:1],
+            each_scale(lambda own, other, n: right_scale(own, other, 2), total=np.mean),
         ),
     ],
-    weight=1,
 )
-
-# The bug
 
 
 def descents(rng: Generator) -> Inputs:
@@ -271,9 +274,9 @@ def descents(rng: Generator) -> Inputs:
         (3, 0.8, 1),
         (4, 0.3, 2),
         (6, 0.6, 5),
-        (9, 0.1, 20),
-        (20, 0.9, 60),
-        (40, 0.25, 150),
+        (9, 0.1, 10),
+        (20, 0.9, 20),
+        (40, 0.25, 40),
     ]:
         x = rng.normal(0.3, 1, n)
         y = 0.5 * x + rng.normal(0, 1, n)
@@ -306,6 +309,8 @@ def growing_pull(r: Array, tau: float) -> Array:
 def descent_with(
     pull_of: Function, on_intercept: Function | None = None, total: Function = np.mean
 ) -> Function:
+    """Descent in which each point pulls by `pull_of(r, tau)`, or on b by `on_intercept`."""
+
     def descend(x: Array, y: Array, tau: float, rate: float, steps: int) -> tuple[float, float]:
         w = b = 0.0
         for _ in range(steps):
@@ -319,7 +324,8 @@ def descent_with(
 
 QUANTILE_LINE = Exercise(
     quantile_line,
-    descents,
+    criteria=descents,
+    weight=0.5,
     bug=quantile_line_with_its_bug,
     mistakes=[
         Mistake(
@@ -388,5 +394,4 @@ QUANTILE_LINE = Exercise(
             descent_with(lopsided_pull, total=np.sum),
         ),
     ],
-    weight=0.5,
 )

@@ -3,14 +3,13 @@
 from functools import partial
 
 import numpy as np
+from numpy.random import Generator
 
 from losslab.declare import Array, Criterion, Exercise, Function, Inputs, Mistake
 from reference.evidence import flip_rate, mae, score_of_winner, true_error_rate
 
-Rng = np.random.Generator
 
-
-def two_labellings(rng: Rng, n: int, differing: int, n_classes: int) -> tuple[Array, Array]:
+def two_labellings(rng: Generator, n: int, differing: int, n_classes: int) -> tuple[Array, Array]:
     """Classes for n cases, twice over, that differ in just so many places."""
     first = rng.integers(0, n_classes, n)
     first[:2] = 0, 1
@@ -20,25 +19,39 @@ def two_labellings(rng: Rng, n: int, differing: int, n_classes: int) -> tuple[Ar
     return first[order], second[order] % n_classes
 
 
-def two_readers(rng: Rng) -> Inputs:
+def two_readers(rng: Generator) -> Inputs:
     for n, fewest, most in [(7, 2, 3), (25, 4, 11), (60, 3, 9), (90, 36, 44), (200, 20, 70)]:
         yield two_labellings(rng, n, int(rng.integers(fewest, most + 1)), 2)
     yield two_labellings(rng, 12, 0, 2)
 
 
-def from_disagreement(formula: Function) -> Function:
-    return lambda first, second: formula(np.mean(first != second))
+def disagreement(first: Array, second: Array) -> float:
+    return np.mean(first != second)
+
+
+def solved_rightly(share: float) -> float:
+    return (1 - np.sqrt(1 - 2 * share)) / 2
+
+
+def from_disagreement(formula: Function, measure: Function = disagreement) -> Function:
+    """An estimate that is `formula(share)`, for the share of cases on which the two differ."""
+    return lambda first, second: formula(measure(first, second))
 
 
 def from_share(measure: Function) -> list[Function]:
     """A wrong `measure(first, second)` of the disagreement: solved rightly, halved, or as it is."""
-    formulas = [lambda share: (1 - np.sqrt(1 - 2 * share)) / 2, lambda share: share / 2, float]
-    return [lambda *labels, solve=solve: solve(measure(*labels)) for solve in formulas]
+    return [
+        from_disagreement(solved_rightly, measure),
+        from_disagreement(lambda share: share / 2, measure),
+        from_disagreement(lambda share: share, measure),
+    ]
 
 
 FLIP_RATE = Exercise(
     flip_rate,
-    two_readers,
+    criteria=two_readers,
+    weight=0.5,
+    atol=1e-12,
     mistakes=[
         Mistake(
             "disagreement_as_error",
@@ -121,12 +134,10 @@ FLIP_RATE = Exercise(
             from_disagreement(lambda share: (np.sqrt(1 + 2 * share) - 1) / 2),
         ),
     ],
-    weight=0.5,
-    atol=1e-12,
 )
 
 
-def scored_classes(rng: Rng, extreme: bool) -> Inputs:
+def scored_classes(rng: Generator, extreme: bool) -> Inputs:
     for n, differing, n_classes in [(8, 4, 3), (20, 9, 4), (50, 30, 2), (120, 50, 10)]:
         yield *two_labellings(rng, n, differing, n_classes), rng.uniform(0.1, 0.3), n_classes
     yield *two_labellings(rng, 30, 14, 3), rng.uniform(0.1, 0.3), 6  # three classes never occur
@@ -136,7 +147,10 @@ def scored_classes(rng: Rng, extreme: bool) -> Inputs:
 
 
 def however_bounded(formula: Function) -> list[Function]:
-    """A wrong `formula(measured, p_flip, n_classes)`, kept within both ends, one, or neither."""
+    """A wrong `formula(measured, p, k)`, kept within both ends of the range, one, or neither.
+
+    Here and in `with_slope`, p stands for `p_flip` and k for `n_classes`.
+    """
 
     def estimate(low: float, high: float, labels: Array, predicted: Array, *noise: float) -> float:
         return float(np.clip(formula(np.mean(labels != predicted), *noise), low, high))
@@ -145,11 +159,12 @@ def however_bounded(formula: Function) -> list[Function]:
 
 
 def with_slope(slope: Function) -> list[Function]:
-    """The estimates that follow from a wrong account of how the measured rate grows."""
+    """The estimates that follow from a wrong `slope(p, k)` of the measured rate on the true one."""
     return however_bounded(lambda measured, p, k: (measured - p) / slope(p, k))
 
 
 def unbounded(labels: Array, predicted: Array, p_flip: float, n_classes: int) -> float:
+    """The right estimate, before it is kept between 0 and 1."""
     return (np.mean(labels != predicted) - p_flip) / (1 - p_flip * n_classes / (n_classes - 1))
 
 
@@ -159,30 +174,32 @@ TRUE_ERROR_RATE = Exercise(
         Criterion("any number of classes", 2, partial(scored_classes, extreme=False)),
         Criterion("also at the ends of the range", 1, partial(scored_classes, extreme=True)),
     ],
+    weight=0.75,
+    atol=1e-12,
     mistakes=[
         Mistake(
             "two_classes_only",
             "your result is right for two classes only. With more, must a wrong model and a "
             "wrong label agree? Work out that case again.",
-            *with_slope(lambda p_flip, n_classes: 1 - 2 * p_flip),
+            *with_slope(lambda p, k: 1 - 2 * p),
         ),
         Mistake(
             "wrong_never_agree",
             "your result is too low, most of all with few classes. "
             "Can a wrong model ever be marked right? List the cases again.",
-            *with_slope(lambda p_flip, n_classes: 1 - p_flip),
+            *with_slope(lambda p, k: 1 - p),
         ),
         Mistake(
             "true_class_counted",
             "your result is a little too low. How many classes can a wrong label land on?",
-            *with_slope(lambda p_flip, n_classes: 1 - p_flip - p_flip / n_classes),
+            *with_slope(lambda p, k: 1 - p - p / k),
             *with_slope(lambda p, k: 1 - p - 2 * p / k),
         ),
         Mistake(
             "errors_add",
             "you take the labels' errors off the measured rate, as if the two kinds of error "
             "never fell on the same case. List the cases, as the worked derivation does.",
-            *with_slope(lambda p_flip, n_classes: 1),
+            *with_slope(lambda p, k: 1),
         ),
         Mistake(
             "labels_trusted",
@@ -208,9 +225,7 @@ TRUE_ERROR_RATE = Exercise(
         Mistake(
             "classes_counted_from_labels",
             "it fails when some classes do not occur in the arrays. Use `n_classes`.",
-            lambda labels, predicted, p_flip, n_classes: true_error_rate(
-                labels, predicted, p_flip, len(set(labels))
-            ),
+            lambda labels, predicted, p, k: true_error_rate(labels, predicted, p, len(set(labels))),
             lambda labels, predicted, p, k: true_error_rate(labels, predicted, p, max(labels) + 1),
         ),
         Mistake(
@@ -255,19 +270,18 @@ TRUE_ERROR_RATE = Exercise(
             *however_bounded(lambda measured, p, k: (1 - measured - p) / (1 - p - p / (k - 1))),
         ),
     ],
-    weight=0.75,
-    atol=1e-12,
 )
 
 
-def contests(rng: Rng) -> Inputs:
+def contests(rng: Generator) -> Inputs:
     """One candidate runs far off, and once corrected is best in the contest and worst elsewhere."""
-    for n, count, scale in [(8, 3, 1.0), (12, 4, 1e-2), (20, 4, 30.0), (60, 9, 1e5)] * 2:
+    sizes = [(8, 3, 1.0), (8, 4, 0.3), (12, 3, 1e-2), (12, 4, 5.0), (20, 3, 30.0), (60, 5, 1e5)]
+    for n, n_models, scale in sizes:
         contest, spare = np.split(rng.permutation(n), [n // 2 - 1])
-        misses = rng.uniform(1, 2, (count, n))
+        misses = rng.uniform(1, 2, (n_models, n))
         misses[:, contest[::2]] *= -1
         misses[:, spare[::2]] *= -1
-        lucky = rng.integers(1, count - 1)
+        lucky = rng.integers(1, n_models - 1)
         misses[lucky, contest] *= 0.2
         misses[lucky, spare] = 3 * misses[lucky, spare] + 2
         misses[lucky] += 4
@@ -325,7 +339,8 @@ def corrected_afresh(y: Array, candidates: Array, contest: Array, spare: Array) 
 
 SCORE_OF_WINNER = Exercise(
     score_of_winner,
-    contests,
+    criteria=contests,
+    weight=0.5,
     bug=score_of_winner_with_its_bug,
     mistakes=[
         Mistake(
@@ -365,5 +380,4 @@ SCORE_OF_WINNER = Exercise(
             corrected_by(lambda residuals: np.abs(residuals).mean(axis=1)),
         ),
     ],
-    weight=0.5,
 )

@@ -1,15 +1,13 @@
-"""Week 5's derivations, its bug, and the lab's mend."""
+"""Week 5's two derivations and its bug: their inputs, criteria and known mistakes."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
-from losslab import load
-from losslab.declare import Array, Criterion, Exercise, Function, Inputs, Mistake, WithTruth
+from losslab.declare import Array, Exercise, Function, Inputs, Mistake
 from reference.losses import heteroscedastic_loss
 from reference.spread import (
-    budget_model,
     coverage,
     coverage_by_group,
     expected_loss,
@@ -19,7 +17,7 @@ from reference.spread import (
 )
 
 
-def outputs_and_truths(rng: np.random.Generator) -> Inputs:
+def outputs_and_truths(rng: Generator) -> Inputs:
     for n in (1, 2, 3, 6, 15, 40):
         true_mu, true_sigma = rng.normal(20, 5, n), rng.uniform(1.5, 4, n)
         mu = true_mu + rng.choice([-1, 1], n) * rng.uniform(1.5, 5, n)
@@ -42,8 +40,9 @@ def with_square(square: Function) -> list[Function]:
 
 EXPECTED_LOSS = Exercise(
     expected_loss,
-    outputs_and_truths,
-    [
+    criteria=outputs_and_truths,
+    weight=0.5,
+    mistakes=[
         Mistake(
             "noise_left_out",
             "`true_sigma` has no effect, as if every trip took its mean time. "
@@ -116,20 +115,17 @@ EXPECTED_LOSS = Exercise(
             *half_or_not(lambda s, noise, error: np.log(noise) + np.exp(-s) * (noise + error**2)),
         ),
     ],
-    weight=0.5,
 )
 
 
-def trips_and_sources(rng: np.random.Generator) -> Inputs:
+def trips_and_sources(rng: Generator) -> Inputs:
+    """Trips whose residuals are about `surprise` standard deviations."""
     for n, surprise in [(1, 3), (2, 0.3), (4, 2), (7, 0.4), (15, 4), (40, 2)]:
-        km, s_door, s_road = rng.uniform(1.5, 20, n), rng.uniform(0.5, 2), rng.uniform(-1.5, -0.3)
+        km = rng.uniform(1.5, 20, n)
+        s_door, s_road = rng.uniform(0.5, 2), rng.uniform(-1.5, -0.3)
         sigma = np.sqrt(np.exp(s_door) + km * np.exp(s_road))
-        yield (
-            km,
-            surprise * sigma * rng.choice([-1, 1], n) * rng.uniform(0.7, 1.5, n),
-            s_door,
-            s_road,
-        )
+        r = surprise * sigma * rng.choice([-1, 1], n) * rng.uniform(0.7, 1.5, n)
+        yield km, r, s_door, s_road
 
 
 def slopes_if(log_var: Function, km: Array, r: Array, s_door: float, s_road: float) -> Array:
@@ -171,6 +167,7 @@ def with_links(links: Function) -> list[Function]:
 
 
 def shares(door: float, road: Array, km: Array) -> Array:
+    """Each source's share of each trip's variance, which are the right links."""
     return np.array([door / (door + road), road / (door + road)])
 
 
@@ -181,8 +178,9 @@ def with_variance_for_s(km: Array, r: Array, s_door: float, s_road: float) -> Ar
 
 TWO_SOURCE_GRADIENT = Exercise(
     two_source_gradient,
-    trips_and_sources,
-    [
+    criteria=trips_and_sources,
+    weight=0.75,
+    mistakes=[
         Mistake(
             "sigmas_added",
             "your trips are noisier than the model says, as if the delays always came together. "
@@ -256,15 +254,15 @@ TWO_SOURCE_GRADIENT = Exercise(
             ),
         ),
     ],
-    weight=0.75,
 )
 
 
 def distances(y: Array, mu: Array, log_var: Array) -> Array:
+    """Each residual in its own standard deviations."""
     return (y - mu) / np.exp(log_var / 2)
 
 
-def promises(rng: np.random.Generator) -> Inputs:
+def promises(rng: Generator) -> Inputs:
     """Many misses, some of them narrow, and spreads that do not follow the means."""
     for n, groups in [(6, 2), (12, 3), (20, 2), (40, 4), (90, 3), (400, 5)]:
         mu, log_var = rng.uniform(15, 30, n), rng.uniform(0, 4, n)
@@ -272,7 +270,7 @@ def promises(rng: np.random.Generator) -> Inputs:
         yield mu + z * np.exp(log_var / 2), mu, log_var, groups
 
 
-def grouped_by_outcome(y: Array, mu: Array, log_var: Array, groups: int) -> Array:
+def coverage_by_group_with_its_bug(y: Array, mu: Array, log_var: Array, groups: int) -> Array:
     """Unlucky trips gather in the last group, so that even the true model seems to fail there."""
     low, high = prediction_interval(mu, log_var, 1.96)
     shortest_first = np.argsort(y)
@@ -285,61 +283,75 @@ def grouped_by_outcome(y: Array, mu: Array, log_var: Array, groups: int) -> Arra
 
 
 def in_order_of(key: Array, y: Array, mu: Array, log_var: Array, groups: int) -> Array:
+    """The coverage in groups that are cut from the trips in rising order of `key`."""
     inside = abs(distances(y, mu, log_var)) <= 1.96
     return inside[np.argsort(key)].reshape(groups, -1).mean(axis=1)
 
 
-def with_other_reach(reach: Function, by_outcome: bool) -> Function:
-    """Intervals that reach `reach(log_var)` to each side, in groups by the outcome or the mean."""
-    return lambda y, mu, s, groups: in_order_of(
-        y if by_outcome else mu, y, mu, 2 * np.log(reach(s) / 1.96), groups
-    )
+def with_reach(reach: Function) -> list[Function]:
+    """Intervals that reach `reach(s)` to each side, in groups by the outcome or by the mean."""
+
+    def log_var(s: Array) -> Array:
+        return 2 * np.log(reach(s) / 1.96)
+
+    return [
+        lambda y, mu, s, groups: in_order_of(y, y, mu, log_var(s), groups),
+        lambda y, mu, s, groups: in_order_of(mu, y, mu, log_var(s), groups),
+    ]
+
+
+def grouped_by(key: Function) -> Function:
+    """The coverage in groups that are in order of `key(y, mu, s)`."""
+    return lambda y, mu, s, groups: in_order_of(key(y, mu, s), y, mu, s, groups)
 
 
 def with_rows_parted(y: Array, mu: Array, log_var: Array, groups: int) -> Array:
     return coverage_by_group(np.sort(y), mu[np.argsort(mu)], log_var[np.argsort(mu)], groups)
 
 
-OTHER_REACHES = [lambda s: 2 * np.exp(s / 2), lambda s: 1.96 * np.exp(s), lambda s: np.exp(s / 2)]
+def dealt_out_in_turn(y: Array, mu: Array, log_var: Array, groups: int) -> Array:
+    ranks = np.argsort(np.argsort(mu))
+    return in_order_of(ranks % groups, y, mu, log_var, groups)
 
 
 COVERAGE_BY_GROUP = Exercise(
     coverage_by_group,
-    promises,
-    [
+    criteria=promises,
+    weight=0.5,
+    atol=1e-12,
+    bug=coverage_by_group_with_its_bug,
+    mistakes=[
         Mistake(
             "grouped_by_miss",
             "your groups still depend on how each trip turned out. What was known beforehand?",
-            lambda y, mu, s, groups: in_order_of(y - mu, y, mu, s, groups),
-            lambda y, mu, s, groups: in_order_of(abs(y - mu), y, mu, s, groups),
-            lambda y, mu, s, groups: in_order_of(mu - y, y, mu, s, groups),
-            lambda y, mu, s, groups: in_order_of(-y, y, mu, s, groups),
-            lambda y, mu, s, groups: in_order_of(distances(y, mu, s), y, mu, s, groups),
-            lambda y, mu, s, groups: in_order_of(abs(distances(y, mu, s)), y, mu, s, groups),
+            grouped_by(lambda y, mu, s: y - mu),
+            grouped_by(lambda y, mu, s: abs(y - mu)),
+            grouped_by(lambda y, mu, s: mu - y),
+            grouped_by(lambda y, mu, s: -y),
+            grouped_by(distances),
+            grouped_by(lambda y, mu, s: abs(distances(y, mu, s))),
         ),
         Mistake(
             "grouped_otherwise",
             "these groups are fair, but they do not run from short trips to long ones.",
-            lambda y, mu, s, groups: in_order_of(s, y, mu, s, groups),
-            lambda y, mu, s, groups: in_order_of(-mu, y, mu, s, groups),
-            lambda y, mu, s, groups: in_order_of(np.arange(len(y)), y, mu, s, groups),
+            grouped_by(lambda y, mu, s: s),
+            grouped_by(lambda y, mu, s: -mu),
+            grouped_by(lambda y, mu, s: np.arange(len(y))),
         ),
         Mistake(
             "grouped_by_an_end",
             "these groups are fair, but an end of the interval mixes a trip's length with its "
             "spread. What is the model's best guess at how long a trip is?",
-            lambda y, mu, s, groups: in_order_of(mu - 1.96 * np.exp(s / 2), y, mu, s, groups),
-            lambda y, mu, s, groups: in_order_of(mu + 1.96 * np.exp(s / 2), y, mu, s, groups),
+            grouped_by(lambda y, mu, s: mu - 1.96 * np.exp(s / 2)),
+            grouped_by(lambda y, mu, s: mu + 1.96 * np.exp(s / 2)),
         ),
         Mistake(
             "intervals_blamed",
             "you have changed the intervals, which were right as they came. Put them back, and "
             "ask which trips end up in the last group.",
-            *(
-                with_other_reach(reach, by_outcome)
-                for reach in OTHER_REACHES
-                for by_outcome in (True, False)
-            ),
+            *with_reach(lambda s: 2 * np.exp(s / 2)),
+            *with_reach(lambda s: 1.96 * np.exp(s)),
+            *with_reach(lambda s: np.exp(s / 2)),
         ),
         Mistake(
             "rows_parted",
@@ -354,9 +366,7 @@ COVERAGE_BY_GROUP = Exercise(
             "each of your groups holds short trips and long ones alike, which would hide any "
             "difference between them. Print the means in each group.",
             lambda y, mu, s, groups: np.full(groups, in_order_of(mu, y, mu, s, 1)[0]),
-            lambda y, mu, s, groups: in_order_of(
-                np.argsort(np.argsort(mu)) % groups, y, mu, s, groups
-            ),
+            dealt_out_in_turn,
         ),
         Mistake(
             "means_for_times",
@@ -365,66 +375,4 @@ COVERAGE_BY_GROUP = Exercise(
             lambda y, mu, s, groups: np.ones(groups),
         ),
     ],
-    weight=0.5,
-    atol=1e-12,
-    bug=grouped_by_outcome,
-)
-
-
-def two_splits(rng: np.random.Generator) -> Inputs:
-    """Fixed rows, so that the notebook's check and the grade cannot differ."""
-    engel = load("engel")
-    income, food = engel["income_francs"], engel["food_francs"]
-    for seed, factor, goal in [(2, 1.0, 5.9), (3, 0.5, 5.2)]:
-        train, test = np.split(np.random.default_rng(seed).permutation(len(food)), [118])
-        new_income = np.append(income[test], np.arange(500, 8001, 100))
-        bills = factor * food
-        yield WithTruth((income[train], bills[train], new_income), (bills[test], goal))
-
-
-def judge_budgets(result: Any, args: Any, truth: Any) -> tuple[str, str] | None:
-    from statistics import NormalDist
-
-    bills, goal = truth
-    mu, sigma, incomes = result[0], np.exp(result[1]) ** 0.5, args[2]
-    nll = np.inf
-    if np.all((sigma > 1e-100) & (sigma < 1e100)):
-        nll = -np.log([NormalDist(mu[i], sigma[i]).pdf(y) for i, y in enumerate(bills)]).mean()
-    if nll > goal and goal < 5.9:
-        return "does_not_learn", (
-            f"on the split with halved bills, its mean NLL is {nll:.3f}, and the goal is {goal}. "
-            "Does every number in your model come from the households that it is given?"
-        )
-    if nll > 7:
-        return "wrong_units", (
-            "its held-out NLL is far worse than that of one shared variance. "
-            "Are both outputs for spending in francs, and is the second a log-variance?"
-        )
-    if nll > goal:
-        return "spread_fits_poorly", (
-            f"its held-out mean NLL is {nll:.3f}, and the goal is {goal}. "
-            "Is every input of the descent standardised, and has it settled? "
-            "Draw its sigma over the sizes of the residuals."
-        )
-    for i in range(len(bills), len(mu)):
-        income, reach = incomes[i], 1.96 * sigma[i]
-        if not reach <= mu[i] <= income - reach:
-            return "unbelievable", (
-                f"at an income of {income:,.0f} francs, its interval is {mu[i]:,.0f} give or take "
-                f"{reach:,.0f}. What does your sigma do each time that income doubles?"
-            )
-    rich, richer = sigma[incomes == 4000][-1], sigma[incomes == 8000][-1]
-    if richer < 1.25 * rich:
-        return "spread_capped", (
-            f"its sigma is {rich:,.0f} francs at an income of 4,000, and {richer:,.0f} at 8,000. "
-            "A ceiling hides the symptom. How do the training residuals grow with income?"
-        )
-    return None
-
-
-BUDGET_MODEL = Exercise(
-    budget_model,
-    Criterion("accurate and believable", 1, two_splits, judge_budgets),
-    weight=0.5,
-    seconds=20,
 )

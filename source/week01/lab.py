@@ -1,22 +1,17 @@
-"""The exercises of week 1's lab: their inputs, criteria and known mistakes."""
+"""Week 1's lab: its inputs, criteria and known mistakes."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
+from inputs import table
+from numpy.random import Generator
 
 from losslab.declare import Array, Criterion, Exercise, Function, Inputs, Mistake, WithTruth
 from reference.evidence import evaluate_split, mae, mae_on_new_groups, split_by_group, standardise
 
-Objection = tuple[str, str] | None
-Rng = np.random.Generator
 
-
-def table(rng: Rng, n: int, d: int) -> Array:
-    return rng.normal(rng.uniform(1, 4, d), 1, (n, d)) * 2 * 12.0 ** np.arange(d)
-
-
+# Three models to hand to the student's functions. Only the first two feel the features' scale.
 def similarity_vote(x_train: Array, y_train: Array, x_new: Array) -> Array:
     x_train, x_new = np.asarray(x_train), np.asarray(x_new)
     closeness = 1 / (0.1 + np.linalg.norm(x_new[:, None] - x_train, axis=2))
@@ -31,20 +26,40 @@ def ignore_features(x_train: Array, y_train: Array, x_new: Array) -> Array:
     return np.full(len(x_new), np.median(y_train))
 
 
-def experiments(rng: Rng, models: tuple[Function, ...]) -> Inputs:
+def experiments(rng: Generator, models: tuple[Function, ...]) -> Inputs:
     for model in models:
         for n, n_train, n_test, scale in [(10, 6, 4, 1.0), (25, 14, 7, 1e-2), (40, 32, 8, 1e5)]:
             rows = rng.permutation(n)
-            yield (
-                model,
-                table(rng, n, 2),
-                rng.uniform(1, 9, n) * scale,
-                rows[:n_train],
-                rows[-n_test:],
-            )
+            x, y = table(rng, n, 2), rng.uniform(1, 9, n) * scale
+            yield model, x, y, rows[:n_train], rows[-n_test:]
 
 
-def scaled_by(scale: Callable[[Array, Array, Array], tuple[Array, Array]]) -> Function:
+# Wrong ways to make the model's two sets of features.
+def only_train_scaled(x: Array, x_train: Array, x_test: Array) -> tuple[Array, Array]:
+    return standardise(x_train, x_train), x_test
+
+
+def only_test_scaled(x: Array, x_train: Array, x_test: Array) -> tuple[Array, Array]:
+    return x_train, standardise(x_train, x_test)
+
+
+def scaled_by_all_rows(x: Array, x_train: Array, x_test: Array) -> tuple[Array, Array]:
+    return standardise(x, x_train), standardise(x, x_test)
+
+
+def each_scaled_by_itself(x: Array, x_train: Array, x_test: Array) -> tuple[Array, Array]:
+    return standardise(x_train, x_train), standardise(x_test, x_test)
+
+
+def scaled_by_test_rows(x: Array, x_train: Array, x_test: Array) -> tuple[Array, Array]:
+    return standardise(x_test, x_train), standardise(x_test, x_test)
+
+
+def neither_scaled(x: Array, x_train: Array, x_test: Array) -> tuple[Array, Array]:
+    return x_train, x_test
+
+
+def evaluation_with(scale: Function) -> Function:
     """An evaluation in which `scale(x, x_train, x_test)` makes the model's two sets of features."""
 
     def evaluate(model: Function, x: Array, y: Array, train: Array, test: Array) -> float:
@@ -52,6 +67,21 @@ def scaled_by(scale: Callable[[Array, Array, Array], tuple[Array, Array]]) -> Fu
         return mae(y[test], model(z_train, y[train], z_test))
 
     return evaluate
+
+
+def scaled_by_row_numbers(model: Function, x: Array, y: Array, train: Array, test: Array) -> float:
+    z = (x - train.mean()) / train.std()
+    return mae(y[test], model(z[train], y[train], z[test]))
+
+
+def fitted_on_test_rows(model: Function, x: Array, y: Array, train: Array, test: Array) -> float:
+    z = standardise(x[train], x)
+    return mae(y[test], model(z[test], y[test], z[test]))
+
+
+def fitted_on_all_rows(model: Function, x: Array, y: Array, train: Array, test: Array) -> float:
+    z = standardise(x[train], x)
+    return mae(y[test], model(z, y, z[test]))
 
 
 def residuals(model: Function, x: Array, y: Array, train: Array, test: Array) -> Array:
@@ -71,29 +101,28 @@ EVALUATE_SPLIT = Exercise(
             "fitted on train and scored on test", 1, partial(experiments, models=(ignore_features,))
         ),
     ],
+    weight=0.25,
     mistakes=[
         Mistake(
             "not_scaled",
             "the model gets unscaled features, in one set or both. "
             "Scale both by the original, unscaled training rows.",
-            scaled_by(lambda x, a, b: (a, b)),
-            scaled_by(lambda x, a, b: (standardise(a, a), b)),
-            scaled_by(lambda x, a, b: (a, standardise(a, b))),
+            evaluation_with(neither_scaled),
+            evaluation_with(only_train_scaled),
+            evaluation_with(only_test_scaled),
         ),
         Mistake(
             "test_rows_set_scale",
             "the test rows help to set the scale, which is a leak. "
             "The training rows alone set it, for both sets.",
-            scaled_by(lambda x, a, b: (standardise(x, a), standardise(x, b))),
-            scaled_by(lambda x, a, b: (standardise(a, a), standardise(b, b))),
-            scaled_by(lambda x, a, b: (standardise(b, a), standardise(b, b))),
+            evaluation_with(scaled_by_all_rows),
+            evaluation_with(each_scaled_by_itself),
+            evaluation_with(scaled_by_test_rows),
         ),
         Mistake(
             "row_numbers_set_scale",
             "the scale is measured on row numbers. `train` only says which rows of `x` to take.",
-            lambda model, x, y, a, b: mae(
-                y[b], model((x[a] - a.mean()) / a.std(), y[a], (x[b] - a.mean()) / a.std())
-            ),
+            scaled_by_row_numbers,
         ),
         Mistake(
             "scored_on_training_rows",
@@ -109,12 +138,8 @@ EVALUATE_SPLIT = Exercise(
             lambda model, x, y, train, test: evaluate_split(model, x, y, np.arange(len(y)), test),
             lambda model, x, y, train, test: evaluate_split(model, x, y, test, test),
             lambda model, x, y, train, test: evaluate_split(model, x, y, test, train),
-            lambda model, x, y, a, b: mae(
-                y[b], model(standardise(x[a], x[b]), y[b], standardise(x[a], x[b]))
-            ),
-            lambda model, x, y, a, b: mae(
-                y[b], model(standardise(x[a], x), y, standardise(x[a], x[b]))
-            ),
+            fitted_on_test_rows,
+            fitted_on_all_rows,
         ),
         Mistake(
             "wrong_measure",
@@ -126,23 +151,21 @@ EVALUATE_SPLIT = Exercise(
             lambda *args: np.sum(abs(residuals(*args))),
         ),
     ],
-    weight=0.25,
 )
 
 
-def grouped_rows(rng: Rng, held: tuple[int, ...]) -> Inputs:
-    for n, k in zip((14, 30, 80), held, strict=True):
+def grouped_rows(rng: Generator, n_held_out: tuple[int, ...]) -> Inputs:
+    for n, k in zip((14, 30, 80), n_held_out, strict=True):
         codes = rng.choice(np.arange(1, n), k + 3, replace=False)
         # Every group has at least two rows, and one training group has the code 0,
         # which is easily lost.
         codes[-1] = 0
-        groups = rng.permutation(
-            np.concatenate([codes, codes, rng.choice(codes, n - 2 * len(codes))])
-        )
+        other_rows = rng.choice(codes, n - 2 * len(codes))
+        groups = rng.permutation(np.concatenate([codes, codes, other_rows]))
         yield WithTruth((groups, codes[:k]), split_by_group(groups, codes[:k]))
 
 
-def has_the_rows(result: Any, args: Any, truth: Any) -> Objection:
+def has_the_rows(result: Any, args: Any, truth: Any) -> tuple[str, str] | None:
     if all(np.array_equal(np.sort(got), want) for got, want in zip(result, truth, strict=True)):
         return None
     return (
@@ -152,22 +175,26 @@ def has_the_rows(result: Any, args: Any, truth: Any) -> Objection:
     )
 
 
-def by_flag(in_test: Array) -> tuple[Array, Array]:
+def train_and_test(in_test: Array) -> tuple[Array, Array]:
     return np.flatnonzero(~in_test), np.flatnonzero(in_test)
 
 
-def by_mask(mask: Callable[[Array, Array], Array]) -> Function:
-    return lambda groups, held: by_flag(mask(groups, held))
+def by_mask(mask: Function) -> Function:
+    """A split whose test rows are those where `mask(groups, held)` is true."""
+    return lambda groups, held: train_and_test(mask(groups, held))
 
 
 SPLIT_BY_GROUP = Exercise(
     split_by_group,
     criteria=[
-        Criterion("one held-out group", 1, partial(grouped_rows, held=(1, 1, 1)), has_the_rows),
         Criterion(
-            "several held-out groups", 1, partial(grouped_rows, held=(2, 3, 5)), has_the_rows
+            "one held-out group", 1, partial(grouped_rows, n_held_out=(1, 1, 1)), has_the_rows
+        ),
+        Criterion(
+            "several held-out groups", 1, partial(grouped_rows, n_held_out=(2, 3, 5)), has_the_rows
         ),
     ],
+    weight=0.25,
     mistakes=[
         Mistake(
             "parts_swapped",
@@ -230,16 +257,15 @@ SPLIT_BY_GROUP = Exercise(
             lambda groups, held: tuple((rows,) for rows in split_by_group(groups, held)),
         ),
     ],
-    weight=0.25,
 )
 
 
-def grouped_experiments(rng: Rng, equal: bool) -> Inputs:
+def grouped_experiments(rng: Generator, equal: bool) -> Inputs:
     """Groups with levels of their own, and with codes that do not count up from 0."""
     for model, sizes, scale in [
         (similarity_vote, [2, 3, 6], 1.0),
         (first_feature_rule, [7, 1, 4, 2], 1e-2),
-        (similarity_vote, [3, 12, 5, 8, 2], 1e5),
+        (similarity_vote, [5, 12, 3], 1e5),
     ]:
         codes = rng.choice(np.arange(6, 40), len(sizes), replace=False)
         groups = rng.permutation(np.repeat(codes, 4 if equal else sizes))
@@ -248,7 +274,8 @@ def grouped_experiments(rng: Rng, equal: bool) -> Inputs:
 
 
 def each_group(model: Function, x: Array, y: Array, groups: Array) -> Array:
-    splits = [by_flag(groups == code) for code in np.unique(groups)]
+    """The right score of each group, when it is held out."""
+    splits = [train_and_test(groups == code) for code in np.unique(groups)]
     return np.array([evaluate_split(model, x, y, train, test) for train, test in splits])
 
 
@@ -264,18 +291,18 @@ def one_row_at_a_time(model: Function, x: Array, y: Array, groups: Array) -> flo
     return mae_on_new_groups(model, x, y, np.arange(len(y)))
 
 
-def with_parts_swapped(model: Function, x: Array, y: Array, groups: Array) -> float:
-    splits = [by_flag(groups != code) for code in np.unique(groups)]
+def with_parts_swapped(model: Function, x: Array, y: Array, groups: Array, by_size: bool) -> float:
+    splits = [train_and_test(groups != code) for code in np.unique(groups)]
     scores = [evaluate_split(model, x, y, train, test) for train, test in splits]
-    return float(np.average(scores, weights=group_sizes(groups)))
+    return float(np.average(scores, weights=group_sizes(groups) if by_size else None))
 
 
-def scaled_otherwise(scale: Function) -> list[Function]:
+def groups_held_out_with(scale: Function) -> list[Function]:
     """Each group is held out with a wrong scaling, and the groups count by size or equally."""
 
     def score(by_size: bool, model: Function, x: Array, y: Array, groups: Array) -> float:
-        splits = [by_flag(groups == code) for code in np.unique(groups)]
-        scores = [scaled_by(scale)(model, x, y, train, test) for train, test in splits]
+        splits = [train_and_test(groups == code) for code in np.unique(groups)]
+        scores = [evaluation_with(scale)(model, x, y, train, test) for train, test in splits]
         return float(np.average(scores, weights=group_sizes(groups) if by_size else None))
 
     return [partial(score, True), partial(score, False)]
@@ -292,6 +319,7 @@ MAE_ON_NEW_GROUPS = Exercise(
         Criterion("groups of one size", 1, partial(grouped_experiments, equal=True)),
         Criterion("large and small groups", 1, partial(grouped_experiments, equal=False)),
     ],
+    weight=0.5,
     mistakes=[
         Mistake(
             "groups_count_equally",
@@ -329,23 +357,21 @@ MAE_ON_NEW_GROUPS = Exercise(
             "parts_swapped",
             "the model learns from one group and is scored on the rest. "
             "Check the order of the two parts of your split.",
-            with_parts_swapped,
-            lambda model, x, y, groups: np.mean(
-                [evaluate_split(model, x, y, *by_flag(groups != code)) for code in set(groups)]
-            ),
+            partial(with_parts_swapped, by_size=True),
+            partial(with_parts_swapped, by_size=False),
         ),
         Mistake(
             "not_scaled",
             "the model gets unscaled features. Which of your functions sees to the scaling?",
-            *scaled_otherwise(lambda x, a, b: (a, b)),
-            *scaled_otherwise(lambda x, a, b: (standardise(a, a), b)),
+            *groups_held_out_with(neither_scaled),
+            *groups_held_out_with(only_train_scaled),
         ),
         Mistake(
             "held_out_rows_set_scale",
             "the held-out group helps to set the scale, which is a leak. Which rows may set it, "
             "and which of your functions sees to that?",
-            *scaled_otherwise(lambda x, a, b: (standardise(a, a), standardise(b, b))),
-            *scaled_otherwise(lambda x, a, b: (standardise(x, a), standardise(x, b))),
+            *groups_held_out_with(each_scaled_by_itself),
+            *groups_held_out_with(scaled_by_all_rows),
         ),
         Mistake(
             "total_over_wrong_count",
@@ -355,5 +381,4 @@ MAE_ON_NEW_GROUPS = Exercise(
             combined_by(lambda scores, sizes: scores @ sizes / len(sizes)),
         ),
     ],
-    weight=0.5,
 )
