@@ -4,18 +4,17 @@ python benchmarks/against_nbgrader.py plain week03
 """
 
 import argparse
-import json
-import os
 import shutil
 import sqlite3
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 from harness import compile_bytecode, generated_class, hand_in, timed
 from plain_courses import COURSES, plain_class
 
+from autograder.course.folder import Course
+from autograder.engine import cores
+from autograder.ledger.ledger import open_ledger
 from autograder.sandbox.backends import Isolation, open_launcher
 from autograder.scaffold.make import init
 
@@ -31,56 +30,79 @@ def scores(root: Path) -> dict[tuple[str, str], float]:
     return {(student, cell): -1 if score is None else score for student, cell, score in rows}
 
 
-def differences(grade: list[str], ours: Path, stocks: list[Path]) -> str:
+def costs_once(root: Path, week: str) -> set[tuple[str, str]]:
+    """The items that losslab checked with a correct version of an earlier answer."""
+    found = set()
+    with open_ledger(Course(root)) as ledger, ledger.week(week) as record:
+        record.read_details(list(record.results))
+        for student, result in record.results.items():
+            for key, item in result.items.items():
+                if "costs once" in item.message:
+                    found.add((student, key.rpartition("/")[2]))
+    return found
+
+
+def differences(week: str, ours: Path, stocks: list[Path]) -> str:
     """Stock lets a wrong function cost again in each that calls it. Those are counted apart."""
     mine = scores(ours)
     theirs = {key: score for root in stocks for key, score in scores(root).items()}
-    command = [sys.executable, "-P", "-m", *grade, "--json"]
-    records = json.loads(subprocess.run(command, cwd=ours, capture_output=True, check=True).stdout)
-    once = {
-        (r["student"], f"test_{r['exercise']}") for r in records if "costs once" in r["message"]
-    }
     differing = {key for key in theirs if abs(mine[key] - theirs[key]) > 1e-3}
+    once = costs_once(ours, week)
     return (
         f"{len(theirs)} scores compared, {len(differing & once)} differ by "
         f"'one mistake costs once', others: {sorted(differing - once)}"
     )
 
 
+def stock_courses(template: Path, week: str, work: dict[str, bytes]) -> list[Path]:
+    """Stock grades one at a time, so each core gets a copy of the course and part of the work."""
+    if week not in COURSES:
+        (template / "nbgrader_config.py").write_text(STOCK_CONFIG)
+        timed((template, ["nbgrader", "generate_assignment", week]))
+    roots = []
+    for core in range(cores()):
+        root = Path(shutil.copytree(template, template.with_name(f"stock{core}")))
+        hand_in(root, week, dict(list(work.items())[core :: cores()]))
+        roots.append(root)
+    return roots
+
+
+def stock_seconds(roots: list[Path], week: str, scale: float) -> float:
+    """Stock's time for `scale` times this work. Its start-up is counted only once."""
+    jobs = [(root, ["nbgrader", "autograde", week]) for root in roots]
+    taken = timed(*jobs).seconds
+    start_up = timed(*jobs).seconds  # a second run skips every submission
+    return start_up + (taken - start_up) * scale
+
+
 def compare(week: str, folder: Path, count: int, stock_count: int, isolation: str) -> None:
-    template, cores = folder / "template", len(os.sched_getaffinity(0))
+    template = folder / "template"
     if week in COURSES:
         work = plain_class(template, week, count)
     else:
         init(template)
         work = generated_class(template, week, count)
+    print(f"{week}, {count} submissions, {cores()} cores, isolation by {isolation}")
+
     ours = Path(shutil.copytree(template, folder / "ours"))
     hand_in(ours, week, work)
     grade = ["autograder", "grade", week, "--isolation", isolation]
-    first, again = (timed((ours, grade)) for _ in range(2))
-    print(f"{week}, {count} submissions, {cores} cores, isolation by {isolation}")
-    print(
-        f"  losslab: {first.seconds:.1f} s, {first.megabytes:.0f} MB; rerun {again.seconds:.1f} s"
-    )
+    first = timed((ours, grade))
+    again = timed((ours, grade))
+    print(f"  losslab: {first.seconds:.1f} s, {first.megabytes:.0f} MB", end="; ")
+    print(f"rerun {again.seconds:.1f} s")
 
-    if week not in COURSES:
-        (template / "nbgrader_config.py").write_text(STOCK_CONFIG)
-        timed((template, ["nbgrader", "generate_assignment", week]))
-    # Stock grades one at a time, so each core gets a copy of the course and a share of the class.
-    stocks = [Path(shutil.copytree(template, folder / f"stock{core}")) for core in range(cores)]
-    for core, root in enumerate(stocks):
-        hand_in(root, week, dict(list(work.items())[core:stock_count:cores]))
-    taken = timed(*((root, ["nbgrader", "autograde", week]) for root in stocks)).seconds
-    whole = taken * count / stock_count
+    stocks = stock_courses(template, week, dict(list(work.items())[:stock_count]))
+    whole = stock_seconds(stocks, week, count / stock_count)
     scaled = f" (scaled from {stock_count})" if stock_count != count else ""
     print(f"  stock: {whole:.0f} s{scaled}, {whole / first.seconds:.1f} times losslab's")
-    print(f"  {differences(grade, ours, stocks)}", flush=True)
+    print(f"  {differences(week, ours, stocks)}", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("weeks", nargs="+", help="plain, sklearn, torch, or weeks of the course")
-    parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--count", type=int, default=300)
     parser.add_argument("--stock", type=int, help="give stock only this many, and scale its time")
     parser.add_argument("--isolation", default="kernel")
     options = parser.parse_args()
