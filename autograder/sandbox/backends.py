@@ -19,6 +19,8 @@ BEST, NONE = "best", "none"
 
 @dataclass(frozen=True)
 class Isolation:
+    """What the user has asked for."""
+
     name: str = BEST  # or a back end's, or NONE
     private: tuple[Path, ...] = ()  # unreadable even where they lie among Python's libraries
 
@@ -38,7 +40,10 @@ def open_launcher(
     if isolation.name == NONE:
         return Launcher(), {}
     passed_over: dict[str, str] = {}
-    for name in BACK_ENDS if isolation.name == BEST else [isolation.name]:
+    candidates = [isolation.name]
+    if isolation.name == BEST:
+        candidates = list(BACK_ENDS)
+    for name in candidates:
         try:
             return _proven(launcher_class(name), isolation, preload, figures), passed_over
         except (Problem, ImportError) as problem:
@@ -49,10 +54,12 @@ def open_launcher(
 def _proven(
     kind: type[Launcher], isolation: Isolation, preload: list[str], figures: Mapping[str, bytes]
 ) -> Launcher:
+    """A launcher that has passed the proof. Raises `Problem` if there can be none."""
     from .proof import prove  # slow to load, and the command line needs only the names
 
-    if why := kind.why_not():
-        raise Problem(why)
+    why_not = kind.why_not()
+    if why_not:
+        raise Problem(why_not)
     launcher = kind(preload, list(isolation.private), figures)
     try:
         prove(launcher)

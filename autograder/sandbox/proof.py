@@ -14,6 +14,7 @@ from .launch import Launcher, LauncherGone
 from .process import Stopped
 from .session import START_SECONDS, Session, TooManyCrashes
 
+MOST_STARTS = 2  # a back end whose Python dies at once is given up quickly
 # A sandbox that refuses this too would hold or fail honest work.
 ORDINARY_WORK = """
 import colorsys, losslab, numpy, pathlib
@@ -48,13 +49,14 @@ def prove(launcher: Launcher) -> None:
 def _attempt(launcher: Launcher, escapes: str) -> str:
     """Try each statement, and return all that they printed."""
     with contextlib.closing(Session(launcher, {}, fresh=True)) as session:
-        session.most_starts = 2
+        session.most_starts = MOST_STARTS
         try:
             ordinary = session.cell(ORDINARY_WORK, START_SECONDS)
             reply = session.cell(escapes, START_SECONDS, go_on=True)
         except (LauncherGone, Stopped, TooManyCrashes):
             raise Problem(f"confined Python stops at once. {launcher.last_words()}") from None
-    for failure in ordinary.failures:
+    if ordinary.failures:
+        failure = ordinary.failures[0]
         raise Problem(f"confined code cannot do ordinary work ({failure.error}: {failure.detail})")
     return "".join(output.text for output in reply.outputs)
 

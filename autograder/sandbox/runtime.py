@@ -33,10 +33,13 @@ FILES = {
 WHEELS = Path(__file__).with_name("wheels.txt")
 PIN = re.compile(r"(?m)^\S+==\S+ --hash=sha256:(\w+)$")
 NEEDS_THE_EXTRA = "it needs losslab's `wasm` extra, from `pip install '.[wasm]'`"
-CHOSEN_STATUSES = range(128)  # any other is a signal, or an exception on Windows
+ORDINARY_STATUSES = range(128)  # any other is a signal, or an exception on Windows
+
+Fetch = Callable[[Path], list[Path]]  # downloads into a folder, and returns the files wanted
 
 
 def cache() -> Path:
+    """The folder for all that is fetched or built once."""
     return Path(os.environ.get("LOSSLAB_CACHE") or platformdirs.user_cache_path("losslab"))
 
 
@@ -63,7 +66,7 @@ def wheels(pins: Path = WHEELS) -> list[Path]:
     def fetch(into: Path) -> list[Path]:
         command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary", ":all:"]
         command += ["--platform", PLATFORM, "--python-version", PYTHON]
-        _run("Pyodide's libraries", [*command, "--requirement", str(pins.resolve())], into)
+        _download("Pyodide's libraries", [*command, "--requirement", str(pins.resolve())], into)
         return list(into.glob("*.whl"))
 
     hashes = set(PIN.findall(pins.read_text()))
@@ -73,23 +76,25 @@ def wheels(pins: Path = WHEELS) -> list[Path]:
 
 def _fetch_pyodide(into: Path) -> list[Path]:
     command = [deno(), "cache", "--quiet", "--no-config", "--no-lock", "--node-modules-dir=auto"]
-    _run("Pyodide", [*command, f"npm:pyodide@{VERSION}"], into)
+    _download("Pyodide", [*command, f"npm:pyodide@{VERSION}"], into)
     return [into / "node_modules" / "pyodide" / name for name in FILES]
 
 
-def _run(what: str, command: list[str], folder: Path) -> None:
+def _download(what: str, command: list[str], folder: Path) -> None:
+    """Run a command that fetches something into `folder`."""
     print(f"Fetching {what}, once, into {cache()}.", file=sys.stderr)
     environment = {"DENO_TLS_CA_STORE": "system,mozilla", **os.environ, "NO_COLOR": "1"}
     environment |= {"DENO_DIR": str(folder / "deno"), "DENO_NO_UPDATE_CHECK": "1"}
     ran = subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=False)
-    if ran.returncode not in CHOSEN_STATUSES:
+    if ran.returncode not in ORDINARY_STATUSES:
         raise Problem(f"{Path(command[0]).stem} crashes on this machine (status {ran.returncode}).")
     if ran.returncode:
-        said = ran.stderr.decode(errors="replace").strip().rpartition("\n")[2].strip()
+        lines = ran.stderr.decode(errors="replace").strip().split("\n")
+        said = lines[-1].strip()
         raise Problem(f"{what} could not be fetched ({said}). Connect to the internet, this once.")
 
 
-def _provide(folder: Path, hashes: set[str], fetch: Callable[[Path], list[Path]]) -> list[Path]:
+def _provide(folder: Path, hashes: set[str], fetch: Fetch) -> list[Path]:
     """The files in `folder`, which is filled anew unless they have exactly these hashes."""
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -104,7 +109,8 @@ def _provide(folder: Path, hashes: set[str], fetch: Callable[[Path], list[Path]]
     return sorted(folder.iterdir())
 
 
-def _fill(folder: Path, hashes: set[str], fetch: Callable[[Path], list[Path]]) -> None:
+def _fill(folder: Path, hashes: set[str], fetch: Fetch) -> None:
+    """Fetch into a draft, which replaces `folder` only if its hashes are right."""
     with tempfile.TemporaryDirectory(prefix="fetching-", dir=folder.parent) as holder:
         draft = Path(holder, "draft")
         draft.mkdir()

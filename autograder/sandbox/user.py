@@ -48,6 +48,7 @@ class UserLauncher(ConfinedLauncher):
         return None
 
     def scratch_paths(self) -> list[str]:
+        """Its path in the jail. A link there makes the outside path work too."""
         return [f"/{self.scratch.name}", *super().scratch_paths()]
 
     def new_process(self) -> Process:
@@ -73,7 +74,11 @@ def _open_to_all(scratch: Path) -> None:
     """
     with contextlib.suppress(RecursionError):  # folders nested without end
         for folder, _, names in os.walk(scratch):
-            modes = {Path(folder): 0o777} | {Path(folder, name): 0o666 for name in names}
-            for path, mode in modes.items():
-                with contextlib.suppress(OSError):
-                    path.chmod(mode)
+            _set_mode(Path(folder), 0o777)
+            for name in names:
+                _set_mode(Path(folder, name), 0o666)
+
+
+def _set_mode(path: Path, mode: int) -> None:
+    with contextlib.suppress(OSError):  # a running child may have removed it
+        path.chmod(mode)

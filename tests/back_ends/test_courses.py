@@ -18,7 +18,7 @@ from autograder.sandbox.backends import (
     open_launcher,
 )
 from autograder.sandbox.session import Session
-from autograder.sandbox.wasm import image
+from autograder.sandbox.wasm import deno
 
 pytestmark = needs_isolation
 PLOT = """import matplotlib.pyplot as plt
@@ -109,8 +109,8 @@ def test_a_generated_class_gets_the_same_grades_under_every_back_end(tmp_path):
     [("--allow-read", "read a file"), ("--allow-write", "write"), ("--allow-net", "reach the net")],
 )
 def test_the_proof_notices_a_permission_too_many(monkeypatch, granted, reason):
-    others = [flag for flag in image.PERMISSIONS if not flag.startswith(granted)]
-    monkeypatch.setattr(image, "PERMISSIONS", [*others, granted])
+    others = [flag for flag in deno.PERMISSIONS if not flag.startswith(granted)]
+    monkeypatch.setattr(deno, "PERMISSIONS", [*others, granted])
     with pytest.raises(NoIsolation, match=f"could {reason}"):
         open_launcher(Isolation("wasm"), [], {})
 

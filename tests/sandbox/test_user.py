@@ -91,7 +91,7 @@ def test_without_seccomp_the_proof_fails_and_says_why(tmp_path, monkeypatch):
     (tmp_path / "no_seccomp.py").write_text(
         "import errno, pyseccomp\n"
         "from autograder.sandbox.jail import Jail, confine_parent\n"
-        "Jail._python = lambda self: []\n"
+        "Jail._python_paths = lambda self: []\n"
         "calls = pyseccomp.SyscallFilter(pyseccomp.ALLOW)\n"
         "for name in ('seccomp', 'prctl'):\n"
         "    calls.add_rule(pyseccomp.ERRNO(errno.EINVAL), name)\n"

@@ -44,7 +44,7 @@ class Connection:
 
 
 def _refusal(what: str) -> Callable[..., NoReturn]:
-    """An answer that fails with `PermissionError` goes to a person."""
+    """A function that raises `PermissionError`, so that an answer which needs it is held."""
 
     def refuse(*args: Any, **kwargs: Any) -> NoReturn:
         raise PermissionError(f"{what} under `wasm` isolation")
@@ -60,6 +60,7 @@ def _sleep(seconds: float) -> None:
 
 
 def _replace_what_is_lacking() -> None:
+    """Pyodide's own versions fail in ways that would look like the student's fault."""
     replacements = [
         (threading.Thread, "start", _refusal("there are no threads")),
         (asyncio, "run", _refusal("there is no event loop")),
@@ -88,7 +89,10 @@ def prepare() -> None:
 
 
 def serve(looks: Callable[[], int]) -> None:
-    """No signal from outside can ask where it is. So it says, at each statement and each pulse."""
+    """Run the child, and report where it is at each statement and each pulse of `main.mjs`.
+
+    `looks` counts how often Python has looked for a signal, which it does not do inside numpy.
+    """
     connection: Any = Connection()
 
     def report(frames: list[tuple[str, int]]) -> None:
@@ -101,7 +105,8 @@ def serve(looks: Callable[[], int]) -> None:
             if frame.f_code.co_filename.startswith("<cell "):
                 frames.append((frame.f_code.co_filename, frame.f_lineno or 0))
             frame = frame.f_back
-        report(frames[:MOST_FRAMES] + frames[MOST_FRAMES:][-1:])
+        del frames[MOST_FRAMES:-1]  # the outermost stays, since it is the cell's own statement
+        report(frames)
 
     sys.path[:] = filter(None, sys.path)  # Pyodide has put the working folder there
     shell: Any = Shell.instance()

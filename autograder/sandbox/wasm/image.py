@@ -4,7 +4,6 @@ It is built once for each version of the kit, and holds nothing of a course or o
 """
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -19,7 +18,8 @@ import losslab
 from ... import files
 from ...problem import Problem
 from .. import runtime
-from ..launch import ENVIRONMENT, last_error
+from ..launch import last_error
+from . import deno
 
 HERE = Path(__file__).parent
 # The modules of the untrusted side.
@@ -27,57 +27,23 @@ GUEST = """
 __init__ child frames outputs programs shell standing_in
 wasm/__init__ wasm/guest wasm/arithmetic wasm/integers wasm/patching wasm/plots
 """
-SCRATCH = "/scratch"  # in Pyodide's file system
-VARIABLES = {
-    **ENVIRONMENT,
-    "HOME": SCRATCH,
-    "TMPDIR": SCRATCH,
-    "IPYTHONDIR": "/tmp",
-    "USER": "student",
-    "LOGNAME": "student",
-    "PYTHONHASHSEED": "0",
-    "LANG": "C.UTF-8",
-}
-# Deno grants nothing unasked, except imports from a few well-known hosts.
-PERMISSIONS = ["--allow-read=.", "--deny-import", "--no-remote", "--no-npm", "--no-prompt"]
-# Most children live for under a second, and V8's defaults suit programs that live for long.
-V8_FLAGS = [
-    "--wasm-tiering-budget=2000000000",  # optimise a function once it has run for a good while
-    "--initial-old-space-size=100",  # in MB: no full garbage collection during the start
-    "--single-threaded-gc",
-]
+LENGTH_BYTES = 4
 IMAGES_KEPT = 3
 CHECKSUM = ".checksum"
 NEVER_RUN = re.compile(r"/tests/|/f2py/|\.dist-info/|/$|\.(pyi|h|a|pxd|pyx)$")
 
 
 def pack(contents: Mapping[str, bytes]) -> bytes:
-    """Files for `main.mjs`: the length of a list of their names and sizes, that list, the files."""
+    """For `files.mjs`: the length of a list of names and sizes, that list, and then the files."""
     sizes = json.dumps([[name, len(data)] for name, data in contents.items()]).encode()
-    return b"".join([len(sizes).to_bytes(4), sizes, *contents.values()])
-
-
-def start_deno(image: Path, mode: str, errors: int) -> subprocess.Popen[bytes]:
-    """It gets none of the grader's variables, which may hold secrets or more permissions."""
-    # Deno lets any code keep web storage in these folders. Under a file they cannot exist.
-    nowhere = str(image / "main.mjs" / "nowhere")
-    environment = dict.fromkeys(("DENO_DIR", "TMPDIR", "TMP", "TEMP"), nowhere)
-    environment |= {"NO_COLOR": "1", "DENO_NO_UPDATE_CHECK": "1", "DENO_NO_PACKAGE_JSON": "1"}
-    environment["SYSTEMROOT"] = os.environ.get("SYSTEMROOT", "")  # Windows starts nothing without
-    command = [runtime.deno(), "run", "--quiet", "--no-config", "--no-lock", "--no-code-cache"]
-    command += [f"--v8-flags={','.join(V8_FLAGS)}", *PERMISSIONS]
-    command += ["main.mjs", mode, json.dumps(VARIABLES)]
-    pipe = subprocess.PIPE
-    return subprocess.Popen(
-        command, bufsize=0, stdin=pipe, stdout=pipe, stderr=errors, cwd=image, env=environment
-    )
+    return b"".join([len(sizes).to_bytes(LENGTH_BYTES), sizes, *contents.values()])
 
 
 def provide() -> Path:
-    """The image's folder."""
+    """The image's folder. It is built if it is missing or damaged."""
     pyodide, wheels, kit = runtime.pyodide(), runtime.wheels(), _kit()
     scripts = {path.name: path.read_bytes() for path in sorted(HERE.glob("*.mjs"))}
-    made_of = (runtime.FILES, wheels[0].parent.name, VARIABLES, pack(scripts), pack(kit))
+    made_of = (runtime.FILES, wheels[0].parent.name, deno.VARIABLES, pack(scripts), pack(kit))
     image = runtime.cache() / f"image-{files.digest(*made_of)[:12]}"
     if not _is_whole(image):
         with FileLock(runtime.cache() / "image.lock"):
@@ -108,7 +74,7 @@ def _kit() -> dict[str, bytes]:
 
 
 def _unzipped(wheels: list[Path]) -> dict[str, bytes]:
-    """Without what never runs, since each child copies every file."""
+    """The wheels' files, less those that never run, since each child lists them all."""
     contents = {}
     for wheel in wheels:
         with zipfile.ZipFile(wheel) as archive:
@@ -119,11 +85,12 @@ def _unzipped(wheels: list[Path]) -> dict[str, bytes]:
 
 
 def _build(image: Path, contents: dict[str, bytes]) -> None:
+    """Write these files, and add the snapshot that Deno makes from them."""
     with files.new_folder(image) as draft:
         files.fill(draft, contents)
-        deno = start_deno(draft, "build", subprocess.PIPE)
-        snapshot, said = deno.communicate()
-        if deno.returncode:
+        builder = deno.start(draft, "build", subprocess.PIPE)
+        snapshot, said = builder.communicate()
+        if builder.returncode:
             raise Problem(f"Pyodide does not start: {last_error(said.decode(errors='replace'))}")
         (draft / "snapshot").write_bytes(snapshot)
         (draft / CHECKSUM).write_text(_checksum(draft))

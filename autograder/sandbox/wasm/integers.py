@@ -24,7 +24,9 @@ CALCULATING = """
 sum prod cumsum cumprod nansum nanprod nancumsum nancumprod cumulative_sum cumulative_prod dot vdot
 inner outer kron cross trace tensordot convolve correlate polyval vander diff matrix_power
 """
+# So do these, which are objects and not functions.
 UFUNCS = "add subtract multiply power pow square matmul left_shift lcm"
+# The methods of an array, and of `RandomState`, that may return the default integer type.
 METHODS = "astype sum prod cumsum cumprod argsort argmax argmin nonzero searchsorted repeat choose"
 DRAWS = "randint choice permutation poisson binomial multinomial"
 CANNOT_NARROW = "from dtype('int64') to dtype('int32')"
@@ -48,7 +50,8 @@ def _as_operand(value: Any) -> Any:
     """Whole numbers as a 64-bit array. Anything else stays as it is."""
     if isinstance(value, list | tuple | range):
         array = np.asarray(value)
-        return array.astype(np.int64) if array.dtype.kind == "i" else value
+        if array.dtype.kind == "i":
+            return array.astype(np.int64)
     return _widened(value)
 
 
@@ -61,13 +64,17 @@ def _narrowed(value: Any) -> Any:
     return value
 
 
-def _type(value: Any) -> Any:
-    return np.int64 if value is int or (type(value) is str and value == "int") else value
+def _wide_type(dtype: Any) -> Any:
+    """The type that `int` or "int" stands for elsewhere. Any other stays as it is."""
+    if dtype is int or (type(dtype) is str and dtype == "int"):
+        return np.int64
+    return dtype
 
 
-def _call(function: Callable[..., Any], args: Any, options: dict[str, Any]) -> Any:
+def _call_widely(function: Callable[..., Any], args: Any, options: dict[str, Any]) -> Any:
+    """Call a function of numpy's and widen its result. If it refuses 64 bits, give it 32."""
     if "dtype" in options:
-        options["dtype"] = _type(options["dtype"])
+        options["dtype"] = _wide_type(options["dtype"])
     args = [np.int64 if arg is int else arg for arg in args]
     try:
         result = function(*args, **options)
@@ -100,8 +107,8 @@ def _wide(function: Callable[..., Any]) -> Callable[..., Any]:
         elif name == "bincount" and args:
             args = (_narrowed(args[0]), *args[1:])
         elif name == "astype" and len(args) > 1:
-            args = (args[0], _type(args[1]), *args[2:])
-        return _call(function, args, options)
+            args = (args[0], _wide_type(args[1]), *args[2:])
+        return _call_widely(function, args, options)
 
     return wide
 
@@ -126,6 +133,7 @@ class WideUfunc:
 
 
 def _widen_method(name: str) -> None:
+    """Replace a method of every array."""
     method = getattr(np.ndarray, name)
     wide = _wide(method)
 
@@ -139,6 +147,7 @@ def _widen_method(name: str) -> None:
 
 
 def _wide_copy(module: ModuleType) -> ModuleType:
+    """A module with wide versions of this one's functions, which later imports get instead."""
     copy = ModuleType(module.__name__)
     vars(copy).update(vars(module))
     for name, value in vars(module).items():
@@ -150,7 +159,7 @@ def _wide_copy(module: ModuleType) -> ModuleType:
 
 
 class WideIndexer:
-    """Such as `np.r_`."""
+    """Such as `np.r_`, which makes an array when it is indexed."""
 
     def __init__(self, indexer: Any) -> None:
         self._indexer = indexer
@@ -169,7 +178,9 @@ WideGenerator = _wide_subclass(numpy.random.Generator, "permutation")
 
 def _default_rng(seed: Any = None) -> Any:
     made = numpy.random.default_rng(seed)
-    return made if made is seed else WideGenerator(made.bit_generator)
+    if made is seed:  # it was given a generator
+        return made
+    return WideGenerator(made.bit_generator)
 
 
 def install() -> None:

@@ -15,7 +15,7 @@ from .. import runtime
 from ..launch import Launcher
 from ..process import Process, Stopped
 from ..replies import Reply
-from . import image
+from . import deno, image
 from .plots import LIBRARIES
 from .process import WasmProcess
 
@@ -27,12 +27,13 @@ run_js("path => Deno.writeTextFileSync(path, '')")(planted)
 run_js("port => void Deno.connect({hostname: '127.0.0.1', port}).catch(() => {})")(port)
 """
 
-
-NARROW = re.compile(r"\bint32\b|C long|C ssize_t|index-sized|array is too big")
+# In an error's text.
+NARROW_INTEGER = re.compile(r"\bint32\b|C long|C ssize_t|index-sized|array is too big")
+NOT_IN_NUMPY = re.compile(r"module 'numpy' has no attribute '(\w+)'")
+# In an answer's code.
 CATCHES_OVERFLOW = re.compile(r"FloatingPointError|RuntimeWarning|(errstate|seterr)\(.*'raise'")
 READS_INT_TYPE = re.compile(r"dtype (==|!=|in|not in) [^\n]*\bint\b|\b(dtype|iinfo)\(int\)")
-NOT_IN_NUMPY = re.compile(r"module 'numpy' has no attribute '(\w+)'")
-GIVE = "grade it on Linux, or give a score"
+ADVICE = "grade it on Linux, or give a score"
 
 
 def _is_in_our_numpy(failure: Outcome) -> bool:
@@ -67,27 +68,29 @@ class WasmLauncher(Launcher):
         self.supplies = supplies
 
     def keep_files(self, ask: Callable[[dict[str, Any]], Reply]) -> None:
+        """They lie in this child's memory, so they are fetched and sent to the next."""
         reply = ask({"do": "files"})
         if reply.failures:
             raise Stopped("crashed", f"reading them ends in {reply.failures[0].error}")
         self.supplies = reply.files
 
     def scratch_paths(self) -> list[str]:
-        return [image.SCRATCH]
+        return [deno.SCRATCH]
 
     def has_library(self, module: str) -> bool:
         return module in ("numpy", "IPython", *LIBRARIES, *sys.stdlib_module_names)
 
     def doubt_in_error(self, failure: Outcome) -> str | None:
-        if NARROW.search(failure.detail) or _is_in_our_numpy(failure):
-            return f"fails in a way that may be due to `wasm` isolation ({failure.detail}); {GIVE}"
+        if NARROW_INTEGER.search(failure.detail) or _is_in_our_numpy(failure):
+            cause = f"fails in a way that may be due to `wasm` isolation ({failure.detail})"
+            return f"{cause}; {ADVICE}"
         return None
 
     def doubt_in_code(self, code: str) -> str | None:
         if CATCHES_OVERFLOW.search(code):
-            return f"relies on numpy's floating-point errors, which WebAssembly lacks; {GIVE}"
+            return f"relies on numpy's floating-point errors, which WebAssembly lacks; {ADVICE}"
         if READS_INT_TYPE.search(code):
-            return f"asks for numpy's type of `int`, which is narrower in WebAssembly; {GIVE}"
+            return f"asks for numpy's type of `int`, which is narrower in WebAssembly; {ADVICE}"
         return None
 
     def new_process(self) -> Process:

@@ -16,11 +16,14 @@ import numpy as np
 from ..outputs import NOT_DRAWN
 
 LIBRARIES = ("matplotlib", "mpl_toolkits", "matplotlib_inline", "seaborn")
+# Special methods that do nothing, and those that would read a value back.
 ABSORBED = "getitem setitem enter neg abs add radd sub rsub mul rmul truediv rtruediv"
 READS = "array bool contains eq float format ge gt index instancecheck int iter le len lt ne"
 # How many things these return, since code often unpacks them.
 RESULTS = {"hist": 3, "hist2d": 4, "get_xlim": 2, "get_ylim": 2, "get_legend_handles_labels": 2}
+# These return a list of lines.
 LINES = ("plot", "semilogx", "semilogy", "loglog", "step")
+# After these, the cell says that its plot was not drawn.
 SHOWING = ("figure", "subplots", "show", "scatter", "bar", "imshow", "hist", *LINES)
 
 
@@ -50,7 +53,9 @@ class Undrawn:
             return (Undrawn(),) * RESULTS[self._name]
         if self._name in LINES:
             return Lines()
-        return None if self._name == "show" else Undrawn()
+        if self._name == "show":
+            return None
+        return Undrawn()
 
     def __exit__(self, *error: Any) -> None:
         """An error inside `with` is not swallowed."""
@@ -69,14 +74,19 @@ class Lines(Undrawn):
 
 
 def _axes(nrows: int = 1, ncols: int = 1, squeeze: bool = True, **options: Any) -> Any:
+    """The axes that `subplots` returns, in the same shape."""
     axes = np.empty((nrows, ncols), object)
     axes.fill(Undrawn())
     if not squeeze:
         return axes
-    return axes.item() if axes.size == 1 else axes.squeeze()
+    if axes.size == 1:
+        return axes.item()
+    return axes.squeeze()
 
 
 class Library(ModuleType):
+    """Any module of a plotting library."""
+
     def __getattr__(self, name: str) -> Any:
         if name in ("__all__", "__version__"):
             _lacking()
@@ -84,6 +94,8 @@ class Library(ModuleType):
 
 
 class Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """Answers every import from a plotting library with a `Library`."""
+
     def find_spec(self, name: str, *args: Any) -> importlib.machinery.ModuleSpec | None:
         if name.partition(".")[0] not in LIBRARIES:
             return None

@@ -1,8 +1,6 @@
 """A child under Deno, seen from the grader. It takes only threads and psutil, as any system has."""
 
 import contextlib
-import queue
-import subprocess
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -13,14 +11,14 @@ import psutil
 from pydantic import BaseModel, Field
 
 from ..memory import MEMORY_BYTES, OUT_OF_MEMORY, WATCH_SECONDS
-from ..process import POLL_SECONDS, RECEIVE_BYTES, REPLY_BYTES, Process, Stopped
+from ..process import REPLY_BYTES, Process, Stopped
 from ..replies import Reply
-from . import image
+from . import deno, image
+from .pipes import Pipes
 
 RUNTIME_BYTES = 400 * 1024**2  # what Deno and Pyodide take for themselves
-CHUNKS_AHEAD = 16
 
-# Python's own steps, and numpy on small arrays, are four to five times slower here.
+# Python's own steps, and numpy on small arrays, are four to seven times slower here.
 SLOWNESS = 8
 # numpy on large arrays can be 25 times slower, since it has no BLAS. Code that is out of time, and
 # has looked for signals less often than this, spent most of its time there.
@@ -37,54 +35,15 @@ class Report(BaseModel):
     is_too_deep: bool = False
 
 
-class Pipes:
-    """A process's input and output, with a socket's methods. Not every system can poll a pipe."""
-
-    def __init__(self, process: subprocess.Popen[bytes]) -> None:
-        self.outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self.incoming: queue.Queue[bytes] = queue.Queue(CHUNKS_AHEAD)
-        threading.Thread(target=self._write, args=[process.stdin], daemon=True).start()
-        self.reader = threading.Thread(target=self._read, args=[process.stdout], daemon=True)
-        self.reader.start()
-
-    def _write(self, pipe: Any) -> None:
-        with contextlib.suppress(OSError), pipe:
-            while rest := memoryview(self.outgoing.get()):
-                while rest:
-                    rest = rest[pipe.write(rest) :]
-
-    def _read(self, pipe: Any) -> None:
-        with contextlib.suppress(OSError), pipe:
-            while data := pipe.read(RECEIVE_BYTES):
-                self.incoming.put(data)
-        self.incoming.put(b"")
-
-    def send(self, data: Any) -> int:
-        self.outgoing.put(bytes(data))
-        return len(data)
-
-    def recv(self, most: int) -> bytes:
-        try:
-            return self.incoming.get(timeout=POLL_SECONDS)
-        except queue.Empty:
-            raise TimeoutError from None
-
-    def close(self) -> None:
-        """For a process that has ended."""
-        self.outgoing.put(b"")
-        while self.reader.is_alive():
-            with contextlib.suppress(queue.Empty):
-                self.incoming.get_nowait()
-            self.reader.join(0.001)
-
-
 class WasmProcess(Process):
+    """No signal can ask it where it is, so its latest `Report` takes the place of a traceback."""
+
     slowness = SLOWNESS
 
     def __init__(self, folder: Path, supplies: Mapping[str, bytes], log: Path) -> None:
         self.log = log
         with log.open("wb") as errors:
-            self.deno = image.start_deno(folder, "serve", errors.fileno())
+            self.deno = deno.start(folder, "serve", errors.fileno())
         self._attach(self.deno.pid, Pipes(self.deno))
         self.connection.send(image.pack(supplies))
         self.report, self.looks_before = Report(), 0
@@ -103,7 +62,8 @@ class WasmProcess(Process):
         try:
             return super().ask(request, seconds, serve)
         except Stopped as stopped:
-            if doubt := self._doubt(stopped):
+            doubt = self._doubt(stopped)
+            if doubt:
                 raise Stopped("held", doubt, stopped.frames) from None
             raise
 
@@ -117,11 +77,14 @@ class WasmProcess(Process):
         return None
 
     def _read_line(self) -> bytearray:
-        while (line := super()._read_line()).startswith(b"@"):
+        """The next reply. Reports on the way to it are noted."""
+        while True:
+            line = super()._read_line()
+            if not line.startswith(b"@"):
+                return line
             with contextlib.suppress(ValueError):
                 self.report = Report.model_validate_json(line[1:])
             self._watch()
-        return line
 
     def _watch_memory(self) -> None:
         with contextlib.suppress(psutil.Error):
