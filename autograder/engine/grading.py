@@ -70,7 +70,7 @@ class Grading:
         for batch in self.ledger.batches(self.name):
             with self.ledger.week(self.name, batch) as week:
                 week.read_why_held()
-                store.fill_in_details(week.db, self.name, week.results, of_items=False)
+                store.fill_in_details(week.db, self.name, week.results, items=[])  # for notes
             self._note_changes(week)
             survey.source_was_edited = self._source_was_edited(week)
             for student in batch:

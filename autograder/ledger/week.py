@@ -156,12 +156,12 @@ class WeekLedger:
         for name in ("record", "standings", *also):
             vars(self).pop(name, None)
 
-    def read_details(self, students: Students = None) -> None:
+    def read_details(self, students: Students = None, items: list[str] | None = None) -> None:
         """Hints and answers are large, so results come without them until this is called."""
         chosen = self.results if students is None else students
         wanted = {member for student in chosen for member in self.groups.members(student)}
         results = {name: self.results[name] for name in wanted & self.results.keys()}
-        store.fill_in_details(self.db, self.name, results)
+        store.fill_in_details(self.db, self.name, results, items)
         for student in wanted & self.standings.keys():
             self.standings[student] = standing(self.record, student)
 

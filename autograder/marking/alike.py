@@ -14,13 +14,16 @@ def alike_together(texts: list[str]) -> list[int]:
     """Positions in `texts`: from the first, each time on to the likest of those that are left."""
     if not texts:
         return []
-    profiles = _profiles(texts)
-    likeness = profiles @ profiles.T
+    by_word = np.ascontiguousarray(_profiles(texts).T)
     order = [0]
+    is_placed = np.zeros(len(texts), dtype=bool)
     while len(order) < len(texts):
         last = order[-1]
-        likeness[:, last] = -1  # so that it is not chosen again
-        order.append(int(likeness[last].argmax()))
+        is_placed[last] = True
+        its_words = by_word[by_word[:, last] > 0]  # the others add nothing to any likeness
+        likeness = its_words[:, last] @ its_words
+        likeness[is_placed] = -1
+        order.append(int(likeness.argmax()))
     return order
 
 

@@ -146,23 +146,32 @@ def _agree(typed: float | None, recorded: float | None) -> bool:
 def read_marks(ledger: Ledger, name: str, paths: list[Path]) -> Reading:
     """Record every sound mark."""
     entries = newest([entry for path in paths for entry in entries_in(path, name)])
-    reading, by_code = Reading(), defaultdict(list)
-    with ledger.week(name) as week:
-        codes = Codes(week)
-        for entry in entries:
-            if fault := codes.fault(entry):
-                reading.refused.append(fault)
-            elif not codes.is_recorded(entry):
-                by_code[entry.code].append(entry)
-        for code, offered in by_code.items():
-            if conflict := codes.conflict(offered):
-                reading.refused.append(conflict)
-                continue
-            for entry in offered:
-                codes.record(entry)
-            reading.recorded += 1
-            if codes.is_replaced(codes.rows[code]):
-                reading.notes.append(
-                    f"{code} has been resubmitted. Its mark is kept for the old answer."
-                )
+    reading = Reading()
+    with ledger.transaction():
+        for batch in ledger.batches(name):
+            with ledger.week(name, batch) as week:
+                codes = Codes(week)
+                _record(codes, [entry for entry in entries if entry.code in codes.rows], reading)
+            entries = [entry for entry in entries if entry.code not in codes.rows]
+    _record(codes, entries, reading)  # these are nobody's, so each is refused
     return reading
+
+
+def _record(codes: Codes, entries: list[Entry], reading: Reading) -> None:
+    by_code = defaultdict(list)
+    for entry in entries:
+        if fault := codes.fault(entry):
+            reading.refused.append(fault)
+        elif not codes.is_recorded(entry):
+            by_code[entry.code].append(entry)
+    for code, offered in by_code.items():
+        if conflict := codes.conflict(offered):
+            reading.refused.append(conflict)
+            continue
+        for entry in offered:
+            codes.record(entry)
+        reading.recorded += 1
+        if codes.is_replaced(codes.rows[code]):
+            reading.notes.append(
+                f"{code} has been resubmitted. Its mark is kept for the old answer."
+            )

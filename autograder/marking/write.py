@@ -6,6 +6,8 @@ from collections import Counter
 from pathlib import Path
 
 from .. import files, portable
+from ..bundling.make import make_bundle
+from ..course.outline import FOR_A_MARKER
 from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
 from ..problem import Problem
@@ -26,7 +28,7 @@ def write_for_markers(ledger: Ledger, name: str, markers: list[str]) -> dict[Pat
         with ledger.week(name) as week:
             _take_in_rewording(week)
             taken = _unread(week, folder, markers)
-            week.read_details()
+            week.read_details(items=[item.key for item in week.items if item.kind in FOR_A_MARKER])
             answers = waiting_answers(week, taken)
         written = {}
         for marker, share in _share_out(answers, sheets).items():
@@ -53,8 +55,6 @@ def _take_in_rewording(week: WeekLedger) -> None:
     """Markers get the prompts and model answers as they are now."""
     last, sources = week.facts.last(Outline), week.ledger.sources(week.name)
     if last and last.bundle == week.bundle and last.sources != sources.everything:
-        from ..bundling.make import make_bundle  # slow to load
-
         week.add_bundle(make_bundle(week.course, week.name))
 
 

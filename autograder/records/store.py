@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import json
 import sys
+from collections.abc import Container
 from typing import Any
 
 from sqlalchemy import Connection, func, select
@@ -123,17 +124,16 @@ def isolation_in(stored: dict[str, Any]) -> str:
 
 
 def fill_in_details(
-    db: Connection, week: str, results: dict[str, Result], of_items: bool = True
+    db: Connection, week: str, results: dict[str, Result], items: Container[str] | None = None
 ) -> None:
-    """Give results their notes and their isolation, and their items the hints and answers."""
+    """Give results their notes and isolation, and these items, or all, their hints and answers."""
     for student, text in _last_results(db, week, list(results), "data"):
         result, data = results[student], json.loads(text)
         result.notes, result.isolation = data["notes"], isolation_in(data)
-        if not of_items:
-            continue
         for key, details in data["items"].items():
-            bare = result.items[key]  # other students may share it
-            result.items[key] = ItemResult(bare.status, bare.share, bare.answer, *details)
+            if items is None or key in items:
+                bare = result.items[key]  # other students may share it
+                result.items[key] = ItemResult(bare.status, bare.share, bare.answer, *details)
 
 
 def earlier_answers(db: Connection, week: str, students: list[str]) -> AnswerHistory:

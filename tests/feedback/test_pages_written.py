@@ -41,7 +41,9 @@ def test_only_the_same_code_shares_a_search_for_hints(term, monkeypatch):
         return real(bundle, files, name)
 
     monkeypatch.setattr(submission, "grade_submission", counted)
-    lines = {student: records[CODE]["line"] for student, records in term.grade().items()}
+    lines = {
+        student: records[CODE]["line"] for student, records in term.grade_with_lines(WEEK).items()
+    }
     assert lines == {"ana": 2, "bo": 2, "cy": 3, "di": 2, "ed": 2}
     assert "own words" in term.feedback("cy") and "own words" not in term.feedback("ana")
     assert len(searches) == 4

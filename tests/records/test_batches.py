@@ -21,7 +21,9 @@ def test_batches_of_one_give_what_the_whole_class_does(term, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(ledger, "STUDENTS_AT_ONCE", 1)
         assert "graded 3, 0 unchanged" in term.run("grade", WEEK)
-        term.mark("ana", 5)
+        term.run("mark", WEEK, "--markers", "kim")
+        sheet = term.save_sheet([{**row, "score": 5} for row in term.sheet()])
+        assert "Recorded 2 marks" in term.run("mark", WEEK, "--read", sheet)
         in_batches = all_that_is_said()
     assert all_that_is_said() == in_batches
-    assert term.totals() == {"ana": 11, "bo": "to_mark", "cy": "held", "di": 11, "ed": "missing"}
+    assert term.totals() == {"ana": 11, "bo": 6.3, "cy": "held", "di": 11, "ed": "missing"}
