@@ -1,11 +1,16 @@
 """Compare a standing with what the log last said of it, and put each difference down to a cause."""
 
-from typing import Any
+import json
+from typing import TYPE_CHECKING, Any
 
+from ..records import log
 from ..records.facts import Mark, Override
 from ..records.log import TOTAL, Change
 from ..records.standing import Standing
 from ..records.totals import WeekRecord
+
+if TYPE_CHECKING:
+    from .week import WeekLedger
 
 REGRADED = "graded again"
 DIGITS = 6
@@ -24,6 +29,28 @@ CAUSES = {
     "bonus": "the bonus changed",
     "partners": "the group changed",
 }
+
+
+def compare_with_the_log(week: "WeekLedger", new: set[int]) -> tuple[set[str], list[Change]]:
+    """Store how each student stands now. Returns whose standing is another, and how.
+
+    `new` has the ids of the facts that were added since the last time.
+    """
+    logged = log.read_snapshots(week.db, week.name, week.students)
+    outline_id = week.outline.id if week.outline else 0
+    changed: dict[str, str] = {}
+    changes = []
+    for student, standing in week.standings.items():
+        if not (standing.has_work or standing.result or student in logged):
+            continue
+        before = json.loads(logged[student]) if student in logged else NOTHING
+        now = snapshot(week.record, standing, outline_id)
+        last_mark = week.facts.last(Mark, student)
+        if before != now or (last_mark and last_mark.id in new):
+            changed[student] = json.dumps(now)
+            changes += Comparison(week.record, standing, before, now, new).changes()
+    log.write_snapshots(week.db, week.name, changed)
+    return set(changed), changes
 
 
 def snapshot(week: WeekRecord, standing: Standing, outline: int) -> Snapshot:

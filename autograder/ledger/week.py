@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -23,7 +22,7 @@ from ..records.terms import Terms
 from ..records.totals import WeekRecord, standing
 from ..records.week_facts import SomeFact
 from . import folders
-from .changes import NOTHING, Comparison, snapshot
+from .changes import compare_with_the_log
 from .formgrader import take_in_edits
 
 if TYPE_CHECKING:
@@ -265,31 +264,10 @@ class WeekLedger:
 
     def settle(self, quietly: bool = False) -> None:
         """Log each change since the last time, and bring nbgrader's tables up to date."""
-        changed, changes = self._compare_with_the_log()
+        changed, changes = compare_with_the_log(self, self._new)
         if not quietly:
             log.add_changes(self.db, self.name, changes, self.ledger.now, self.ledger.who)
             self.changes += changes
         self._new, self.is_unsettled = set(), False
         if self.outline:
             view.refresh(self.db, self.record, list(self.standings.values()), changed)
-
-    def _compare_with_the_log(self) -> tuple[set[str], list[Change]]:
-        """Store how each student stands now. Returns whose standing is another, and how."""
-        logged = log.read_snapshots(self.db, self.name, self.students)
-        outline_id = self.outline.id if self.outline else 0
-        changed: dict[str, str] = {}
-        changes = []
-        for student, found in self.standings.items():
-            if not (found.has_work or found.result or student in logged):
-                continue
-            before = json.loads(logged[student]) if student in logged else NOTHING
-            now = snapshot(self.record, found, outline_id)
-            if before != now or self._has_new_marks(student):
-                changed[student] = json.dumps(now)
-                changes += Comparison(self.record, found, before, now, self._new).changes()
-        log.write_snapshots(self.db, self.name, changed)
-        return set(changed), changes
-
-    def _has_new_marks(self, student: str) -> bool:
-        last = self.facts.last(Mark, student)
-        return last is not None and last.id in self._new

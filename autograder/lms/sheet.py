@@ -4,6 +4,7 @@ import csv
 import functools
 import io
 import re
+import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -58,9 +59,10 @@ class Sheet:
         return re.sub(r"[^\S\n]+", " ", row[column].replace("\0", "")).strip()
 
     def to_bytes(self) -> bytes:
-        text = io.StringIO()
-        csv.writer(text, delimiter=self.separator).writerows([self.header, *self.rows])
-        return text.getvalue().encode()
+        data = io.BytesIO()  # a StringIO would take four bytes for each letter
+        with io.TextIOWrapper(data, "utf-8", newline="", write_through=True) as text:
+            csv.writer(text, delimiter=self.separator).writerows([self.header, *self.rows])
+            return data.getvalue()
 
 
 def _read_text(path: Path) -> str:
@@ -97,8 +99,11 @@ def _is_a_total(row: list[str]) -> bool:
 def _rows(text: str, separator: str) -> list[list[str]]:
     """All of one length, without blank ones and totals."""
     csv.field_size_limit(MAX_BYTES)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
-    rows = [row for row in reader if "".join(row).strip() and not _is_a_total(row)]
+    rows = []
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+    for row in csv.reader(lines, delimiter=separator):
+        if "".join(row).strip() and not _is_a_total(row):
+            rows.append(list(map(sys.intern, row)))  # a marker's sheet repeats its long prompts
     width = max(map(len, rows), default=0)
     return [row + [""] * (width - len(row)) for row in rows]
 

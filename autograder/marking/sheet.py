@@ -4,6 +4,7 @@ import base64
 import codecs
 import itertools
 import re
+import sys
 from pathlib import Path
 
 from .. import files
@@ -21,7 +22,7 @@ def marking_sheet(week: WeekLedger, answers: list[Waiting], folder: Path) -> byt
     for answer in answers:
         item, points = answer.score.item, answer.score.points
         text = _answer_text(week, answer, folder)
-        guide = marking_guide(item.model, item.rubric, points)
+        guide = sys.intern(marking_guide(item.model, item.rubric, points))  # held once
         rows.append((answer.code, item.label, text, None, points, "", item.prompt, guide))
     return codecs.BOM_UTF8 + own_sheet(COLUMNS, rows)  # the mark tells Excel that it is UTF-8
 
