@@ -2,7 +2,7 @@
 
 from small_term import CODE, WEEK, work
 
-from autograder.grade import submission
+from autograder.grade import pool
 
 ADDS = "def value_range(y):\n    return y.max() + y.min()"
 
@@ -34,16 +34,16 @@ def test_only_the_same_code_shares_a_search_for_hints(term, monkeypatch):
     term.hand_in("di", work(helped).add(CODE, "def top(y):\n    return y.max()", offset=0))
     term.hand_in("ed", work(ADDS).add(CODE, "print('code that could reach the search')"))
     term.run("grade", WEEK)
-    searches, real = [], submission.grade_submission
+    searches, grade_all = [], pool.grade_all
 
-    def counted(bundle, files, name):
-        searches.append(name)
-        return real(bundle, files, name)
+    def counted(workers, submissions):
+        for graded in grade_all(workers, submissions):
+            searches.append(graded.student)
+            yield graded
 
-    monkeypatch.setattr(submission, "grade_submission", counted)
-    lines = {
-        student: records[CODE]["line"] for student, records in term.grade_with_lines(WEEK).items()
-    }
+    monkeypatch.setattr(pool, "grade_all", counted)
+    graded = term.grade_with_lines(WEEK)
+    lines = {student: records[CODE]["line"] for student, records in graded.items()}
     assert lines == {"ana": 2, "bo": 2, "cy": 3, "di": 2, "ed": 2}
     assert "own words" in term.feedback("cy") and "own words" not in term.feedback("ana")
     assert len(searches) == 4
