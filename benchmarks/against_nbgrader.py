@@ -13,7 +13,7 @@ from harness import compile_bytecode, generated_class, hand_in, timed
 from plain_courses import COURSES, plain_class
 
 from autograder.course.folder import Course
-from autograder.engine import cores
+from autograder.engine.running import cores
 from autograder.ledger.ledger import open_ledger
 from autograder.sandbox.backends import Isolation, open_launcher
 from autograder.scaffold.make import init
