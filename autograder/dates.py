@@ -37,9 +37,15 @@ def _parser(order: str) -> Any:
     return DateDataParser(settings=settings)
 
 
+def _with_colons(text: str) -> str:
+    """Two clocks that dateparser does not know: Canada's 22 h 05, and Finland's 22.05.00."""
+    text = text.replace(" h ", ":")
+    return re.sub(r"(\d{4}.*\s\d\d?)\.(\d\d)\.(\d\d)\b", r"\1:\2:\3", text)
+
+
 def _reading(text: str, order: str) -> date | None:
     """A day and a month that do not fit this order, as in 9/24/2027, are taken the other way."""
-    parsed = _parser(order).get_date_data(text.replace(" h ", ":"))  # Canada's French has 22 h 05
+    parsed = _parser(order).get_date_data(_with_colons(text))
     moment = parsed.date_obj
     if moment is None:
         return None

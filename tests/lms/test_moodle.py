@@ -73,6 +73,8 @@ def test_every_layout_is_read_without_its_titles(
         "Jumat, 4 September 2026, 22.05",
         "Friday, 4 September 2026, 10.05 PM",
         "2026-09-04 22.05",
+        "2026-09-04 22.05.00",
+        "4. syyskuuta 2026, 22.05.00",
     ],
 )
 def test_a_time_without_a_colon(text):
