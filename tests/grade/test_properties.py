@@ -24,6 +24,7 @@ from autograder.grade.rebuild import rebuild
 from autograder.grade.result import Held
 from autograder.sandbox.replies import Reply
 from losslab.checking.calling import CodeUse, Outcome
+from losslab.checking.compare import Tolerance
 from losslab.checking.values import decode, encode
 from losslab.checking.verdict import judge
 
@@ -128,3 +129,14 @@ def test_arrays_cross_unchanged(array):
     np.testing.assert_array_equal(
         decode(json.loads(json.dumps(encode((array, 1)))))[0], array, strict=True
     )
+
+
+@quick
+@given(
+    st.floats(width=32), st.sampled_from([0, 1e-7, 2e-6, -1e-3, np.inf, np.nan]), st.floats(0, 1e-3)
+)
+def test_a_plain_number_is_compared_as_an_array_is(want, error, absolute):
+    tolerance = Tolerance(absolute=absolute)
+    got = want * (1 + error)
+    as_arrays = tolerance.close(np.array([got]), np.array([want]))
+    assert tolerance.is_close_number(got, want) == as_arrays
