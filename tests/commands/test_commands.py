@@ -96,11 +96,11 @@ def test_model_solutions_wait_for_the_last_extension_and_the_cut_off_and_hold_no
     )
     assert "2999" in room.refuses("release", "week09", "--solutions", "--zip", "s.zip")
     room.edit("source/course.toml", "2999", "2020")
-    room.edit("source/course.toml", "[weeks]", "[late]\ncutoff_days = 365_000\n[weeks]")
-    assert "can earn points until 3019" in room.refuses(
+    room.edit("source/course.toml", "[weeks]", "[late]\ncutoff_days = 36_000\n[weeks]")
+    assert "can earn points until 2118" in room.refuses(
         "release", "week09", "--solutions", "--zip", "s.zip"
     )
-    room.edit("source/course.toml", "365_000", "5")
+    room.edit("source/course.toml", "36_000", "5")
     room.run("release", "week09", "--solutions", "--zip", "s.zip")
     text = (
         zipfile.ZipFile(tmp_path / "s.zip").read("week09-solutions/week09-solutions.ipynb").decode()
