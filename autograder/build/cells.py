@@ -1,4 +1,7 @@
-"""The cells that a lesson's directives stand for."""
+"""The cells that a lesson's directives stand for.
+
+The migration from format 1 composes these again. Read docs/architecture.md before you change one.
+"""
 
 import html
 import json

@@ -28,6 +28,7 @@ SINGLE_PRECISION = Tolerance(1e-4, neighbours=0.1)
 LABELLED, LABELS_SHARE = "the labels", 0.25
 # The hidden check forgives more, so that what just passes the visible one cannot just fail it.
 HIDDEN_SLACK = 20
+WHOLE_NUMBER_MISS = 0.4  # by which a count may be off, however large it is
 
 
 def visible_trial(exercise: Exercise) -> Trial:
@@ -137,14 +138,33 @@ def _require_checkable(exercise: Exercise, want: Any) -> None:
         raise Unsupported(exercise.reference, f"the plot of `{exercise.name}` {said}")
 
 
-def _tolerance(exercise: Exercise, case: Case) -> Tolerance:
+def _tolerance(exercise: Exercise, cases: list[Case]) -> Tolerance:
+    usual = _usual_tolerance(exercise, cases[0])
+    relative = exercise.rtol
+    if relative is None:
+        relative = usual.relative
+        if largest := max(_largest_whole_number(case.want) for case in cases):
+            relative = min(relative, WHOLE_NUMBER_MISS / HIDDEN_SLACK / largest)
+    return replace(usual, relative=relative, absolute=exercise.atol)
+
+
+def _largest_whole_number(want: Any) -> float:
+    """In size. It is 0 unless the result is a whole number, or an array or a list of them."""
+    if isinstance(want, list):
+        return max(map(_largest_whole_number, want), default=0)
+    if isinstance(want, int):
+        return abs(want)
+    if isinstance(want, np.ndarray | np.generic) and want.dtype.kind in "iu":
+        return float(np.abs(want).max(initial=0))
+    return 0
+
+
+def _usual_tolerance(exercise: Exercise, case: Case) -> Tolerance:
     encoded = json.dumps(
         [encode_inputs(() if exercise.is_variable else case.args), encode(case.want)]
     )
     is_single = '"kind": "single"' in encoded or '"dtype": "float32"' in encoded
-    usual = SINGLE_PRECISION if is_single else DOUBLE_PRECISION
-    relative = usual.relative if exercise.rtol is None else exercise.rtol
-    return replace(usual, relative=relative, absolute=exercise.atol)
+    return SINGLE_PRECISION if is_single else DOUBLE_PRECISION
 
 
 def _trial(exercise: Exercise, seed: str, visible: bool) -> Trial:
@@ -178,7 +198,7 @@ def _trial(exercise: Exercise, seed: str, visible: bool) -> Trial:
     examples = functools.partial(small_examples, right, cases if exercise.shrinks else [])
     if exercise.plot:
         _weigh_labels_apart(cases, weights)
-    tolerance = _tolerance(exercise, cases[0])
+    tolerance = _tolerance(exercise, cases)
     return Trial(
         weights, cases, tolerance, lookalikes, terms, examples, exercise.seconds, exercise.how_used
     )

@@ -70,7 +70,7 @@ def body(source):
 @every_exercise
 def test_right_answers_get_full_marks(name, exercise):
     answers = sample_answers(week(name), "right")[exercise]
-    assert len(answers) >= 3
+    assert len(answers) >= 3, "samples.toml needs more right answers"
     for trial in trials(name, exercise):
         for source in answers:
             result = verdict(name, exercise, source, trial)
@@ -89,7 +89,7 @@ def test_right_answers_agree_on_the_small_examples_of_the_hints(name, exercise):
 @every_exercise
 def test_wrong_answers_fail_and_are_named(name, exercise):
     answers = sample_answers(week(name), "wrong")[exercise]
-    assert len(answers) >= 5
+    assert len(answers) >= 5, "samples.toml needs more wrong answers"
     for trial in trials(name, exercise)[:2]:
         results = {body(source): verdict(name, exercise, source, trial) for source in answers}
         assert [source for source, result in results.items() if result.share == 1] == []

@@ -96,11 +96,23 @@ def test_damaged_data_is_refused_or_compared_without_an_error(value, data):
 
 
 def verdict_on(want, got):
+    """What the notebook's check says. Grading must give the same share."""
+
     def reference(number):
         return want
 
-    trial = Trial.from_json(visible_trial(Exercise(reference, lambda rng: 1)).to_json())
-    return try_on(trial, lambda number: got)
+    exercise = Exercise(reference, lambda rng: 1)
+    in_the_notebook = try_on(Trial.from_json(visible_trial(exercise).to_json()), lambda number: got)
+    in_grading = try_on(hidden_trial(exercise, "secret", "ana"), lambda number: got)
+    assert in_grading.share == in_the_notebook.share
+    return in_the_notebook
+
+
+@pytest.mark.parametrize("size", [7, 60_000, 740_000, 10**12])
+@pytest.mark.parametrize("holder", [int, np.int64, lambda n: [3, n], lambda n: np.array([3, n])])
+def test_a_whole_number_that_is_off_by_one_is_wrong_however_large(size, holder):
+    assert verdict_on(holder(size), holder(size + 1)).share == 0
+    assert verdict_on(holder(size), np.multiply(holder(size), 1 + 1e-15)).share == 1
 
 
 @pytest.mark.parametrize(
