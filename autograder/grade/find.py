@@ -170,6 +170,8 @@ def _essence(cell: RebuiltCell) -> tuple[str, str]:
 
 def _choose(copies: dict[str, Notebook], strays: list[str], notes: list[str]) -> str | None:
     """The copy to grade. A blank beside a file that cannot be read may not be the real work."""
+    if len(copies) == 1 and not strays:
+        return next(iter(copies))
     worked: dict[tuple[tuple[str, str], ...], str] = {}
     for name, notebook in copies.items():
         answers = tuple(_essence(cell) for cell in notebook if cell.answer)

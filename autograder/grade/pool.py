@@ -1,6 +1,7 @@
 """Spread submissions over a pool of workers. The pool of local processes is here too."""
 
 import contextlib
+import gc
 import multiprocessing
 import multiprocessing.util
 import os
@@ -50,6 +51,7 @@ def _start(bundle: Bundle, isolation: Isolation) -> None:
 
     global _job
     _job = bundle, isolation
+    gc.freeze()  # or each full collection would go through all the libraries
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     multiprocessing.util.Finalize(None, close_grader, exitpriority=0)
