@@ -19,6 +19,7 @@ from autograder.sandbox.backends import Isolation, open_launcher
 from autograder.scaffold.make import init
 
 STOCK_CONFIG = "c = get_config()\nc.CourseDirectory.source_directory = 'solutions'\n"
+NO_SCORE = -1
 SCORES = """select s.student_id, c.name, g.auto_score from grade g
     join base_cell c on c.id = g.cell_id
     join submitted_notebook n on n.id = g.notebook_id
@@ -27,7 +28,7 @@ SCORES = """select s.student_id, c.name, g.auto_score from grade g
 
 def scores(root: Path) -> dict[tuple[str, str], float]:
     rows = sqlite3.connect(root / "gradebook.db").execute(SCORES)
-    return {(student, cell): -1 if score is None else score for student, cell, score in rows}
+    return {(student, cell): NO_SCORE if score is None else score for student, cell, score in rows}
 
 
 def costs_once(root: Path, week: str) -> set[tuple[str, str]]:
@@ -48,10 +49,12 @@ def differences(week: str, ours: Path, stocks: list[Path]) -> str:
     theirs = {key: score for root in stocks for key, score in scores(root).items()}
     differing = {key for key in theirs if abs(mine[key] - theirs[key]) > 1e-3}
     once = costs_once(ours, week)
-    return (
-        f"{len(theirs)} scores compared, {len(differing & once)} differ by "
-        f"'one mistake costs once', others: {sorted(differing - once)}"
-    )
+    lines = [
+        f"{len(theirs)} scores compared, {len(differing & once)} differ by 'one mistake costs once'"
+    ]
+    for key in sorted(differing - once):
+        lines.append(f"{', '.join(key)}: {mine[key]:g} here, {theirs[key]:g} in stock")
+    return "\n  ".join(lines).replace(f" {NO_SCORE} ", " no score ")
 
 
 def stock_courses(template: Path, week: str, work: dict[str, bytes]) -> list[Path]:

@@ -97,6 +97,7 @@ def time_a_week(root: Path, size: int) -> Timings:
     syllabus = root / "source/course.toml"
     text = syllabus.read_text(encoding="utf-8")
     text = text.replace(f"[weeks.{WEEK}]\n", f"[weeks.{WEEK}]\ndue = {DUE.date()}\n")
+    text = text.replace("[late]\n", '[late]\ntaken_by = "losslab"\n')
     syllabus.write_text(f'time_zone = "UTC"\n{text}', encoding="utf-8")
     _, worksheet = moodle_download(root, WEEK, generated_class(root, WEEK, size), DUE)
     write_lists(root, worksheet)
