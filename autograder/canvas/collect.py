@@ -36,7 +36,7 @@ class Collection:
         submissions = self.api.submissions(self.assignment)
         attempts = self._attempts(submissions)
         remember(self.ledger, self.canvas.address, brought_work=any(attempts.values()))
-        self.ledger.catch_up(self.week)  # so that nothing is replaced unseen
+        self.ledger.catch_up_on_the_class(self.week)  # so that nothing is replaced unseen
         enrolled = enrol_people(self.ledger, self.canvas.people)
         self.collected.notes += enrolled.notes
         before = self._take_in_all_but_files(enrolled, submissions, attempts)

@@ -80,8 +80,9 @@ class Download:
         self.source = Source.FOLDER
 
     def collect(self, source: Source | None) -> Collected:
-        with self.ledger.week(self.week) as week:  # so that nothing is replaced unseen
-            if week.submissions and not source:
+        with self.ledger.transaction():
+            self.ledger.catch_up_on_the_class(self.week)  # so that nothing is replaced unseen
+            if self.ledger.course.students(self.week) and not source:
                 self._refuse_another_assignment()
             self.source = source or self.listing.known_source()
             if self.roster and self.source is Source.MOODLE:

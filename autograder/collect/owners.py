@@ -73,7 +73,7 @@ def link(ledger: Ledger, roster: Roster) -> Enrolled:
     register = ledger.register
     with ledger.transaction():
         for week in ledger.weeks_with_work():
-            ledger.catch_up(week)
+            ledger.catch_up_on_the_class(week)
         for person in roster.people:
             students = register.sharing_an_id(person)
             with_work = [student for student in students if student in register.with_folders]

@@ -15,7 +15,7 @@ from ..ledger.week import WeekLedger
 from ..problem import Problem
 from ..records import store
 from ..records.facts import Outline
-from ..records.log import TOTAL
+from ..records.log import TOTAL, Change
 from ..sandbox.backends import NONE
 from .running import Options, running, start_workers
 from .summary import Summary, Tally
@@ -71,7 +71,7 @@ class Grading:
             with self.ledger.week(self.name, batch) as week:
                 week.read_why_held()
                 store.fill_in_details(week.db, self.name, week.results, items=[])  # for notes
-            self._note_changes(week)
+            self._note_changes(week.changes)
             survey.source_was_edited = self._source_was_edited(week)
             for student in batch:
                 if self.options.student in (None, student) and week.standings[student].submission:
@@ -114,8 +114,8 @@ class Grading:
         last = week.facts.last(Outline)
         return not last or last.sources != self.ledger.sources(self.name).everything
 
-    def _note_changes(self, week: WeekLedger) -> None:
-        for change in week.changes:
+    def _note_changes(self, changes: list[Change]) -> None:
+        for change in changes:
             if change.cell != TOTAL and change.old != change.new:
                 self.summary.changes.append(change)
 
@@ -130,8 +130,7 @@ class Grading:
         return bundle
 
     def _catch_up(self) -> None:
-        for batch in self.ledger.batches(self.name):
-            self._note_changes(self.ledger.catch_up(self.name, batch))
+        self._note_changes(self.ledger.catch_up_on_the_class(self.name))
 
     def _grade(self, bundle: Bundle, students: list[str]) -> None:
         from tqdm import tqdm  # a rerun needs none
@@ -162,7 +161,7 @@ class Grading:
             for graded in finished:
                 graded.result.grader = self.grader
                 week.add_result(graded.student, graded.result)
-        self._note_changes(week)
+        self._note_changes(week.changes)
         for graded in finished:
             folder = self.course.path("autograded", self.name, graded.student)
             notebooks_last = sorted(graded.files, key=lambda name: name.endswith(".ipynb"))

@@ -17,6 +17,7 @@ from ..lms.downloads import moodle_origin
 from ..lms.person import Person
 from ..records import gate, log, store, tables
 from ..records.facts import Arrival, Scheduled, Source
+from ..records.log import Change
 from ..records.standing import Standing
 from ..records.tables import Students
 from ..records.terms import Terms
@@ -71,6 +72,13 @@ class Ledger:
         with self.week(name, students) as week:
             return week
 
+    def catch_up_on_the_class(self, name: str) -> list[Change]:
+        """A batch at a time. Returns the scores that have changed."""
+        changes = []
+        for batch in self.batches(name):
+            changes += self.catch_up(name, batch).changes
+        return changes
+
     def class_of(self, name: str, with_work: Iterable[str]) -> list[str]:
         """Everyone who has a standing in this week, in order."""
         everyone = {*self.register.students, *with_work}
@@ -89,8 +97,7 @@ class Ledger:
 
     def history(self, week: str | None) -> list[str]:
         for name in [week] if week else self.weeks_with_work():
-            for batch in self.batches(name):
-                self.catch_up(name, batch)
+            self.catch_up_on_the_class(name)
         with self.transaction():
             return log.history(self.db, week)
 

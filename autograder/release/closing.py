@@ -15,5 +15,8 @@ def close(ledger: Ledger, name: str, reopen: bool) -> None:
         )
     is_to_be_closed = not reopen
     if is_to_be_closed != bool(terms.closed):  # closing twice must not move the time
-        with ledger.week(name) as week:
-            week.add(Closing(is_closed=is_to_be_closed, by=ledger.who))
+        with ledger.transaction():
+            ledger.catch_up_on_the_class(name)  # so that the log tells this change from others
+            with ledger.week(name, students=[]) as week:
+                week.add(Closing(is_closed=is_to_be_closed, by=ledger.who))
+            ledger.catch_up_on_the_class(name)

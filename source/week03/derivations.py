@@ -1,5 +1,6 @@
 """Week 3's two derivations and its bug: their inputs, criteria and known mistakes."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -12,7 +13,7 @@ from reference.squared_error import best_blend, lingering_fit, shift_rmse
 SIZES_AND_UNITS = [(3, 1.0), (4, 7.0), (9, 0.3), (20, 1e-3), (30, 2.0), (50, 1e3)]
 
 
-def two_apps(rng: Generator, ranges: list[tuple[float, float]]) -> Inputs:
+def two_apps(rng: Generator, ranges: list[tuple[float, float]]) -> Iterator[tuple[Array, ...]]:
     """Apps whose parabola has its bottom in each of the ranges in turn."""
     for case, (n, unit) in enumerate(SIZES_AND_UNITS):
         y_hat_b, u, noise = rng.normal(20, 5, n), misses(rng, n, 1), rng.normal(0, 1, n)
@@ -24,6 +25,14 @@ def two_apps(rng: Generator, ranges: list[tuple[float, float]]) -> Inputs:
 def bottom(y: Array, a: Array, b: Array) -> float:
     """The weight at the bottom of the parabola. Here a and b are the two apps' predictions."""
     return float((y - b) @ (a - b) / np.sum((a - b) ** 2))
+
+
+def one_app_alone(rng: Generator) -> Inputs:
+    """Each comes twice, with large noise and its opposite, so no wrong formula is right by luck."""
+    for y, a, b in two_apps(rng, ranges=[(1.2, 2), (-0.8, -0.2)]):
+        best = b + bottom(y, a, b) * (a - b)
+        for stretch in (4, -4):
+            yield best + stretch * (y - best), a, b
 
 
 def by_errors(y: Array, a: Array, b: Array, power: float) -> float:
@@ -51,7 +60,7 @@ BEST_BLEND = Exercise(
     best_blend,
     criteria=[
         Criterion("a blend beats both apps", 2, partial(two_apps, ranges=[(0.1, 0.4), (0.6, 0.9)])),
-        Criterion("one app alone is best", 1, partial(two_apps, ranges=[(1.2, 2), (-0.8, -0.2)])),
+        Criterion("one app alone is best", 1, one_app_alone),
     ],
     weight=0.5,
     mistakes=[

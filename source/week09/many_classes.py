@@ -26,7 +26,8 @@ def classes_far_apart(rng: np.random.Generator) -> Inputs:
     for n, classes, direction in [(2, 3, -1), (6, 4, -1), (5, 3, 1)]:
         logits = rng.normal(0, 1.5, (n, classes))
         far_class = rng.integers(0, classes, n)
-        logits[np.arange(n), far_class] += direction * rng.uniform(3000, 6000, n)
+        distances = rng.permutation(np.linspace(3000, 6000, n))
+        logits[np.arange(n), far_class] += direction * distances
         yield (logits,)
 
 

@@ -17,6 +17,8 @@ from losslab.hints.example import smallest_failure
 
 # Each of these takes seconds to check.
 SLOW = ("Forecaster", "fit_predict", "gradient_is_right")
+# A wrong formula may give the right result here, since it is clipped or underflows.
+EASILY_LUCKY = ("best_blend", "log_softmax")
 every_exercise = pytest.mark.parametrize(("name", "exercise"), exercises_of(WEEKS, SLOW))
 
 
@@ -99,9 +101,8 @@ def test_wrong_answers_fail_and_are_named(name, exercise):
 
 @every_exercise
 def test_a_wrong_answer_gets_the_same_share_whoever_hands_it_in(name, exercise):
-    students = [
-        hidden_trial(week(name).exercises[exercise], "luck", str(seed)) for seed in range(4)
-    ]
+    seeds = range(100 if exercise in EASILY_LUCKY else 4)
+    students = [hidden_trial(week(name).exercises[exercise], "luck", str(seed)) for seed in seeds]
     for source in sample_answers(week(name), "wrong")[exercise]:
         if "1e-06" in source:  # an error as large as the tolerance falls on either side of it
             continue

@@ -130,7 +130,7 @@ def _note(standing: Standing) -> str:
 
 def notebooks(request: Request, name: str) -> list[Row]:
     with its_ledger(request, name) as ledger:
-        ledger.catch_up(name)
+        ledger.catch_up_on_the_class(name)
     return request.nbgraders_answer(name)
 
 
@@ -160,7 +160,7 @@ def _checked(request: Request, week: WeekLedger, rows: list[Row]) -> list[Row]:
 def students(request: Request) -> list[Row]:
     with its_ledger(request) as ledger:
         for name in ledger.weeks_with_work():
-            ledger.catch_up(name)
+            ledger.catch_up_on_the_class(name)
     return request.nbgraders_answer()
 
 
