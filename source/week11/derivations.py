@@ -1,5 +1,6 @@
 """Week 11's derivations: the lasso for one weight, and a level that drifts."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -8,7 +9,9 @@ from losslab.declare import Array, Criterion, Exercise, Function, Inputs, Mistak
 from reference.priors import lasso_weight, most_probable_levels
 
 
-def one_feature(rng: np.random.Generator, pulls: list[float]) -> Inputs:
+def one_feature(
+    rng: np.random.Generator, pulls: list[float]
+) -> Iterator[tuple[Array, Array, float]]:
     """Each pull is the MSE's downward slope at w = 0, as a multiple of alpha."""
     for n, pull in zip([3, 4, 6, 9, 20, 40], pulls, strict=True):
         x = rng.normal(1, 1, n) * rng.choice([0.2, 3])
@@ -20,6 +23,8 @@ def every_case(rng: np.random.Generator) -> Inputs:
     """The weight is 0 for pulls from -1 to 1, so some lie just inside and some just outside."""
     yield from one_feature(rng, pulls=[3, -2.5, 0.6, 1.04, -1.04, -0.3])
     yield from one_feature(rng, pulls=[0.96, -0.96, 1.5, -1.5, 20, -8])
+    for x, y, alpha in one_feature(rng, pulls=[0.9, -0.9, 1.1, -1.1, 2, -2]):
+        yield x, 3 * y / alpha, 3.0  # where alpha // 2 is far from alpha / 2
 
 
 def one_sided(x: Array, y: Array, alpha: float) -> float:

@@ -100,6 +100,14 @@ def shows_each_leak(*args: Any) -> bool:
     return all(np.max(np.abs(right - leaky)) > 0.01 for leaky in (with_the_bug, with_one_winner))
 
 
+def needs_the_mean(*args: Any) -> bool:
+    """Whether going by the inner scores' median, their worst or their first changes a winner."""
+    tables = rounds(*args, report=lambda outer, table: table)  # by round, model and inner fold
+    winners = np.argmin(np.mean(tables, axis=2), axis=1)
+    others = [np.median(tables, axis=2), np.max(tables, axis=2), tables[:, :, 0]]
+    return all(np.any(np.argmin(other, axis=1) != winners) for other in others)
+
+
 def close_contests(rng: np.random.Generator) -> Inputs:
     three: list[Function] = [level, plane, nearest]
     for rows, folds, models in [(15, 3, three[:2]), (22, 4, three[::-1]), (33, 5, three)]:
@@ -107,7 +115,8 @@ def close_contests(rng: np.random.Generator) -> Inputs:
             x = rng.normal(0, 1, (rows, 2))
             y = 0.4 * x[:, 0] + rng.normal(0, 1, rows)
             args = (mean_miss, x, y, k_fold(rng.permutation(rows), folds), *models)
-            if shows_each_leak(*args):
+            # One such contest is enough, and three folds leave too few inner scores for it.
+            if shows_each_leak(*args) and (folds != 4 or needs_the_mean(*args)):
                 yield args
                 break
 

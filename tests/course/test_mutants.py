@@ -84,12 +84,14 @@ def judge_of_behaviour(name, exercise, tolerance):
 # The project's class has its mutants in test_project_check.py.
 OF_FUNCTIONS = [name for name in WEEKS if name != "project"]
 SLOW = ("gradient_is_right", "price_list")  # each has mutants that take seconds
+EASILY_LUCKY = ("lasso_weight", "nested_scores")  # a mutant may fall on the right side of a choice
 
 
 @pytest.mark.parametrize(("name", "function"), exercises_of(OF_FUNCTIONS, SLOW))
 def test_no_mutant_that_behaves_differently_survives(name, function):
     exercise = week(name).exercises[function]
-    trials = [hidden_trial(exercise, "mutants", str(seed)) for seed in range(SEEDS)]
+    seeds = max(SEEDS, 10) if function in EASILY_LUCKY else SEEDS
+    trials = [hidden_trial(exercise, "mutants", str(seed)) for seed in range(seeds)]
     behaves_well = judge_of_behaviour(name, exercise, trials[0].tolerance)
     assert behaves_well(as_judged(exercise, exercise.reference))
     sources = mutants("\n".join(function_text(exercise.reference)))
