@@ -61,7 +61,7 @@ class FunctionJudge:
         self.session, self.exercises = session, exercises
         self.stand_ins = stand_ins
         self.failed: list[str] = []
-        self.has_endless = False  # whether one of those ran out of time
+        self.endless: set[str] = set()  # those that ran out of time, and those that call them
 
     def judge(
         self, exercise: Exercise, trial: Trial, steps: list[Step], trouble: Verdict | None
@@ -75,7 +75,9 @@ class FunctionJudge:
             self.session.keep([exercise.name])
         else:
             self.failed.append(exercise.name)
-            self.has_endless |= attempt.verdict.status == Status.TIMED_OUT
+        calls_an_endless_one = attempt.note and self.stand_ins.used & self.endless
+        if attempt.verdict.status == Status.TIMED_OUT or calls_an_endless_one:
+            self.endless.add(exercise.name)
         return attempt
 
     def later_hints(
@@ -104,7 +106,7 @@ class FunctionJudge:
     def _best_attempt(self, exercise: Exercise, trial: Trial, steps: list[Step]) -> Attempt:
         """The answer as it stands, or with earlier answers put right if that does no worse."""
         mended = None
-        if self.has_endless:  # or each caller of an endless function would wait out its time
+        if self.endless:  # or each caller of an endless function would wait out its time
             mended = self._mended_attempt(exercise, trial, steps)
             if mended and mended.verdict.share == 1:
                 return mended

@@ -26,6 +26,7 @@ from .result import UNANSWERED, Held, LaterHints, Status
 from .stand_ins import StandIns
 
 READING_SECONDS = 5
+HOPELESS_SECONDS = 0.5  # for a cell that no score needs, and that uses an endless function
 QUOTED_CHARACTERS = 80
 
 
@@ -74,6 +75,8 @@ class Run:
         self.given: list[str] = []  # the functions that the instructor's cells define
         self.verdicts: dict[str, Verdict] = {}  # by the item's key
         self.later_hints: dict[str, LaterHints] = {}  # by exercise
+        tested = [answer for answer in work.answers if answer.item.kind not in FOR_A_MARKER]
+        self.needed_for_scores = {step.cell for answer in tested for step in answer.all_steps}
 
     def from_top_to_bottom(self) -> None:
         answers = {answer.cell: answer for answer in self.work.answers}
@@ -112,13 +115,19 @@ class Run:
                     return " ".join(output.text.split())
         return ""
 
+    def _seconds_for(self, cell: RebuiltCell) -> float:
+        only_for_a_marker = cell.is_optional and cell not in self.needed_for_scores
+        if only_for_a_marker and cell.names.reads & self.functions.endless:
+            return HOPELESS_SECONDS
+        return self.bundle.cell_seconds
+
     def _execute(self, cell: RebuiltCell, go_on: bool = False) -> Ending:
         ended: Ending
         if not cell.is_students:
             self.instructors.add(self.session.next_file)
         try:
             figures = cell.role is not Role.LESSON  # such a cell runs only for its variables
-            ended = self.session.cell(cell.source, self.bundle.cell_seconds, go_on, figures)
+            ended = self.session.cell(cell.source, self._seconds_for(cell), go_on, figures)
             self.outputs[cell] = ended.outputs
             if cell.saved_pictures and is_undrawn(ended.outputs):
                 self.outputs[cell] = cell.saved_pictures

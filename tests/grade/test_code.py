@@ -1,14 +1,11 @@
 """Whatever a student's code does, it costs what it should and no more."""
 
 import re
-from unittest import mock
 
 import pytest
 from classroom import Notebook, needs_isolation, scores, text
 from lessons import week
 from quick_classroom import QuickClassroom
-
-from autograder.bundling import lesson
 
 pytestmark = needs_isolation
 solved = Notebook.solved
@@ -80,6 +77,7 @@ LOSES_MSE = {
         "`obs`",
     ),
     "printed": (mse("print(np.mean((y - y_hat) ** 2))"), "wrong", "prints its result"),
+    "summed": (mse("return np.sum((y - y_hat) ** 2)"), "wrong", "grows with"),
     "renamed": (
         solved().write("mse", "def MSE(y, y_hat): return 1"),
         "wrong",
@@ -99,13 +97,6 @@ LOSES_MSE = {
     ),
     "huge_result": (mse("return [np.zeros(200_000)] * 3"), "crashed", "too large"),
 }
-
-
-@pytest.fixture(scope="module", autouse=True)
-def short_limit_for_cells():
-    """Several of the lesson's cells call `mse`, and each waits for an endless one."""
-    with mock.patch.object(lesson, "LESSON_CELL_SECONDS", 1):
-        yield
 
 
 @pytest.fixture(scope="module")
@@ -188,4 +179,4 @@ def test_feedback_shows_the_answer_and_hint_and_nothing_hidden(room):
 def test_the_search_for_later_hints_survives_all_of_it_and_changes_no_score(room):
     searched = room.grade_with_lines()
     assert list(map(scores, searched.values())) == list(map(scores, room.graded.values()))
-    assert searched["printed"]["mse"]["line"] == 2
+    assert searched["summed"]["mse"]["line"] == 2

@@ -104,3 +104,14 @@ def test_code_that_only_prints_is_run_only_if_nothing_was_saved(room, outputs, s
     cells = json.loads((room.root / "autograded/ed/week09/week09.ipynb").read_text())["cells"]
     printed = cells[Notebook(room.root / "autograded/ed/week09/week09.ipynb").at("my_number")]
     assert [output["text"].strip() for output in printed["outputs"]] == [said]
+
+
+def test_the_cells_behind_a_plot_do_not_each_wait_for_an_endless_function(tmp_path):
+    room = QuickClassroom.new(tmp_path)
+    room.declare("mse", "seconds=0.25")
+    room.hand_in("ana", Notebook.solved().write("mse", "def mse(y, y_hat):\n    while True: pass"))
+    graded = room.grade("week03")["ana"]
+    assert (graded["mse"]["status"], graded["rmse"]["status"]) == ("timed_out", "correct")
+    notebook = (room.root / "autograded/ana/week03/week03.ipynb").read_text()
+    assert "still running after 0.5 seconds" in notebook
+    assert "still running after 10 seconds" not in notebook
