@@ -59,7 +59,7 @@ def page(browser, ways):
 
 
 def test_the_kernel_is_made_for_the_pinned_pyodide():
-    assert BrowserPython().constants["PYODIDE_VERSION"] == runtime.VERSION
+    assert f"/v{runtime.VERSION}/" in BrowserPython().distribution_url
 
 
 def test_only_the_week_that_needs_torch_has_no_button(ways):
