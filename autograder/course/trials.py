@@ -28,7 +28,7 @@ SINGLE_PRECISION = Tolerance(1e-4, neighbours=0.1)
 LABELLED, LABELS_SHARE = "the labels", 0.25
 # The hidden check forgives more, so that what just passes the visible one cannot just fail it.
 HIDDEN_SLACK = 20
-WHOLE_NUMBER_MISS = 0.4  # by which a count may be off, however large it is
+WHOLE_NUMBER_MISS = 0.02  # even with that slack, a count that is off by one fails
 
 
 def visible_trial(exercise: Exercise) -> Trial:
@@ -47,8 +47,12 @@ def hidden_trial(exercise: Exercise, secret: str, student: str) -> Trial:
 
 
 def _slackened(tolerance: Tolerance) -> Tolerance:
-    relative, absolute = HIDDEN_SLACK * tolerance.relative, HIDDEN_SLACK * tolerance.absolute
-    return replace(tolerance, relative=relative, absolute=absolute)
+    return replace(
+        tolerance,
+        relative=HIDDEN_SLACK * tolerance.relative,
+        absolute=HIDDEN_SLACK * tolerance.absolute,
+        whole=HIDDEN_SLACK * tolerance.whole,
+    )
 
 
 @functools.lru_cache(maxsize=64)
@@ -138,25 +142,11 @@ def _require_checkable(exercise: Exercise, want: Any) -> None:
         raise Unsupported(exercise.reference, f"the plot of `{exercise.name}` {said}")
 
 
-def _tolerance(exercise: Exercise, cases: list[Case]) -> Tolerance:
-    usual = _usual_tolerance(exercise, cases[0])
-    relative = exercise.rtol
-    if relative is None:
-        relative = usual.relative
-        if largest := max(_largest_whole_number(case.want) for case in cases):
-            relative = min(relative, WHOLE_NUMBER_MISS / HIDDEN_SLACK / largest)
-    return replace(usual, relative=relative, absolute=exercise.atol)
-
-
-def _largest_whole_number(want: Any) -> float:
-    """In size. It is 0 unless the result is a whole number, or an array or a list of them."""
-    if isinstance(want, list):
-        return max(map(_largest_whole_number, want), default=0)
-    if isinstance(want, int):
-        return abs(want)
-    if isinstance(want, np.ndarray | np.generic) and want.dtype.kind in "iu":
-        return float(np.abs(want).max(initial=0))
-    return 0
+def _tolerance(exercise: Exercise, case: Case) -> Tolerance:
+    usual = replace(_usual_tolerance(exercise, case), absolute=exercise.atol)
+    if exercise.rtol is not None:
+        return replace(usual, relative=exercise.rtol)
+    return replace(usual, whole=WHOLE_NUMBER_MISS + exercise.atol)
 
 
 def _usual_tolerance(exercise: Exercise, case: Case) -> Tolerance:
@@ -198,7 +188,7 @@ def _trial(exercise: Exercise, seed: str, visible: bool) -> Trial:
     examples = functools.partial(small_examples, right, cases if exercise.shrinks else [])
     if exercise.plot:
         _weigh_labels_apart(cases, weights)
-    tolerance = _tolerance(exercise, cases)
+    tolerance = _tolerance(exercise, cases[0])
     return Trial(
         weights, cases, tolerance, lookalikes, terms, examples, exercise.seconds, exercise.how_used
     )

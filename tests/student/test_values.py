@@ -109,10 +109,38 @@ def verdict_on(want, got):
 
 
 @pytest.mark.parametrize("size", [7, 60_000, 740_000, 10**12])
-@pytest.mark.parametrize("holder", [int, np.int64, lambda n: [3, n], lambda n: np.array([3, n])])
+@pytest.mark.parametrize(
+    "holder",
+    [
+        lambda n: n,
+        lambda n: np.array(n)[()],
+        lambda n: np.array([3, n]),
+        lambda n: [0.5, n],
+        lambda n: [[1, 2], [3, n]],
+        lambda n: (0.5, n),
+        lambda n: {"mean": 0.5, "count": n},
+        lambda n: pd.DataFrame({"mean": [0.5], "count": [n]}),
+    ],
+)
 def test_a_whole_number_that_is_off_by_one_is_wrong_however_large(size, holder):
     assert verdict_on(holder(size), holder(size + 1)).share == 0
-    assert verdict_on(holder(size), np.multiply(holder(size), 1 + 1e-15)).share == 1
+    assert verdict_on(holder(size), holder(size)).share == 1
+
+
+@pytest.mark.parametrize("pair", [tuple, list])
+def test_a_large_whole_number_leaves_the_others_their_tolerance(pair):
+    want = pair([10**12, 1e12])
+    assert verdict_on(want, pair([1e12 + 1e-3, 1e12 + 1000])).share == 1
+
+
+def test_a_variable_that_is_off_by_one_is_wrong_in_the_notebook_too():
+    def tally():
+        return 0.5, 7_000_000
+
+    exercise = Variable(tally)
+    for trial in (visible_trial(exercise), hidden_trial(exercise, "secret", "ana")):
+        assert try_on(trial, (0.5, 7_000_000)).share == 1
+        assert try_on(trial, (0.5, 7_000_001)).share == 0
 
 
 @pytest.mark.parametrize(

@@ -22,9 +22,9 @@ def wrong_values(
 ) -> Finding:
     """Explain a finite result of the right form, from the first of its parts that is wrong."""
     case, outcome = trial.cases[failed[0]], outcomes[failed[0]]
-    got, want = parts(outcome.value, case.want), parts(case.want, case.want)
-    label = next(label for label in want if not trial.tolerance.close(got[label], want[label]))
-    if finding := _rearranged(got, want, label, trial.tolerance):
+    got, want = case.read(outcome.value), case.wanted_parts
+    label = next(trial.tolerance.wrong_parts(got, want))
+    if finding := _rearranged(got.numbers, want, label, trial.tolerance):
         return finding
     table = _Table(trial, outcomes, label)
     return (
@@ -39,6 +39,8 @@ def wrong_values(
 def _rearranged(got: Parts, want: Parts, label: str, tolerance: Tolerance) -> Finding | None:
     """The numbers are right, but they are in another part of the result, or in another order."""
     theirs = got[label]
+    if tolerance.close(theirs, want[label]):  # a large whole number that is slightly off
+        return None
     if theirs.any():  # zeros would match by chance
         for other in want.values():
             if other.shape == theirs.shape and tolerance.close(theirs, other):

@@ -144,8 +144,7 @@ class Bench:
             return None
         if got.difference:
             return None
-        close, wanted = self.trial.tolerance_for(case).close, case.wanted_parts
-        return {label for label in wanted if not close(got.numbers[label], wanted[label])}
+        return set(self.trial.tolerance_for(case).wrong_parts(got, case.wanted_parts))
 
     def passes(self) -> bool:
         for case in self.cases:

@@ -116,7 +116,9 @@ class List(Tuple):
         has_arrays = any(getattr(item, "ndim", 0) for item in want)
         if not are_labels and not has_arrays and (numbers := as_numbers(want)) is not None:
             _items_of(got, want, label, into.any_length)
-            return read_numbers(got, numbers, label, into)
+            read_numbers(got, numbers, label, into)
+            into.right[label] = want  # `numbers` has only floats
+            return None
         items = _items_of(got, want, label, into.any_length and are_labels)
         if are_labels and all(isinstance(item, str) for item in items):
             return read_labels(items, list(want), label, into)

@@ -207,4 +207,4 @@ def agrees(got: Any, want: Any, tolerance: Tolerance) -> bool:
         return False
     if theirs.difference:
         return False
-    return all(tolerance.close(theirs.numbers[label], ours[label]) for label in ours)
+    return not any(tolerance.wrong_parts(theirs, ours))

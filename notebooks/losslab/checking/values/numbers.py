@@ -76,7 +76,7 @@ def read_numbers(got: Any, want: Any, label: str, into: Reading) -> None:
     is_as_good = into.any_length and array.ndim == len(shape) == 1 and array.size > 0
     if array.shape != shape and not is_as_good:
         raise mismatch("wrong_shape", got, want, label)
-    into.numbers[label] = array
+    into.numbers[label], into.right[label] = array, want
 
 
 class Number(ValueType):

@@ -40,10 +40,12 @@ def _hashes(reading: Reading, grids: dict[str, tuple[float, np.ndarray]]) -> dic
 
 def seal(value: Any, tolerance: Tolerance) -> Sealed:
     form, grids = blank(value), {}
-    reading = read(value, form)
+    reading, as_given = read(value, form), read(value, value)
     for label, numbers in reading.numbers.items():
         finite = np.where(np.isfinite(numbers), numbers, 0.0)
         allowed = tolerance.relative * np.abs(finite).max(initial=0.0) + tolerance.absolute
+        if as_given.whole_entries(label).any():
+            allowed = min(allowed, tolerance.whole)
         step = 10.0 ** math.ceil(math.log10(max(2 * allowed, SMALLEST_STEP)))
         cells = finite / step
         grids[label] = step, np.asarray(np.round(cells - np.round(cells), 1) + 0.0, np.float32)

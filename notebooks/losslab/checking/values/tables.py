@@ -85,6 +85,7 @@ def _read_column(got: Any, want: Any, label: str, into: Reading) -> None:
         raise WrongForm("wrong_dtype", said)
     if want.dtype.kind in "biuf":
         into.numbers[label] = got.to_numpy(dtype=float, na_value=np.nan)
+        into.right[label] = want
         return
     entries = _as_labels(got)
     into.words[label] = repr(list(map(spelt, entries)))
