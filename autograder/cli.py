@@ -102,6 +102,8 @@ def _add_grading_commands(group: Any) -> None:
     does = "the download's format, where no sheet says it"
     sub.add_argument("--from", dest="source", choices=formats, help=does)
     _add_canvas_options(sub)
+    sub = _command(group, "restore", "count a student's newest work that came in time", REQUIRED)
+    sub.value("--student", "ID", "whose work", required=True)
     sub = _command(group, "grade", "grade what is new or stale", REQUIRED)
     sub.value("--student", "ID", "only this student")
     sub.value("--jobs", "N", "how many to grade at once (default: all cores)", type=at_least_one)

@@ -115,7 +115,7 @@ def _steps_left(week: Progress) -> Iterator[str]:
         yield f"losslab mark {name}, or mark it in Formgrader"
     if State.HELD in someone:
         command = f"losslab mark {name} --student {someone[State.HELD]} --score N --reason TEXT"
-        yield f"put the held file right and grade again, or `{command}`"
+        yield f"put right what is held and grade again, or `{command}`"
     if State.LATE_UNKNOWN in someone:
         yield f"say when {someone[State.LATE_UNKNOWN]} handed in {name}"
     if week.lacks_feedback and week.is_from_canvas:

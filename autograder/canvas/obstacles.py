@@ -42,6 +42,6 @@ def obstacle(
 def _is_due_only_in_canvas(week: WeekLedger, there: Submission) -> bool:
     """A week with no deadline here would count work as missing while Canvas still takes it."""
     terms, due = week.record.terms, there.cached_due_date
-    if terms.due or terms.closed or not due:
+    if terms.due or terms.closings or not due:
         return False
     return due > week.record.now

@@ -61,7 +61,9 @@ def deliver(week: WeekLedger, arrival: Arrival, work: Files, collected: Collecte
         if is_news:
             _refresh(week, arrival, work)
     elif current is None or (is_news and is_newer(week, arrival, current)):
-        _put_in_place(week, arrival, work, collected)
+        put_in_place(week, student, arrival.submission, work)
+        if doubt := arrival.doubt:
+            collected.notes.append(f"{student}: the time of this work is not known: {doubt}.")
         outcome = Delivery.RESUBMITTED if current else Delivery.NEW
     else:
         _keep_as_earlier(week, arrival, work, collected)
@@ -96,9 +98,8 @@ def _write_whole(folder: Path, work: Files) -> None:
         files.fill(draft, work)
 
 
-def _put_in_place(week: WeekLedger, arrival: Arrival, work: Files, collected: Collected) -> None:
+def put_in_place(week: WeekLedger, student: str, submission: str, work: Files) -> None:
     """What was there becomes an earlier submission."""
-    student = arrival.student
     folder = week.course.path("submitted", week.name, student)
     if folder.exists():
         incoming = folders.incoming(week.course, week.name, student)
@@ -108,15 +109,18 @@ def _put_in_place(week: WeekLedger, arrival: Arrival, work: Files, collected: Co
         incoming.rename(folder)
     else:
         _write_whole(folder, work)
-    week.submissions[student] = arrival.submission
-    if arrival.doubt:
-        collected.notes.append(f"{student}: the time of this work is not known: {arrival.doubt}.")
+    week.submissions[student] = submission
+
+
+def kept_earlier(week: WeekLedger, student: str) -> dict[str, Path]:
+    """The folders of a student's earlier submissions, by their fingerprints."""
+    kept = folders.earlier(week.course, week.name, student)
+    return {take_in(path)[1]: path for path in kept.glob("[0-9]*")}
 
 
 def _keep_as_earlier(week: WeekLedger, arrival: Arrival, work: Files, collected: Collected) -> None:
-    kept = folders.earlier(week.course, week.name, arrival.student)
-    fingerprints = (take_in(path)[1] for path in kept.glob("[0-9]*"))
-    if arrival.submission not in fingerprints:
+    if arrival.submission not in kept_earlier(week, arrival.student):
+        kept = folders.earlier(week.course, week.name, arrival.student)
         _write_whole(files.next_numbered(kept), work)
     if arrival.source is not Source.EXCHANGE:
         collected.notes.append(f"{arrival.student}: this is older than what is here, which stays.")

@@ -8,7 +8,7 @@ from .course import build, close, demo, init, lab, new, release, site, upgrade
 from .grade import grade
 from .mark import mark
 from .policies import extend, group
-from .term import collect, enrol, export, feedback, log, report, status
+from .term import collect, enrol, export, feedback, log, report, restore, status
 
 __all__ = [
     "build",
@@ -28,6 +28,7 @@ __all__ = [
     "new",
     "release",
     "report",
+    "restore",
     "send",
     "site",
     "status",

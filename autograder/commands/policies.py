@@ -11,6 +11,7 @@ def extend(week: str | None, sheet: Path) -> None:
     from ..policies import read_extensions
 
     with its_ledger(week) as ledger:
+        were_over = [name for name in ledger.course.weeks if not ledger.is_open(name)]
         granted = read_extensions(ledger, week, sheet)
     lines = []
     for name, students in granted.items():
@@ -18,6 +19,9 @@ def extend(week: str | None, sheet: Path) -> None:
             when = f"{dates.weekday(until)} {dates.to_the_minute(until)}"
             lines.append(f"{name}: {student} until {when}")
     _written(counted(len(lines), "extension"), lines)
+    with its_ledger() as ledger:
+        for name in filter(ledger.is_open, were_over):
+            print(f"{name} was over, so its answers may be out. It can now earn points again.")
 
 
 def group(week: str, sheet: Path) -> None:

@@ -42,6 +42,15 @@ def collect(
         )
 
 
+def restore(week: str, student: str) -> None:
+    from ..collect import restore
+
+    with its_ledger(week) as ledger:
+        restored = restore.restore(ledger, week, student)
+    print(f"{', '.join(restored)}: the newest work that came in time now counts.")
+    print(f"Run `losslab grade {week}`.")
+
+
 def enrol(roster: Path) -> None:
     from ..collect.owners import link
     from ..lms.roster import read_roster

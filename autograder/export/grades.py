@@ -127,7 +127,7 @@ def _has_work(week: WeekLedger) -> bool:
 
 def _counts_in_the_term(week: WeekLedger) -> bool:
     """One early oral exam, scored by hand, must not make a zero of everyone's uncollected work."""
-    if week.submissions or week.record.terms.closed:
+    if week.submissions or week.record.terms.closings:
         return True
     if all(standing.state is not State.MISSING for standing in week.standings.values()):
         return True

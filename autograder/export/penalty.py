@@ -26,7 +26,7 @@ def score_to_upload(standing: Standing, terms: Terms, taken_by: str) -> float | 
         return standing.total
     if standing.total is not None:
         return rounded(standing.total + standing.penalty)
-    has_no_cutoff = terms.late.cutoff_days is None and not terms.closed
+    has_no_cutoff = terms.late.cutoff_days is None and not terms.closed_for(standing.student)
     if standing.state is State.LATE_UNKNOWN and has_no_cutoff:
         # The other system knows the time, which is all that was lacking.
         return rounded(standing.earned + bonus_for(terms, standing))
@@ -36,7 +36,7 @@ def score_to_upload(standing: Standing, terms: Terms, taken_by: str) -> float | 
 def _is_past_the_cutoff(standing: Standing, terms: Terms) -> bool:
     """Such work earns nothing, which a deduction for each day cannot say."""
     lateness = standing.lateness
-    if terms.closed and lateness.handed_in and lateness.handed_in > terms.closed:
+    if lateness.handed_in and terms.is_after_closing(standing.student, lateness.handed_in):
         return True
     return terms.late.is_past_cutoff(lateness.behind)
 

@@ -46,6 +46,7 @@ class Pages:
             standing=standing,
             points=self.week.out_of,
             shows_total=not kept_back or may_show_total,
+            is_exam=self.is_exam,
             sections=sections,
             one_cause=_one_cause(sections),
             to_mend=_to_mend(taught),

@@ -41,7 +41,7 @@ class Uploads:
     def write_zips(self, course: Course, week: str) -> list[Path]:
         paths = []
         for source, pages in self.pages.items():
-            paths.append(course.path("feedback", f"{week}-{source}.zip"))
+            paths.append(_zip_path(course, week, source))
             files.write_zip(paths[-1], _members(pages))
         return paths
 
@@ -57,6 +57,19 @@ class Uploads:
                 f"is one in Canvas too: {', '.join(self.partners_in_canvas)}."
             )
         return notes
+
+
+def _zip_path(course: Course, week: str, source: Source) -> Path:
+    return course.path("feedback", f"{week}-{source}.zip")
+
+
+def remove_zips(course: Course, week: str) -> list[Path]:
+    """Returns those that were there."""
+    paths = [_zip_path(course, week, source) for source in UPLOADED_TO]
+    there = [path for path in paths if path.exists()]
+    for path in there:
+        path.unlink()
+    return there
 
 
 def _members(pages: dict[str, Path]) -> Iterator[tuple[str, bytes]]:

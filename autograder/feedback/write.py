@@ -19,7 +19,7 @@ from ..records import gate
 from ..records.facts import Source
 from ..records.standing import Standing, State
 from .page import Pages
-from .upload import Uploads
+from .upload import Uploads, remove_zips
 
 
 @dataclass
@@ -51,6 +51,7 @@ class Feedback:
             note = f"{why}. Write feedback again then, to explain the questions."
             self.written.notes.append(note)
         find_later_hints(self.course, self.name, self._chosen(), Options())
+        old_zips = remove_zips(self.course, self.name)  # so that no old page is uploaded
         batches = self.ledger.batches(self.name, self.only)
         for batch in tqdm(batches, "Writing feedback", unit="batch", leave=False, delay=1):
             week = self.ledger.read(self.name, batch, details=True)
@@ -59,6 +60,11 @@ class Feedback:
         self.written.notes += self.uploads.notes()
         if self.only is None:
             self.written.zips = self.uploads.write_zips(self.course, self.name)
+        elif old_zips:
+            self.written.notes.append(
+                "The zip to upload was out of date, and is gone. "
+                f"`losslab feedback {self.name}` writes it again."
+            )
         return self.written
 
     def _is_chosen(self, standing: Standing) -> bool:

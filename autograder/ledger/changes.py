@@ -67,7 +67,7 @@ def snapshot(week: WeekRecord, standing: Standing, outline: int) -> Snapshot:
         "deadline": str(deadline or "none"),
         "handed_in": str(lateness.handed_in or "unknown"),
         "policy": policy,
-        "closed": bool(terms.closed),
+        "closed": bool(terms.closed_for(standing.student)),
         "state": standing.state.replace("_", " "),
     }
     rare = {"bonus": standing.bonus, "partners": standing.partners, "void": week.voided}

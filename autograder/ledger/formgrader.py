@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from ..adapter import edits, structure, view
 from ..adapter.edits import About, Edit
-from ..records.facts import Mark
+from ..records.facts import Mark, Marked
 
 if TYPE_CHECKING:
     from .week import WeekLedger
@@ -31,14 +31,14 @@ def mark_from(week: "WeekLedger", edit: Edit, about: About) -> Mark:
     mark.marker = week.ledger.who
     if edit.is_comment:
         mark.set_comment(edit.cell.rpartition("/")[2], edit.comment)
-        mark.reason = "comment in Formgrader"
+        mark.reason = Marked.WITH_A_COMMENT
     elif edit.shown and edit.score == edit.shown.score:
         mark.extra = edit.extra
-        mark.reason = "extra credit in Formgrader"
+        mark.reason = Marked.WITH_EXTRA_CREDIT
     else:
         mark.give(edit.score, about.points)
         mark.extra = edit.extra
-        mark.reason = "Formgrader"
+        mark.reason = Marked.IN_FORMGRADER
     return mark
 
 

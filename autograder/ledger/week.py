@@ -15,7 +15,7 @@ from ..records import log, store
 from ..records.facts import AboutAnswer, Arrival, AskedForOne, Mark, Outline, StatedTime
 from ..records.groups import Groups
 from ..records.log import Change
-from ..records.marks import last_mark
+from ..records.marks import marks_about
 from ..records.standing import Standing, State
 from ..records.tables import Students
 from ..records.terms import Terms
@@ -221,9 +221,13 @@ class WeekLedger:
         return about
 
     def mark_on(self, about: AboutAnswer) -> Mark | None:
+        marks = self.marks_on(about)
+        return marks[-1] if marks else None
+
+    def marks_on(self, about: AboutAnswer) -> list[Mark]:
         marks = self.groups.marks(about.student)
         history = store.earlier_answers(self.db, self.name, list({mark.student for mark in marks}))
-        return last_mark(marks, about.item, about.submission, about.answer, history)
+        return marks_about(marks, about.item, about.submission, about.answer, history)
 
     # Taking in what has happened outside.
 

@@ -7,7 +7,7 @@ from ..course.syllabus import SYLLABUS_FILE
 from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
 from ..problem import Problem
-from ..records.facts import Override
+from ..records.facts import Mark, Marked, Override
 from ..records.standing import Score, Standing, State
 from ..records.totals import answers_in
 from ..rounding import rounded
@@ -76,8 +76,23 @@ def _set_item(week: WeekLedger, standing: Standing, ruling: Ruling) -> None:
     mark = week.next_mark(standing.author, score.item.key, submission, score.result.answer)
     mark.give(ruling.score, score.points)
     mark.extra = None
+    if ruling.score is None and (before := _before_it_was_overruled(week, mark)):
+        mark.score, mark.out_of, mark.lines = before.score, before.out_of, before.lines
+        mark.extra = before.extra
     mark.marker, mark.reason = week.ledger.who, ruling.reason
     week.add(mark)
+
+
+def _before_it_was_overruled(week: WeekLedger, about: Mark) -> Mark | None:
+    """The mark that scores set by hand took the place of. None if the last score is a marker's."""
+    was_overruled = False
+    for mark in reversed(week.marks_on(about)):
+        if mark.reason in (Marked.WITH_A_COMMENT, Marked.WITH_EXTRA_CREDIT):
+            continue  # these leave the score as it was
+        if mark.reason in list(Marked) or mark.score is None:
+            return mark if was_overruled else None
+        was_overruled = True
+    return None
 
 
 def find_score(standing: Standing, name: str) -> Score:

@@ -8,7 +8,7 @@ from ..course.outline import items_named
 from ..ledger.ledger import Ledger
 from ..ledger.week import WeekLedger
 from ..records import store
-from ..records.facts import Mark, SheetRow
+from ..records.facts import Mark, Marked, SheetRow
 from ..records.marks import is_about
 from ..records.rubric import points_given
 from .entries import Entry, entries_in, newest
@@ -112,7 +112,7 @@ class Codes:
         if entry.comment or comment_is_theirs:
             mark.set_comment(cell, entry.comment)
         mark.marker, mark.code, mark.changed = entry.marker, entry.code, entry.changed
-        mark.reason = "marking page" if entry.is_from_a_page else "marking sheet"
+        mark.reason = Marked.ON_A_PAGE if entry.is_from_a_page else Marked.ON_A_SHEET
         self.week.add(mark)
 
     def _from_their_page(self, entry: Entry) -> Mark | None:

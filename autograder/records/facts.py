@@ -81,6 +81,16 @@ class AboutAnswer(Fact):
     answer: str
 
 
+class Marked(StrEnum):
+    """The reason that the log gives for a marker's mark. A score set by hand has its own."""
+
+    ON_A_PAGE = "marking page"
+    ON_A_SHEET = "marking sheet"
+    IN_FORMGRADER = "Formgrader"
+    WITH_A_COMMENT = "comment in Formgrader"
+    WITH_EXTRA_CREDIT = "extra credit in Formgrader"
+
+
 @dataclass(kw_only=True)
 class Mark(AboutAnswer):
     """All that people have said of one answer, as its last marker left it."""

@@ -41,6 +41,11 @@ class Timekeeper:
         options = [self._of_sending(member, submission) for member, submission in sent.items()]
         return min(options, key=_preference)
 
+    def in_time(self, student: str) -> list[str]:
+        """The student's submissions that are not known to be too late to earn anything."""
+        sent = dict.fromkeys(seen.submission for seen in self.facts.of(Arrival, student))
+        return [work for work in sent if self._of_sending(student, work).share_lost < 1]
+
     def _of_sending(self, student: str, submission: str) -> Lateness:
         """The same work may have been sent more than once. Its first time stands."""
         sightings = self.facts.sightings(student, submission)
@@ -82,7 +87,8 @@ class Timekeeper:
     def _untimed(self, arrival: Arrival) -> Lateness:
         """Work with no time of its own is judged by when it was first seen, if that can tell."""
         terms, seen = self.terms, self.terms.moment(arrival.time)
-        if terms.closed and not self._came_in_time(seen, terms.closed):
+        closed = terms.closed_for(arrival.student)
+        if closed and not self._came_in_time(seen, closed):
             return Lateness(unknown="it has no time, and turned up after the week was closed")
         deadline = terms.deadline(arrival.student)
         if not deadline or not terms.lateness_costs:

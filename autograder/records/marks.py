@@ -13,10 +13,9 @@ def is_about(fact: AboutAnswer, submission: str, answer: str, history: AnswerHis
     return (fact.student, fact.submission, fact.item, answer) in history
 
 
-def last_mark(
+def marks_about(
     marks: list[Mark], item: str, submission: str, answer: str, history: AnswerHistory
-) -> Mark | None:
-    for mark in reversed(marks):
-        if mark.item == item and is_about(mark, submission, answer, history):
-            return mark
-    return None
+) -> list[Mark]:
+    """Oldest first. The last one counts."""
+    on_the_item = [mark for mark in marks if mark.item == item]
+    return [mark for mark in on_the_item if is_about(mark, submission, answer, history)]

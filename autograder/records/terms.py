@@ -27,7 +27,7 @@ class Terms:
     void: Mapping[str, Void] = field(default_factory=dict)  # by the names that the syllabus uses
     bonus: float | dict[str, float] = 0
     late: Late = field(default_factory=Late)
-    closed: datetime | None = None
+    closings: list[datetime] = field(default_factory=list)  # since the week was last reopened
     # A plain nbgrader course has a late plugin, or penalties that are in its gradebook already.
     plugin: PenaltyRule | None = None
     stored_penalties: dict[tuple[str, str], float] | None = None
@@ -53,16 +53,12 @@ class Terms:
         for student in terms.withdrawn:  # theirs keeps no week open
             terms.extensions.pop(student, None)
         terms.share_extensions(entry.groups)
-        terms.closed = terms._closed_at(facts.last(Closing))
+        for closing in facts.of(Closing):
+            if closing.is_closed:
+                terms.closings.append(terms.moment(closing.time))
+            else:
+                terms.closings.clear()
         return terms
-
-    def _closed_at(self, closing: Closing | None) -> datetime | None:
-        if not (closing and closing.is_closed):
-            return None
-        closed = self.moment(closing.time)
-        if self.last_deadline and self.last_deadline > closed:
-            return None  # a deadline that has been given since opens the week again
-        return closed
 
     def take_extensions(self, facts: Facts) -> None:
         """Those that Moodle's worksheets and Canvas have told of."""
@@ -112,6 +108,23 @@ class Terms:
     def last_deadline(self) -> datetime | None:
         return max([self.due, *self.extensions.values()]) if self.due else None
 
+    def closed_for(self, student: str) -> datetime | None:
+        """An extension that is given after a closing opens the week again for its student alone."""
+        return self._first_closing_after(self.deadline(student))
+
+    @property
+    def closed(self) -> datetime | None:
+        """When the week was closed for the last of the class."""
+        return self._first_closing_after(self.last_deadline)
+
+    def _first_closing_after(self, deadline: datetime | None) -> datetime | None:
+        after = [time for time in self.closings if deadline is None or time >= deadline]
+        return min(after, default=None)
+
+    def is_after_closing(self, student: str, handed_in: datetime) -> bool:
+        closed = self.closed_for(student)
+        return closed is not None and handed_in > closed
+
     @property
     def are_nbgraders(self) -> bool:
         """Whether these are a plain course's, which keeps its deadlines in the gradebook."""
@@ -133,6 +146,6 @@ class Terms:
         return behind if behind > self.late.grace else timedelta()
 
     def share_lost(self, student: str, handed_in: datetime) -> float:
-        if self.closed and handed_in > self.closed:
+        if self.is_after_closing(student, handed_in):
             return 1.0
         return self.late.share_lost(self.behind(student, handed_in))

@@ -12,7 +12,7 @@ from ..rounding import rounded
 from .facts import Doubt, GivenRounding, Mark, Override
 from .groups import Groups
 from .lateness import Timekeeper
-from .marks import AnswerHistory, last_mark
+from .marks import AnswerHistory, marks_about
 from .rubric import points_given
 from .standing import Score, Standing, State
 from .terms import Terms
@@ -61,6 +61,10 @@ class WeekRecord:
             return rounded(sum(self.points.values()))
         return rounded(sum(self.terms.parts.values()) - sum(self._left_out.values()))
 
+    @property
+    def timekeeper(self) -> Timekeeper:
+        return Timekeeper(self.terms, self.facts, self.batches)
+
     def has_current_result(self, author: str) -> bool:
         result = self.results.get(author)
         return bool(result and not result.is_stale(self.submissions.get(author), self.bundle))
@@ -94,8 +98,7 @@ def _add_time(week: WeekRecord, found: Standing, counted: str) -> None:
     sender = found.student if found.student in sent else found.author
     newest_first = reversed(week.facts.sightings(sender, sent[sender]))
     found.arrival = max(newest_first, key=lambda seen: seen.upload, default=None)
-    timekeeper = Timekeeper(week.terms, week.facts, week.batches)
-    found.lateness = timekeeper.lateness(members, counted, sent)
+    found.lateness = week.timekeeper.lateness(members, counted, sent)
 
 
 def _scores(week: WeekRecord, student: str, result: Result) -> list[Score]:
@@ -104,8 +107,8 @@ def _scores(week: WeekRecord, student: str, result: Result) -> list[Score]:
     for item in week.items:
         if judged := result.items.get(item.key):
             history = week.earlier_answers
-            mark = last_mark(marks, item.key, result.submission, judged.answer, history)
-            scores.append(_score(week, item, judged, mark))
+            on_it = marks_about(marks, item.key, result.submission, judged.answer, history)
+            scores.append(_score(week, item, judged, on_it[-1] if on_it else None))
     return scores
 
 
@@ -173,12 +176,8 @@ def _state_of_work(week: WeekRecord, found: Standing) -> tuple[State, str]:
     authors = week.groups.authors(found.student)
     if not all(week.has_current_result(author) for author in authors):
         return State.UNGRADED, f"it is new or has changed; run `losslab grade {week.name}`"
-    for other in authors[1:]:
-        if answers_in(week.results[other]) != answers_in(week.results[found.author]):
-            return State.HELD, (
-                f"{found.author} and {other} work together, and handed in different answers; "
-                "in submitted/, copy the folder that is to count over the other"
-            )
+    if why := _why_other_work_may_count(week, found):
+        return State.HELD, why
     unscored = [score for score in found.scores if score.exact is None]
     for score in unscored:
         if score.result.status is Status.HELD:
@@ -188,6 +187,28 @@ def _state_of_work(week: WeekRecord, found: Standing) -> tuple[State, str]:
     if found.lateness.unknown:
         return State.LATE_UNKNOWN, found.lateness.unknown
     return State.GRADED, ""
+
+
+def _why_other_work_may_count(week: WeekRecord, found: Standing) -> str:
+    for other in week.groups.authors(found.student)[1:]:
+        if answers_in(week.results[other]) != answers_in(week.results[found.author]):
+            return (
+                f"{found.author} and {other} work together, and handed in different answers; "
+                "in submitted/, replace one's folder with a copy of the one that is to count"
+            )
+    if found.lateness.share_lost >= 1 and _has_other_work_in_time(week, found.student):
+        return (
+            "this work came too late to earn anything, and earlier work came in time; "
+            f"to count that, run `losslab restore {week.name} --student {found.student}`"
+        )
+    return ""
+
+
+def _has_other_work_in_time(week: WeekRecord, student: str) -> bool:
+    for member in week.groups.members(student):
+        if set(week.timekeeper.in_time(member)) - {week.submissions.get(member)}:
+            return True
+    return False
 
 
 def _add_up(week: WeekRecord, found: Standing) -> None:

@@ -13,10 +13,10 @@ def close(ledger: Ledger, name: str, reopen: bool) -> None:
             f"Students have until {dates.to_the_minute(terms.last_deadline)} for {name}. "
             "Close it after that, or change the date first."
         )
-    is_to_be_closed = not reopen
-    if is_to_be_closed != bool(terms.closed):  # closing twice must not move the time
+    is_a_change = bool(terms.closings) if reopen else terms.closed is None
+    if is_a_change:
         with ledger.transaction():
             ledger.catch_up_on_the_class(name)  # so that the log tells this change from others
             with ledger.week(name, students=[]) as week:
-                week.add(Closing(is_closed=is_to_be_closed, by=ledger.who))
+                week.add(Closing(is_closed=not reopen, by=ledger.who))
             ledger.catch_up_on_the_class(name)

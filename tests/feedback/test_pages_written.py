@@ -1,6 +1,6 @@
 """Who gets a page, and the later hints on it."""
 
-from small_term import CODE, WEEK, work
+from small_term import CODE, ON_TIME, WEEK, moodle, work, worksheet
 
 from autograder.grade import pool
 
@@ -15,6 +15,16 @@ def test_a_withdrawn_students_old_page_goes(term):
     term.set_for_the_term("withdrawn", '["bo"]')
     term.run("feedback", WEEK)
     assert [page.parts[-3] for page in term.root.glob("feedback/*/*/*.html")] == ["ana"]
+
+
+def test_no_zip_is_left_with_a_students_old_page(term):
+    sheet = worksheet((7, "Ana Ruiz", ON_TIME, "ana@example.org"))
+    term.collect(moodle("Ana Ruiz", 7, work(essay=None)), sheet)
+    term.run("grade", WEEK)
+    upload = term.root / "feedback" / f"{WEEK}-moodle.zip"
+    assert upload.name in term.run("feedback", WEEK)
+    assert "writes it again" in term.run("feedback", WEEK, "--student", "ana@example.org")
+    assert not upload.exists()
 
 
 def test_a_withdrawn_student_is_not_waiting_for_feedback(term):

@@ -102,6 +102,25 @@ def test_what_another_marker_has_scored_is_not_shared_out_again(term):
     assert [row["answer"] for row in term.sheet("lee")] == ["Bo's."]
 
 
+def test_clearing_a_score_that_was_set_by_hand_brings_the_markers_back(term):
+    clear = ("mark", WEEK, "--student", "ana", "--item", ESSAY, "--clear", "--reason", "wrong Ana")
+    term.run("mark", WEEK, "--read", filled_sheet(term, score="3"))
+    for _ in range(2):
+        term.mark("ana", 5)
+        term.mark("ana", 4)
+        term.type_in(term.open_page("ana"), comment="Well put.")
+        assert term.totals() == {"ana": 10}
+        assert "is now 3." in term.run(*clear)
+        assert term.totals() == {"ana": 9} and "Well put." in term.feedback("ana")
+
+
+def test_clearing_a_score_on_an_answer_that_nobody_marked_leaves_it_to_mark(term):
+    filled_sheet(term)
+    term.mark("ana", 5)
+    term.run("mark", WEEK, "--student", "ana", "--item", ESSAY, "--clear", "--reason", "wrong Ana")
+    assert term.totals() == {"ana": "to_mark"}
+
+
 def test_a_mark_that_was_cleared_can_be_given_again_by_sheet(term):
     term.run("mark", WEEK, "--read", filled_sheet(term, score="3"))
     term.run("mark", WEEK, "--student", "ana", "--item", ESSAY, "--clear", "--reason", "look again")

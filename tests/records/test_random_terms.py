@@ -57,6 +57,10 @@ class Model:
         sent = self.collected[student]
         return sent[max(sent)] if sent else None
 
+    def days_late(self, student, work):
+        first_sent = min(time for time, sent in self.collected[student].items() if sent == work)
+        return max(0, math.ceil((first_sent - self.due[student]) / timedelta(days=1)))
+
     def total(self, student):
         """A number of points, or the state that explains why there is none."""
         work = self.current(student)
@@ -67,6 +71,11 @@ class Model:
                 return to_cents(share * self.out_of)
         if not is_graded:
             return "ungraded" if work else "missing"
+        days = self.days_late(student, work)
+        if days > 5 and any(
+            self.days_late(student, other) <= 5 for other in self.collected[student].values()
+        ):
+            return "held"
         earned = Fraction(2)
         automatic = {CODE: CODES[work.code], ESSAY: None if work.essay else 0}
         for item, answer in work.answers.items():
@@ -74,8 +83,6 @@ class Model:
             if share is None and self.points[item]:
                 return "to_mark"
             earned += (share or 0) * self.points[item]
-        first_sent = min(time for time, sent in self.collected[student].items() if sent == work)
-        days = max(0, math.ceil((first_sent - self.due[student]) / timedelta(days=1)))
         return to_cents(earned * Fraction(10 - days, 10) if days <= 5 else 0)
 
 

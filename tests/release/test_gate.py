@@ -3,6 +3,7 @@
 import json
 import zipfile
 from datetime import UTC, date, datetime, timedelta
+from unittest.mock import Mock
 
 import nbformat
 import pytest
@@ -200,6 +201,45 @@ def test_an_extension_that_is_granted_after_closing_opens_the_week_again(term):
     term.run("close", WEEK)
     term.set("extensions", "{ ana = 2999-01-01 }")
     assert "2999" in term.refuses(*RELEASE_SOLUTIONS)
+
+
+def test_an_extension_after_closing_is_for_its_student_alone(term, monkeypatch):
+    def at(day):
+        noon = datetime.fromisoformat(f"{day}T12:00Z")
+        monkeypatch.setattr("autograder.ledger.ledger.datetime", Mock(now=lambda zone: noon))
+
+    term.with_dates().hand_in("cy", work(essay=None), time=ON_TIME)
+    at("2026-09-28")
+    term.run("close", WEEK)
+    for student in ("ana", "bo"):
+        term.hand_in(student, work(essay=None), time="2026-09-29 10:00")
+    term.grade()
+    term.set("extensions", "{ ana = 2026-09-29 }")
+    assert term.totals() == {"ana": 6, "bo": 0, "cy": 6}
+    at("2026-09-30")
+    term.run("close", WEEK)
+    assert term.totals() == {"ana": 6, "bo": 0, "cy": 6}
+    term.hand_in("ana", work(essay=None), time="2026-10-01 10:00")
+    assert term.totals()["ana"] == 0
+
+
+def test_a_list_of_extensions_says_which_weeks_it_opens_again(term):
+    term.with_dates().enrol("ana")
+    for until, is_said in (("2026-09-29", False), (TODAY, True), (TODAY + timedelta(1), False)):
+        (term.root / "list.csv").write_text(f"id,until\nana,{until}\n")
+        assert (f"{WEEK} was over" in term.run("extend", WEEK, "list.csv")) == is_said
+
+
+def test_reopening_counts_for_everyone_while_an_extension_runs(term):
+    term.with_dates().edit(SYLLABUS, "share_per_day = 0.1\ncutoff_days = 5\n", "")
+    term.hand_in("ana", work(essay=None), time=ON_TIME)
+    term.run("close", WEEK)
+    term.hand_in("bo", work(essay=None), time=f"{TODAY + timedelta(days=2)} 10:00")
+    term.grade()
+    term.set("extensions", "{ ana = 2999-01-01 }")
+    assert term.totals() == {"ana": 6, "bo": 0}
+    term.run("close", WEEK, "--reopen")
+    assert term.totals() == {"ana": 6, "bo": 6}
 
 
 @needs_isolation
