@@ -34,12 +34,14 @@ def restore(ledger: Ledger, name: str, student: str) -> list[str]:
 
 
 def _newest_in_time(week: WeekLedger, student: str, kept: dict[str, Path]) -> str | None:
-    def recency(submission: str) -> tuple[float, int]:
-        """Work with no time of its own goes by when it was seen."""
-        sightings = week.facts.sightings(student, submission)
-        seen = week.terms.moment(sightings[-1].time).timestamp()
-        return latest_time(week.terms, sightings) or seen, sightings[-1].id
-
+    """By their times if all have one, or else by Canvas's count, or else by the order seen."""
+    in_time = week.record.timekeeper.in_time(week.groups.members(student), student)
     at_hand = {*kept, week.submissions.get(student)}
-    in_time = [work for work in week.record.timekeeper.in_time(student) if work in at_hand]
-    return max(in_time, key=recency, default=None)
+    times, uploads = {}, {}
+    for work in reversed(in_time):
+        if work in at_hand:
+            sightings = week.facts.sightings(student, work)
+            times[work] = latest_time(week.terms, sightings) or 0
+            uploads[work] = max(seen.upload for seen in sightings)
+    order = times if all(times.values()) else uploads
+    return max(order, key=lambda work: order[work], default=None)

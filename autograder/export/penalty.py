@@ -36,7 +36,7 @@ def score_to_upload(standing: Standing, terms: Terms, taken_by: str) -> float | 
 def _is_past_the_cutoff(standing: Standing, terms: Terms) -> bool:
     """Such work earns nothing, which a deduction for each day cannot say."""
     lateness = standing.lateness
-    if lateness.handed_in and terms.is_after_closing(standing.student, lateness.handed_in):
+    if terms.is_after_closing(standing.student, lateness.handed_in):
         return True
     return terms.late.is_past_cutoff(lateness.behind)
 

@@ -37,7 +37,7 @@ class Pages:
         taught = [section for section in sections if section.item.kind is not Kind.OPINION]
         kept_back = [section for section in sections if section.is_kept_back]
         pairs = {} if self.is_open else before_and_after(standing.current_scores)
-        week = self.week
+        week, handed_in = self.week, standing.lateness.handed_in
         may_show_total = gate.may_show_total(week.terms, standing.student, week.now, self.is_exam)
         return page(
             "feedback",
@@ -47,6 +47,7 @@ class Pages:
             points=self.week.out_of,
             shows_total=not kept_back or may_show_total,
             is_exam=self.is_exam,
+            came_after_closing=week.terms.is_after_closing(standing.student, handed_in),
             sections=sections,
             one_cause=_one_cause(sections),
             to_mend=_to_mend(taught),

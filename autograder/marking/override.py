@@ -1,6 +1,6 @@
 """Overrule one item's score, or a week's total."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..course.outline import item_named
 from ..course.syllabus import SYLLABUS_FILE
@@ -76,11 +76,12 @@ def _set_item(week: WeekLedger, standing: Standing, ruling: Ruling) -> None:
     mark = week.next_mark(standing.author, score.item.key, submission, score.result.answer)
     mark.give(ruling.score, score.points)
     mark.extra = None
-    if ruling.score is None and (before := _before_it_was_overruled(week, mark)):
-        mark.score, mark.out_of, mark.lines = before.score, before.out_of, before.lines
-        mark.extra = before.extra
     mark.marker, mark.reason = week.ledger.who, ruling.reason
+    overruled = _before_it_was_overruled(week, mark)
     week.add(mark)
+    if ruling.score is None and overruled and overruled.score is not None:
+        week.settle()  # so that the log has each step under its own name
+        week.add(replace(overruled, comments=mark.comments, id=0, time=""))
 
 
 def _before_it_was_overruled(week: WeekLedger, about: Mark) -> Mark | None:

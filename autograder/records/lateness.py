@@ -41,10 +41,13 @@ class Timekeeper:
         options = [self._of_sending(member, submission) for member, submission in sent.items()]
         return min(options, key=_preference)
 
-    def in_time(self, student: str) -> list[str]:
-        """The student's submissions that are not known to be too late to earn anything."""
-        sent = dict.fromkeys(seen.submission for seen in self.facts.of(Arrival, student))
-        return [work for work in sent if self._of_sending(student, work).share_lost < 1]
+    def in_time(self, members: list[str], student: str) -> list[str]:
+        """A member's submissions, as first seen, but for those that came too late to earn."""
+        found = []
+        for work in dict.fromkeys(seen.submission for seen in self.facts.of(Arrival, student)):
+            if self.lateness(members, work, {student: work}).share_lost < 1:
+                found.append(work)
+        return found
 
     def _of_sending(self, student: str, submission: str) -> Lateness:
         """The same work may have been sent more than once. Its first time stands."""
@@ -58,15 +61,19 @@ class Timekeeper:
         return best
 
     def _stated(self, student: str, submission: str) -> datetime | None:
-        """The syllabus's time for this student, unless it was given for other work."""
-        stated, given = self.terms.handed_in.get(student), self.facts.last(StatedTime, student)
-        return stated if given and given.submission == submission else None
+        """The last time that the syllabus gave this work, while it has a line for the student."""
+        if student not in self.terms.handed_in:
+            return None
+        for given in reversed(self.facts.of(StatedTime, student)):
+            if given.submission == submission:
+                return self.terms.moment(given.handed_in)
+        return None
 
     def _remedy(self, student: str) -> str:
         if not self.terms.parts:
             return "put its time in a timestamp.txt in its folder in submitted/"
         if student in self.terms.handed_in:
-            return f"its handed_in time in {SYLLABUS_FILE} was for earlier work, so change that"
+            return f"its handed_in time in {SYLLABUS_FILE} was for other work, so change that"
         return f'add handed_in = {{ "{student}" = DATE AND TIME }} to the week in {SYLLABUS_FILE}'
 
     def _at(self, student: str, moment: datetime) -> Lateness:

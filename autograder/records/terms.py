@@ -50,8 +50,6 @@ class Terms:
         terms.take_extensions(facts)
         for student, until in entry.extensions.items():  # the syllabus has the last word
             terms.extensions[student] = dates.on_clock(until, zone)
-        for student in terms.withdrawn:  # theirs keeps no week open
-            terms.extensions.pop(student, None)
         terms.share_extensions(entry.groups)
         for closing in facts.of(Closing):
             if closing.is_closed:
@@ -106,7 +104,9 @@ class Terms:
 
     @property
     def last_deadline(self) -> datetime | None:
-        return max([self.due, *self.extensions.values()]) if self.due else None
+        """A withdrawn student's extension keeps no week open, unless a partner shares it."""
+        granted = [until for name, until in self.extensions.items() if name not in self.withdrawn]
+        return max([self.due, *granted]) if self.due else None
 
     def closed_for(self, student: str) -> datetime | None:
         """An extension that is given after a closing opens the week again for its student alone."""
@@ -121,9 +121,9 @@ class Terms:
         after = [time for time in self.closings if deadline is None or time >= deadline]
         return min(after, default=None)
 
-    def is_after_closing(self, student: str, handed_in: datetime) -> bool:
+    def is_after_closing(self, student: str, handed_in: datetime | None) -> bool:
         closed = self.closed_for(student)
-        return closed is not None and handed_in > closed
+        return bool(closed and handed_in and handed_in > closed)
 
     @property
     def are_nbgraders(self) -> bool:

@@ -205,8 +205,9 @@ def _why_other_work_may_count(week: WeekRecord, found: Standing) -> str:
 
 
 def _has_other_work_in_time(week: WeekRecord, student: str) -> bool:
-    for member in week.groups.members(student):
-        if set(week.timekeeper.in_time(member)) - {week.submissions.get(member)}:
+    members = week.groups.members(student)
+    for member in members:
+        if set(week.timekeeper.in_time(members, member)) - {week.submissions.get(member)}:
             return True
     return False
 

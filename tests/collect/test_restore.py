@@ -61,6 +61,36 @@ def test_the_newest_in_time_is_taken_in_whatever_order_downloads_are_collected(t
     assert term.totals() == {ANA: 5.4}
 
 
+def test_times_that_the_syllabus_states_count_for_both_works(term):
+    upload(term.with_dates(), work(WRONG, essay=None), "2026-10-05 10:00")
+    term.set("handed_in", f'{{ "{ANA}" = 2026-09-27T10:00:00 }}')
+    assert term.totals() == {ANA: 2}
+    upload(term, work(essay=None), TOO_LATE)
+    assert term.totals() == {ANA: "held"}
+    term.set("handed_in", f'{{ "{ANA}" = 2026-10-09T10:00:00 }}')
+    assert term.totals() == {ANA: "held"}
+    term.run(*RESTORE)
+    term.grade()
+    assert term.totals() == {ANA: 2}
+
+
+def test_canvas_zips_have_no_times_so_their_uploads_give_the_order(term):
+    def collect(name, notebook):
+        term.collect({f"ruizana_{name}_{WEEK}.ipynb": notebook}, None, "--from", "canvas")
+        term.grade()
+
+    term.with_dates()
+    collect("1_200", work(WRONG, essay=None))
+    collect("1_100", work(None, essay=None, post=None))
+    collect("LATE_1_300", work(essay=None))
+    (ana,) = term.with_work()
+    term.set("handed_in", f'{{ "{ana}" = 2026-10-09T10:00:00 }}')
+    assert term.totals() == {ana: "held"}
+    term.run("restore", WEEK, "--student", ana)
+    term.grade()
+    assert term.totals() == {ana: 2}
+
+
 def test_with_no_work_in_time_the_zero_stands(term):
     upload(term.with_dates(), work(WRONG, essay=None), "2026-10-09 10:00")
     upload(term, work(essay=None), TOO_LATE)

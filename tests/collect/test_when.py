@@ -50,7 +50,7 @@ def test_a_stated_time_is_for_the_work_that_was_there(term):
     term.set("handed_in", '{ "ana-ruiz" = 2026-09-27T10:00:00 }')
     assert graded(term) == {"ana-ruiz": 2}
     from_ana(term, SIX, None)
-    assert graded(term) == {"ana-ruiz": "late_unknown"} and "earlier work" in term.run("status")
+    assert graded(term) == {"ana-ruiz": "late_unknown"} and "other work" in term.run("status")
 
 
 @pytest.mark.parametrize("old_sheet", [ON_TIME, DAY_LATE, None])

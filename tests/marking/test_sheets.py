@@ -112,6 +112,9 @@ def test_clearing_a_score_that_was_set_by_hand_brings_the_markers_back(term):
         assert term.totals() == {"ana": 10}
         assert "is now 3." in term.run(*clear)
         assert term.totals() == {"ana": 9} and "Well put." in term.feedback("ana")
+    assert f"{ESSAY}: 4 -> none  (wrong Ana)" in term.run("log")
+    term.run("mark", WEEK, "--read", term.save_sheet([{**term.sheet()[0], "score": "2"}]))
+    assert term.totals() == {"ana": 8}  # it is still the marker's own to correct
 
 
 def test_clearing_a_score_on_an_answer_that_nobody_marked_leaves_it_to_mark(term):

@@ -122,6 +122,16 @@ def test_someone_with_no_file_gets_a_score(graded):
     assert "di total: none -> 8  (seen)" in graded.run("log")
 
 
+def test_a_withdrawn_students_partner_keeps_their_extension(term):
+    term.with_dates().enrol("bo", "cy")
+    term.hand_in("bo", work(essay=None), time="2026-10-06 10:00")
+    term.set("groups", '[["bo", "cy"]]')
+    term.set("extensions", "{ cy = 2999-01-01 }")
+    term.grade()
+    term.set_for_the_term("withdrawn", '["cy"]')
+    assert term.totals() == {"bo": 6, "cy": "withdrawn"} and "2999" in term.refuses("close", WEEK)
+
+
 def test_a_withdrawn_student_holds_nothing_up_and_can_come_back(graded):
     graded.set("extensions", "{ cy = 2999-01-01 }")
     graded.set_for_the_term("withdrawn", '["cy", "di"]')

@@ -153,6 +153,7 @@ def test_a_week_without_dates_is_open_until_it_is_closed_and_then_earns_nothing(
     term.hand_in("bo", work(essay=None), time=f"{TODAY + timedelta(days=2)} 10:00")
     term.grade()
     assert term.totals() == {"ana": 6, "bo": 0}
+    assert "came after the week was closed, which costs 6." in term.feedback("bo")
     term.run("close", WEEK, "--reopen")
     assert term.totals() == {"ana": 6, "bo": 6} and "no deadline" in term.refuses(
         *RELEASE_SOLUTIONS
