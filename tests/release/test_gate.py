@@ -105,7 +105,9 @@ def test_a_handout_that_asks_for_own_versions_runs_and_grades_as_any_other(tmp_p
     ran = execute(
         week(name), nbformat.reads(bytes(solved).decode(), 4), beside, "the solved handout"
     )
-    assert outputs_of(nbformat.read(master, 4)).items() <= outputs_of(ran).items()
+    # Run here as well, since a long training ends elsewhere on another processor.
+    expected = outputs_of(execute(week(name), nbformat.read(master, 4), beside, "the master"))
+    assert {cell: outputs_of(ran)[cell] for cell in expected} == expected
     for cell in own:
         solved.write(cell, f"def {cell.removeprefix('given_')}(*args): return 0")
     room.hand_in("wrong", solved, name)
