@@ -51,7 +51,7 @@ def ways(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def page(browser, ways):
-    with served(ways.extra) as site:
+    with served(ways.site) as site:
         page = new_page(browser, LAPTOP)
         page.goto(f"{site}/{ways.address('start')}")
         opened(page)
@@ -64,12 +64,12 @@ def test_the_kernel_is_made_for_the_pinned_pyodide():
 
 def test_only_the_week_that_needs_torch_has_no_button(ways):
     assert [name for name in ALL_WEEKS if not ways.address(name)] == ["pytorch"]
-    assert (ways.extra / "pytorch.ipynb").exists() and (ways.extra / "pytorch.zip").exists()
+    assert (ways.site / "pytorch.ipynb").exists() and (ways.site / "pytorch.zip").exists()
 
 
 @pytest.mark.parametrize("name", WEEKS)
 def test_it_agrees_with_the_grader(ways, page, name):
-    published = ways.extra / "lite/files" / f"{name}.ipynb"
+    published = ways.site / "lite/files" / f"{name}.ipynb"
     stills = sum(bool(cell.get("outputs")) for cell in json.loads(published.read_bytes())["cells"])
     solved = Notebook(published).answered_from(ROOT / "solutions" / name / f"{name}.ipynb")
     run_in_the_kernel(page, FORGET_THE_LAST_WEEK)
