@@ -19,7 +19,7 @@ import canvas_api
 from harness import Classroom, Timing, compile_bytecode, generated_class, hand_in, seconds, timed
 from jupyter_lab import lab
 
-from autograder import commands
+from autograder import commands, files
 from autograder.course.folder import Course
 from autograder.demo.downloads import moodle_download
 from autograder.demo.run import fill_in
@@ -27,6 +27,7 @@ from autograder.scaffold.make import init
 
 WEEK, DUE = "week03", datetime(2026, 9, 27)
 EXTENDED_EVERY, SIZE_IN_CANVAS = 20, 20  # students
+ANA = "ana.abara@example.org"  # who is in every generated class
 TITLE_WIDTH = 26
 Timings = dict[str, Timing]  # by the command's title
 
@@ -51,7 +52,7 @@ OF_A_WEEK = {
     "grade again": f"grade {WEEK}",
     "mark": f"mark {WEEK}",
     "mark --read": f"mark {WEEK} --read marking/{WEEK}/marker.csv",
-    "mark --score": f"mark {WEEK} --student ana.abara@example.org --score 5 --reason seen",
+    "mark --score": f"mark {WEEK} --student {ANA} --score 5 --reason seen",
     "feedback": f"feedback {WEEK}",
     "feedback again": f"feedback {WEEK}",
     "report": f"report {WEEK}",
@@ -59,6 +60,8 @@ OF_A_WEEK = {
     "export, the term": "export -o term.csv",
     "status": "status",
     "log": "log",
+    "collect, one late file": f"collect {WEEK} too_late --from folder",
+    "restore": f"restore {WEEK} --student {ANA}",
     "enrol": "enrol class.csv",
     "extend": f"extend {WEEK} extensions.csv",
     "group": "group week04 groups.csv",
@@ -101,6 +104,9 @@ def time_a_week(root: Path, size: int) -> Timings:
     syllabus.write_text(f'time_zone = "UTC"\n{text}', encoding="utf-8")
     _, worksheet = moodle_download(root, WEEK, generated_class(root, WEEK, size), DUE)
     write_lists(root, worksheet)
+    handout = (root / "notebooks" / WEEK / f"{WEEK}.ipynb").read_bytes()
+    too_late = {f"{WEEK}.ipynb": handout, "timestamp.txt": b"2026-12-01 10:00"}
+    files.fill(root / "too_late" / ANA, too_late)
     return time_each(root, OF_A_WEEK)
 
 
