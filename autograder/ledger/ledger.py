@@ -141,9 +141,9 @@ class Ledger:
         ]
 
     def terms(self, week: str) -> Terms:
-        """With everyone's extensions. It does not look at their work."""
+        """With everyone's extensions. It looks at no work but that of withdrawn students."""
         with self.transaction():
-            facts = store.read_facts(self.db, week, students=[])
+            facts = store.read_facts(self.db, week, students=self.course.syllabus.withdrawn)
         return Terms.of(self.course.syllabus, week, facts)
 
     def read_calendar(self) -> None:

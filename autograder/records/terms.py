@@ -24,6 +24,7 @@ class Terms:
     handed_in: dict[str, datetime] = field(default_factory=dict)
     excused: list[str] = field(default_factory=list)
     withdrawn: list[str] = field(default_factory=list)
+    withdrawn_alone: list[str] = field(default_factory=list)  # they sent no work in a group
     void: Mapping[str, Void] = field(default_factory=dict)  # by the names that the syllabus uses
     bonus: float | dict[str, float] = 0
     late: Late = field(default_factory=Late)
@@ -47,6 +48,9 @@ class Terms:
             bonus=entry.bonus,
             late=syllabus.late,
         )
+        for student in terms.withdrawn:
+            if not any(seen.group for seen in facts.of(Arrival, student)):
+                terms.withdrawn_alone.append(student)
         terms.take_extensions(facts)
         for student, until in entry.extensions.items():  # the syllabus has the last word
             terms.extensions[student] = dates.on_clock(until, zone)
@@ -105,7 +109,9 @@ class Terms:
     @property
     def last_deadline(self) -> datetime | None:
         """A withdrawn student's extension keeps no week open, unless a partner shares it."""
-        granted = [until for name, until in self.extensions.items() if name not in self.withdrawn]
+        granted = [
+            until for name, until in self.extensions.items() if name not in self.withdrawn_alone
+        ]
         return max([self.due, *granted]) if self.due else None
 
     def closed_for(self, student: str) -> datetime | None:

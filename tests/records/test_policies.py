@@ -15,7 +15,9 @@ from small_term import (
     WEEK,
     WRONG,
     Term,
+    moodle,
     work,
+    worksheet,
 )
 
 from autograder.course.syllabus import Syllabus
@@ -130,6 +132,18 @@ def test_a_withdrawn_students_partner_keeps_their_extension(term):
     term.grade()
     term.set_for_the_term("withdrawn", '["cy"]')
     assert term.totals() == {"bo": 6, "cy": "withdrawn"} and "2999" in term.refuses("close", WEEK)
+
+
+def test_so_does_a_partner_in_moodle_for_whom_the_week_stays_open(term):
+    time = "2026-10-06 10:00"
+    rows = [(7, "Bo Berg", time, "bo@x.org", "Team 1"), (8, "Cy Ito", time, "cy@x.org", "Team 1")]
+    sheet = worksheet(*rows, columns=["Email address", "Group"])
+    term.with_dates().collect(moodle("Team 1", 13, work(essay=None)), sheet)
+    term.set("extensions", '{ "cy@x.org" = 2999-01-01 }')
+    term.grade()
+    term.set_for_the_term("withdrawn", '["cy@x.org"]')
+    assert term.totals() == {"bo@x.org": 6, "cy@x.org": "withdrawn"}
+    assert "2999" in term.refuses("release", WEEK, "--solutions", "--zip", "out.zip")
 
 
 def test_a_withdrawn_student_holds_nothing_up_and_can_come_back(graded):
