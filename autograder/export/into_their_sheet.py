@@ -216,4 +216,4 @@ def _may_have_an_extension(week: WeekLedger, standing: Standing) -> bool:
     if not (standing.penalty and is_anonymous(standing.student)):
         return False
     terms = week.record.terms
-    return not all(map(is_anonymous, [*terms.extensions, *terms.handed_in]))
+    return not all(map(is_anonymous, [*terms.extensions, *terms.with_stated_time]))

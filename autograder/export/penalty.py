@@ -61,7 +61,7 @@ def penalty_warning(standing: Standing, terms: Terms, taken_by: str) -> str:
     source = standing.arrival.source if standing.arrival else Source.FOLDER
     if standing.override and (standing.lateness.behind or standing.lateness.unknown):
         return "this total was set by hand and is final, so waive the late penalty there"
-    if standing.student in terms.extensions or standing.student in terms.handed_in:
+    if standing.student in terms.extensions or standing.student in terms.with_stated_time:
         return "they have a deadline or a time of their own, so see that it is set there too"
     if standing.penalty and source not in (Source.MOODLE, Source.CANVAS):
         return "this late work was collected from elsewhere, so see that it counts as late there"

@@ -77,9 +77,9 @@ def _set_item(week: WeekLedger, standing: Standing, ruling: Ruling) -> None:
     mark.give(ruling.score, score.points)
     mark.extra = None
     mark.marker, mark.reason = week.ledger.who, ruling.reason
-    overruled = _before_it_was_overruled(week, mark)
+    overruled = _before_it_was_overruled(week, mark) if ruling.score is None else None
     week.add(mark)
-    if ruling.score is None and overruled and overruled.score is not None:
+    if overruled and overruled.score is not None:
         week.settle()  # so that the log has each step under its own name
         week.add(replace(overruled, comments=mark.comments, id=0, time=""))
 

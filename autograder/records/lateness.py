@@ -62,7 +62,7 @@ class Timekeeper:
 
     def _stated(self, student: str, submission: str) -> datetime | None:
         """The last time that the syllabus gave this work, while it has a line for the student."""
-        if student not in self.terms.handed_in:
+        if student not in self.terms.with_stated_time:
             return None
         for given in reversed(self.facts.of(StatedTime, student)):
             if given.submission == submission:
@@ -72,7 +72,7 @@ class Timekeeper:
     def _remedy(self, student: str) -> str:
         if not self.terms.parts:
             return "put its time in a timestamp.txt in its folder in submitted/"
-        if student in self.terms.handed_in:
+        if student in self.terms.with_stated_time:
             return f"its handed_in time in {SYLLABUS_FILE} was for other work, so change that"
         return f'add handed_in = {{ "{student}" = DATE AND TIME }} to the week in {SYLLABUS_FILE}'
 

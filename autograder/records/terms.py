@@ -21,7 +21,7 @@ class Terms:
     zone: ZoneInfo | None = None
     due: datetime | None = None
     extensions: dict[str, datetime] = field(default_factory=dict)
-    handed_in: dict[str, datetime] = field(default_factory=dict)
+    with_stated_time: list[str] = field(default_factory=list)  # by the syllabus's `handed_in`
     excused: list[str] = field(default_factory=list)
     withdrawn: list[str] = field(default_factory=list)
     withdrawn_alone: list[str] = field(default_factory=list)  # they sent no work in a group
@@ -41,7 +41,7 @@ class Terms:
             parts=entry.points,
             zone=zone,
             due=syllabus.due(week),
-            handed_in={name: dates.on_clock(time, zone) for name, time in entry.handed_in.items()},
+            with_stated_time=list(entry.handed_in),
             excused=entry.excused,
             withdrawn=syllabus.withdrawn,
             void=entry.void,
